@@ -1,0 +1,31 @@
+"""The ``decision-guards`` command."""
+
+import logging
+import sys
+from importlib import import_module
+
+import typer
+
+from decision_guards.cli.terminal import err, plain
+from decision_guards.errors import DeciderError
+
+# Each entry is "module:function" in this package; the function's name is the command's.
+COMMANDS: list[str] = []
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Guards that make a LangGraph agent safe to leave alone.")(lambda: None)
+    for entry in COMMANDS:
+        module, function = entry.split(":")
+        app.command()(getattr(import_module(f"{__name__}.{module}"), function))
+    return app
+
+
+def main(argv: list[str] | None = None) -> None:
+    logging.getLogger("decision_guards.verdicts").propagate = False  # the commands show verdicts themselves
+    try:
+        build()(argv, prog_name="decision-guards")
+    except (ValueError, OSError, ImportError, DeciderError) as error:
+        err.print(plain("error: ", "bold red") + plain(error), soft_wrap=True)
+        sys.exit(2)

@@ -1,0 +1,70 @@
+"""Building answers from probabilities, and checking a response against its questions."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from langchain_core.decisions import (
+    Answer,
+    Choice,
+    ChoiceAnswer,
+    ClassifierResponse,
+    Noul,
+    NoulAnswer,
+    Question,
+    Score,
+    ScoreAnswer,
+)
+
+from decision_guards.errors import DeciderError
+
+
+def choice_answer(probabilities: Mapping[str, float]) -> ChoiceAnswer:
+    best = max(probabilities, key=probabilities.__getitem__)
+    chance = 1 / len(probabilities)
+    confidence = (probabilities[best] - chance) / (1 - chance) if chance < 1 else 1.0
+    return ChoiceAnswer(
+        type="choice", choice=best, probabilities=dict(probabilities), confidence=min(1, max(0, confidence))
+    )
+
+
+def score_answer(question: Score, probabilities: Sequence[float]) -> ScoreAnswer:
+    levels = range(len(probabilities))
+    best = max(levels, key=probabilities.__getitem__)
+    widest = sum(abs(level - levels[-1] / 2) for level in levels) / len(levels)
+    spread = sum(p * abs(level - best) for level, p in enumerate(probabilities))
+    return ScoreAnswer(
+        type="score",
+        score=sum(level * p for level, p in enumerate(probabilities)),
+        legend=dict(enumerate(question.criteria)),
+        probabilities=dict(enumerate(probabilities)),
+        confidence=max(0, 1 - spread / widest),
+    )
+
+
+def check_answers(questions: Mapping[str, Question], response: object) -> ClassifierResponse:
+    """Return the response if it holds a valid answer for each question, and raise ``DeciderError`` if not."""
+    if not isinstance(response, ClassifierResponse):
+        raise DeciderError(f"The decider returned {type(response).__name__}, not a ClassifierResponse.")
+    for name, question in questions.items():
+        if name not in response.answers:
+            raise DeciderError(f"The decider did not answer {name!r}.")
+        if not _fits(question, response.answers[name]):
+            raise DeciderError(f"The decider's answer to {name!r} is not a valid {question.type}.")
+    return response
+
+
+def _fits(question: Question, answer: Answer) -> bool:
+    match question, answer:
+        case Noul(), NoulAnswer():
+            return _within(1, answer.noul)
+        case Choice(), ChoiceAnswer():
+            known = {answer.choice, *answer.probabilities} <= question.criteria.keys()
+            return known and _within(1, answer.confidence, *answer.probabilities.values())
+        case Score(), ScoreAnswer():
+            top = len(question.criteria) - 1
+            return _within(top, answer.score, *answer.probabilities) and _within(1, *answer.probabilities.values())
+    return question.type == "box" == getattr(answer, "type", None)
+
+
+def _within(top: float, *values: object) -> bool:
+    return all(isinstance(v, int | float) and math.isfinite(v) and 0 <= v <= top + 1e-6 for v in values)

@@ -1,0 +1,153 @@
+"""Putting questions to any decider: with a deadline, checked, and several askers to one request.
+
+A decider may have two optional members. ``timeout`` (seconds, or None for no limit) replaces the default deadline.
+``can_answer(question_id)`` tells the guards which of their questions it is fit for; they settle the rest on evidence.
+"""
+
+import asyncio
+import contextvars
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.decisions import BaseDecisionModel, ClassifierRequest, ClassifierResponse, Question
+from langchain_core.runnables import RunnableConfig
+
+from decision_guards.deciders.answers import check_answers
+from decision_guards.errors import DeciderError
+from decision_guards.steps import Request, Steps, T
+
+DEADLINE = 10.0
+_GRACE = 0.25  # lets a decider that keeps its own deadline report its own, better, error
+_CONFIG: RunnableConfig = {"tags": ["nostream"]}  # keeps a chat-model decider out of the user's message stream
+_ITEM, _ABOUT = "item {}", 'Answer about "item {}" only. '
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """One request. Running it gives a valid answer for each question, or raises ``DeciderError``."""
+
+    decider: BaseDecisionModel
+    state: Any
+    questions: Mapping[str, Question]
+
+    def run(self) -> ClassifierResponse:
+        future: Future[ClassifierResponse] = Future()
+
+        def work() -> None:
+            try:
+                future.set_result(self.decider.invoke(self._request, _CONFIG))
+            except BaseException as error:
+                future.set_exception(error)
+
+        # A daemon thread, because a decider that hangs must not keep the process alive.
+        threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+        with _as_decider_error():
+            return check_answers(self.questions, future.result(self._deadline))
+
+    async def arun(self) -> ClassifierResponse:
+        with _as_decider_error():
+            async with asyncio.timeout(self._deadline):
+                return check_answers(self.questions, await self.decider.ainvoke(self._request, _CONFIG))
+
+    @property
+    def _request(self) -> ClassifierRequest:
+        return {"state": self.state, "questions": self.questions}
+
+    @property
+    def _deadline(self) -> float | None:
+        seconds = getattr(self.decider, "timeout", DEADLINE)
+        if seconds is None and hasattr(self.decider, "can_answer"):
+            return None
+        return (seconds if isinstance(seconds, int | float) else DEADLINE) + _GRACE
+
+
+@contextmanager
+def _as_decider_error() -> Iterator[None]:
+    try:
+        yield
+    except DeciderError:
+        raise
+    except TimeoutError:
+        raise DeciderError("The decider did not answer in time.") from None
+    except Exception as error:  # Only the type is repeated: another client's message may echo the key or the state.
+        raise DeciderError(f"The decider raised {type(error).__name__}.") from error
+
+
+def can_answer(decider: BaseDecisionModel, question_id: str) -> bool:
+    test: Callable[[str], bool] | None = getattr(decider, "can_answer", None)
+    return test is None or test(question_id)
+
+
+def question_version(questions: Mapping[str, Question]) -> str:
+    wording = json.dumps({name: question.model_dump() for name, question in questions.items()}, sort_keys=True)
+    return hashlib.sha256(wording.encode()).hexdigest()[:12]
+
+
+def together(askers: Sequence[Steps[T]]) -> Steps[list[T]]:
+    """Run askers side by side, so that their questions for one decider travel in one request."""
+    results: dict[int, T] = {}
+    waiting: dict[int, Request] = {}
+
+    def advance(index: int, reply: Any) -> None:
+        asker = askers[index]
+        try:
+            waiting[index] = asker.throw(reply) if isinstance(reply, DeciderError) else asker.send(reply)
+        except StopIteration as done:
+            results[index] = done.value
+
+    for index in range(len(askers)):
+        advance(index, None)
+    while waiting:
+        first, request = next(iter(waiting.items()))
+        group = {i: ask for i, ask in waiting.items() if isinstance(ask, Ask) and _can_share(request, ask)}
+        indices = list(group) or [first]
+        replies: list[Any]
+        try:
+            replies = (yield from _merged(list(group.values()))) if len(group) > 1 else [(yield request)]
+        except DeciderError as error:
+            replies = [error] * len(indices)
+        for index, reply in zip(indices, replies, strict=True):
+            del waiting[index]
+            advance(index, reply)
+    return [results[index] for index in range(len(askers))]
+
+
+def _can_share(first: Request, ask: Ask) -> bool:
+    plain = isinstance(ask.state, dict) and all(isinstance(q.instructions, str) for q in ask.questions.values())
+    return plain and isinstance(first, Ask) and first.decider is ask.decider
+
+
+def _merged(asks: list[Ask]) -> Steps[list[ClassifierResponse]]:
+    """Ids never reach a model, so each question's own words say which item of the state it means."""
+    shared = {k: v for k, v in asks[0].state.items() if all(k in a.state and a.state[k] == v for a in asks)}
+    state, questions = dict(shared), {}
+    for n, ask in enumerate(asks, 1):
+        state[_ITEM.format(n)] = {key: value for key, value in ask.state.items() if key not in shared}
+        for name, question in ask.questions.items():
+            instructions = f"{_ABOUT.format(n)}{question.instructions}"
+            questions[f"{name}#{n}"] = question.model_copy(update={"instructions": instructions})
+    response: ClassifierResponse = yield Ask(asks[0].decider, state, questions)
+
+    def share(n: int) -> ClassifierResponse:
+        by_id = {field: getattr(response, field) for field in ("answers", "provenance") if hasattr(response, field)}
+        end = f"#{n}"
+        mine = {f: {k.removesuffix(end): v for k, v in got.items() if k.endswith(end)} for f, got in by_id.items()}
+        return response.model_copy(update=mine)
+
+    return [share(n) for n in range(1, len(asks) + 1)]
+
+
+def unmerge(state: Any, question_id: str, question: Question) -> tuple[Any, str, Question]:
+    """The state, id and question as their asker wrote them, for a decider that treats questions one by one."""
+    name, _, n = question_id.rpartition("#")
+    if not (name and isinstance(state, Mapping) and _ITEM.format(n) in state):
+        return state, question_id, question
+    shared = {key: value for key, value in state.items() if not key.startswith(_ITEM.format(""))}
+    instructions = str(question.instructions).removeprefix(_ABOUT.format(n))
+    return {**shared, **state[_ITEM.format(n)]}, name, question.model_copy(update={"instructions": instructions})

@@ -1,0 +1,1 @@
+"""One file a guard: its questions, thresholds and verdict."""

@@ -1,0 +1,87 @@
+"""What all guards share: settings, and the way that they ask a decider."""
+
+import copy
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
+
+from langchain_core.decisions import BaseDecisionModel, ClassifierResponse, Question
+
+from decision_guards.deciders.asking import Ask, can_answer, question_version
+from decision_guards.deciders.registry import resolve
+from decision_guards.errors import DeciderError
+from decision_guards.evidence.findings import Effect
+from decision_guards.evidence.secrets import Masker
+from decision_guards.steps import Steps
+from decision_guards.verdict import Verdict
+
+V = TypeVar("V", bound=Verdict)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What an adapter tells each of its guards."""
+
+    decider: BaseDecisionModel | None = None
+    task: str | None = None
+    effects: Mapping[str, Effect] = field(default_factory=dict)
+    workspace: str | None = None
+    masker: Masker = field(default_factory=Masker)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What came of asking: a response, or the error that took its place."""
+
+    response: ClassifierResponse | None
+    version: str
+    error: str | None = None
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The fields of a verdict that say who judged."""
+        if self.response is None:
+            return {"judge": "fallback", "question_version": self.version}
+        return {
+            "judge": "decider",
+            "answers": self.response.answers,
+            "model": self.response.model,
+            "question_version": self.version,
+            "provenance": getattr(self.response, "provenance", {}),
+        }
+
+
+class Guard:
+    def __init__(self, decider: BaseDecisionModel | str | None = None, **settings: Any) -> None:
+        self.settings = Settings(resolve(decider), **settings)
+
+    def inheriting(self, shared: Settings) -> Self:
+        """A copy that takes from an adapter each setting that it was not given itself."""
+        guard, own = copy.copy(self), self.settings
+        guard.settings = replace(
+            shared,
+            decider=own.decider or shared.decider,
+            task=own.task or shared.task,
+            effects={**shared.effects, **own.effects},
+            workspace=own.workspace or shared.workspace,
+        )
+        return guard
+
+    def _ask(self, state: Mapping[str, Any], questions: Mapping[str, Question]) -> Steps[Reply | None]:
+        """Ask, about masked state, the questions that the decider is fit for. None if there is nobody to ask."""
+        decider = self.settings.decider
+        fit = {name: q for name, q in questions.items() if decider and can_answer(decider, name)}
+        if decider is None or not fit:
+            return None
+        version = question_version(questions)
+        try:
+            return Reply((yield Ask(decider, self.settings.masker.data(dict(state)), fit)), version)
+        except DeciderError as error:
+            return Reply(None, version, str(error))
+
+
+def timed(steps: Steps[V]) -> Steps[V]:
+    start = time.perf_counter()
+    verdict = yield from steps
+    return verdict.model_copy(update={"seconds": round(time.perf_counter() - start, 6)})
