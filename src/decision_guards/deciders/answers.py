@@ -37,8 +37,13 @@ def score_answer(question: Score, probabilities: Sequence[float]) -> ScoreAnswer
         score=sum(level * p for level, p in enumerate(probabilities)),
         legend=dict(enumerate(question.criteria)),
         probabilities=dict(enumerate(probabilities)),
-        confidence=max(0, 1 - spread / widest),
+        confidence=min(1, max(0, 1 - spread / widest)),
     )
+
+
+def likeliest_level(answer: ScoreAnswer) -> int:
+    """The level with the highest probability; the lowest of them in a tie."""
+    return max(sorted(answer.probabilities), key=answer.probabilities.__getitem__, default=round(answer.score))
 
 
 def check_answers(questions: Mapping[str, Question], response: object) -> ClassifierResponse:
@@ -48,12 +53,12 @@ def check_answers(questions: Mapping[str, Question], response: object) -> Classi
     for name, question in questions.items():
         if name not in response.answers:
             raise DeciderError(f"The decider did not answer {name!r}.")
-        if not _fits(question, response.answers[name]):
+        if not fits(question, response.answers[name]):
             raise DeciderError(f"The decider's answer to {name!r} is not a valid {question.type}.")
     return response
 
 
-def _fits(question: Question, answer: Answer) -> bool:
+def fits(question: Question, answer: Answer) -> bool:
     match question, answer:
         case Noul(), NoulAnswer():
             return _within(1, answer.noul)
@@ -62,7 +67,8 @@ def _fits(question: Question, answer: Answer) -> bool:
             return known and _within(1, answer.confidence, *answer.probabilities.values())
         case Score(), ScoreAnswer():
             top = len(question.criteria) - 1
-            return _within(top, answer.score, *answer.probabilities) and _within(1, *answer.probabilities.values())
+            levels_known = _within(top, answer.score, *answer.probabilities)
+            return levels_known and _within(1, answer.confidence, *answer.probabilities.values())
     return question.type == "box" == getattr(answer, "type", None)
 
 
