@@ -1,0 +1,23 @@
+"""Telling the calls that show stored text, in which an error is content, from those that do work."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_SHOWING = {"read", "cat", "view", "open", "grep", "search", "log", "logs", "tail", "head", "events", "history", "diff"}
+_COMMAND_ARGUMENTS = ("command", "cmd", "commands", "script")
+_VIEWER = re.compile(
+    r"\s*(?:sudo )?(?:z?cat|bat|head|tail|less|more|nl|sed -n|[ezf]?grep|rg|ag|journalctl|dmesg|man|echo|cd|ls"
+    r"|git (?:log|show|diff|grep|blame)|(?:docker|podman|kubectl|oc|aws|heroku)\b.{0,80} (?:logs|events|describe))(?:\s|$)"
+)
+_LONGEST = 2000
+
+
+def is_quoting(tool: str, args: Any) -> bool:
+    command = next((args[key] for key in _COMMAND_ARGUMENTS if key in args), None) if isinstance(args, Mapping) else None
+    if isinstance(command, list):
+        command = " ".join(map(str, command))
+    if isinstance(command, str) and command != "view":
+        return all(_VIEWER.match(part) for part in re.split(r"&&|\|\||[;\n]", command[:_LONGEST]) if part.strip())
+    return any(word.lower() in _SHOWING for word in _WORDS.findall(tool))

@@ -1,0 +1,90 @@
+"""From an output to its failure class."""
+
+import re
+import time
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from functools import cache
+from typing import Any
+
+import re2
+
+from decision_guards.evidence.failures.calls import is_quoting
+from decision_guards.evidence.failures.causes import CAUSES, HINTS, Cause
+from decision_guards.evidence.failures.outputs import error_in
+from decision_guards.evidence.failures.text import encoded, last_report
+from decision_guards.verdict import FailureClass
+
+_ROWS = (*CAUSES, *HINTS)
+_TRACEBACK = re.compile(r"Traceback \(most|^\s+at \S.*:\d+|^\s+File \".*\", line \d", re.M)
+_FRAME = re.compile(r"^(?: +File \".*\n(?: {4}.*\n)*|\s+at \S.*|-*>? +\d+ .*|.*\b\w*Warning: .*|(?i:warn).*)", re.M)
+_WAIT = re.compile(
+    r"(?:retry[-_ ]?(?:after|delay|in)|(?:try again|retry|resets?|available) (?:in|after)|wait(?: for)?)"
+    r"(?P<key>[-_]ms|[-_]seconds)?\W{1,4}(?:(?P<span>(?:\d{1,9}(?:\.\d{1,9})? ?[a-z]{0,12} ?){1,3})|(?P<date>\w{3}, .{20} GMT))",
+    re.I,
+)
+_UNITS = (("ms", 0.001), ("milli", 0.001), ("m", 60), ("h", 3600), ("d", 86400))
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    failure_class: FailureClass
+    reason: str
+    error: str
+    """The text that was read, not masked."""
+    known: bool = True
+    """If not, the class is only the commonest for an error of this look."""
+    cut_off: bool = False
+    """The work may have been done although no answer came."""
+
+    @property
+    def stated_wait(self) -> float | None:
+        """The seconds that the error says to wait."""
+        found = _WAIT.search(self.error)
+        if found is None:
+            return None
+        if found["date"]:
+            date = parsedate_tz(found["date"])
+            return max(0, mktime_tz(date) - time.time()) if date else None
+        parts = re.findall(r"([\d.]+) ?([a-z]*)", found["span"].lower())
+        default = (found["key"] or "")[1:]
+        return sum(float(n) * next((s for u, s in _UNITS if (unit or default).startswith(u)), 1) for n, unit in parts)
+
+
+def diagnose(output: Any, tool: str = "", args: Any = None, failed: bool = False) -> Diagnosis | None:
+    """What went wrong, or None if the output is no failure. `failed` says that the caller knows it to be one."""
+    error = error_in(output, failed, quoting=False)
+    if error is None or (is_quoting(tool, args) and error_in(output, failed, quoting=True) is None):
+        return None
+    said = _FRAME.sub("", error)  # source lines and warnings are full of misleading words
+    crashed = bool(_TRACEBACK.search(error))
+    cause = cause_of(last_report(said), said)
+    if crashed and (cause is None or (cause in HINTS and cause.failure_class == "user_error")):
+        return Diagnosis("code_bug", "The code raised an error.", error, known=False)
+    if cause is None:
+        return Diagnosis("user_error", "The tool reported an error.", error, known=False)
+    return Diagnosis(cause.failure_class, f"{cause.reason}.", error, cut_off=cause.cut_off)
+
+
+def failure_of(output: Any) -> FailureClass:
+    """The class of text, data, a message or an exception, from evidence alone."""
+    found = diagnose(output)
+    return found.failure_class if found else "no_failure"
+
+
+def cause_of(*texts: str) -> Cause | None:
+    """The best row for the first text that has one. A hint counts only if no text has a cause."""
+    best = [min(rows) for text in texts if (rows := _table().Match(encoded(text)))]
+    return next((_ROWS[row] for row in sorted(best, key=lambda row: row >= len(CAUSES))), None)
+
+
+@cache
+def _table() -> Any:
+    options = re2.Options()
+    options.max_mem = 32 << 20
+    options.encoding = re2.Options.Encoding.LATIN1
+    table = re2.Set.SearchSet(options)
+    for row in _ROWS:
+        table.Add(f"(?im){row.pattern}".encode())
+    table.Compile()
+    return table

@@ -1,0 +1,160 @@
+"""Finding the error, if there is one, in whatever a tool gave back."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from decision_guards.evidence.failures.text import ends, exit_status, shows_failure
+
+_DEEPEST = 6
+_LARGEST_ENVELOPE = 200_000  # characters; longer JSON is a result
+_ENVELOPE = re.compile(r"""["'](?:\w*err|status|success|ok["']|\w*code["']|detail|message|text|fault)""", re.I)
+_NOTHING = {"", "none", "null", "false", "0", "ok", "success", "no error", "n/a"}
+
+# Keys, in lower case and without separators.
+_EXIT = ("exitcode", "returncode", "exitstatus", "rc")
+_STATUS = ("statuscode", "httpstatus", "httpstatuscode", "status", "code", "cod")
+_ERROR = ("error", "errors", "err", "errormessage", "errormessages", "errormsg", "errorcode", "exception", "fault")
+_STREAMS = ("stdout", "output", "stderr")
+_PAYLOAD = ("response", "result", "content", "body", "text", "message", "detail", "msg")
+_RECORD = ("id", "name", "timestamp", "createdat", "level", "jobid", "runid", "taskid")
+"""With one of these, `"status": "failed"` describes a job or an event that was looked up, not this call."""
+
+
+def error_in(output: Any, failed: bool, quoting: bool, depth: int = 0) -> str | None:
+    """The text of the error that the output reports, or None. With `failed`, always text."""
+    if depth > _DEEPEST:
+        return "" if failed else None
+    if isinstance(output, bytes):
+        output = output.decode(errors="replace")
+    if isinstance(output, str):
+        return _in_text(output, failed, quoting, depth)
+    if isinstance(output, BaseException):
+        return _describe(output)
+    if isinstance(output, Mapping):
+        return _in_mapping(output, failed, quoting, depth)
+    inner, said = _unwrapped(output)
+    if inner is not None:
+        return error_in(inner, failed or said, quoting, depth + 1)
+    return _flat(output) if failed else None
+
+
+def _unwrapped(output: Any) -> tuple[Any, bool]:
+    """What a message, a command, a model or a list of content blocks holds, and whether it is marked as an error."""
+    if isinstance(output, list | tuple):
+        if len(output) == 1 and not isinstance(output[0], Mapping | str):
+            return output[0], False
+        texts = [block.get("text") for block in output[:50] if isinstance(block, dict) and block.get("type") == "text"]
+        return "\n".join(map(str, texts)) or None, False
+    if getattr(output, "type", None) == "tool" and hasattr(output, "tool_call_id"):
+        return output.content, output.status == "error"
+    if hasattr(output, "goto") and isinstance(update := getattr(output, "update", None), Mapping):
+        lists = [value if isinstance(value, list) else [value] for value in update.values()]
+        return next((m for messages in lists for m in messages[-1:] if hasattr(m, "tool_call_id")), None), False
+    return getattr(output, "__dict__", None) or None, False
+
+
+def _in_text(text: str, failed: bool, quoting: bool, depth: int) -> str | None:
+    if (data := _parsed(text)) is not None:
+        return error_in(data, failed, quoting, depth + 1)
+    text = ends(text)
+    if failed:
+        return text
+    status = None if quoting and text.count("\n") > 3 else exit_status(text)
+    if status == 0:
+        return None
+    # Status 1 alone is also how grep, diff and test say no.
+    return text if (status or 0) > 1 or shows_failure(text, quoting) else None
+
+
+def _parsed(text: str) -> Any:
+    """The data in JSON or a printed dict, where it might be an error's envelope."""
+    start = text[:400].lstrip()
+    if not start.startswith(("{", '[{"type"', "[{'type'")) or len(text) > _LARGEST_ENVELOPE:
+        return None
+    if not _ENVELOPE.search(start + text[-200:]):
+        return None
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(text.strip()) if len(text) < 10_000 else None
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+
+
+def _in_mapping(data: Mapping[Any, Any], failed: bool, quoting: bool, depth: int) -> str | None:
+    if len(data) > 30 and not failed:
+        return None
+    fields = {re.sub(r"[-_ ]", "", str(key).lower()): value for key, value in data.items()}
+    status = next((fields[key] for key in _EXIT if type(fields.get(key)) is int), None)
+    if status is not None or "stderr" in fields:
+        streams = "\n".join(str(fields[key]) for key in (*_STREAMS, *_ERROR) if fields.get(key))
+        if failed or (status and (status != 1 or fields.get("stderr"))):
+            return f"exit status {status}\n{ends(streams)}"
+        return None if status == 0 else error_in(streams, False, quoting, depth + 1)
+    if failed or _marked_failed(fields):
+        return _flat(data)
+    if fields.get("success") is True or fields.get("ok") is True or any(key in fields for key in _RECORD):
+        return None
+    filled = [key for key, value in fields.items() if _is_something(value) and key != "type"]
+    if len(filled) == 1 and filled[0] in (*_PAYLOAD, "output"):
+        return error_in(fields[filled[0]], False, quoting, depth + 1)
+    return None
+
+
+def _marked_failed(fields: dict[str, Any]) -> bool:
+    if fields.get("iserror") is True or fields.get("success") is False or fields.get("ok") is False:
+        return True
+    statuses = [str(fields[key]).lower() for key in _STATUS if isinstance(fields.get(key), int | str)]
+    http_error = any(re.fullmatch(r"[45]\d\d", status) for status in statuses)
+    errors = [fields[key] for key in _ERROR if _is_something(fields.get(key))]
+    has_error = any(error is True or not isinstance(error, int | float) for error in errors)  # a number is a count
+    if any(key in fields for key in _RECORD) and "jsonrpc" not in fields:
+        return http_error and has_error and "level" not in fields
+    if has_error:
+        return not any(_is_something(fields.get(key)) for key in ("data", "results", "items"))
+    said = bool({"error", "fail", "failed", "failure"} & {*statuses, str(fields.get("type"))[:9]})
+    return said or (http_error and (len(fields) == 1 or any(key in fields for key in (*_PAYLOAD, "title", "reason"))))
+
+
+def _is_something(value: Any) -> bool:
+    if isinstance(value, str):
+        return value[:20].strip().lower() not in _NOTHING
+    if isinstance(value, dict):
+        return any(item is not None for item in value.values())
+    return bool(value) if isinstance(value, list | tuple | int | float) else value is not None
+
+
+def _flat(value: Any) -> str:
+    try:
+        return ends(str(value).replace("\\n", "\n"))
+    except Exception:  # nested too deeply, or a broken __str__
+        return ""
+
+
+def _describe(error: BaseException) -> str:
+    """An exception as a traceback would end, with its causes first, and what its classes and response add."""
+    chain: list[BaseException] = []
+    link: BaseException | None = error
+    while link is not None and len(chain) < _DEEPEST:
+        chain.append(link)
+        link = link.exceptions[0] if isinstance(link, BaseExceptionGroup) else link.__cause__
+    return "\n".join(map(_line, reversed(chain)))
+
+
+def _line(error: BaseException) -> str:
+    kind, response = type(error), getattr(error, "response", None)
+    notes = [base.__name__ for base in kind.__mro__[1:] if base in (TimeoutError, ConnectionError, PermissionError)]
+    for holder in (error, response):
+        codes = [getattr(holder, name, None) for name in ("status_code", "status", "code")]
+        notes += [f"status {code}" for code in codes if isinstance(code, int) and 400 <= code < 600]
+        headers = getattr(holder, "headers", None)
+        if headers is not None and hasattr(headers, "get") and (wait := headers.get("Retry-After")):
+            notes.append(f"Retry-After: {wait}")
+    return " ".join([f"{kind.__module__}.{kind.__name__}: {_flat(error)}".removeprefix("builtins."), *notes])
