@@ -1,6 +1,5 @@
 """The ``decision-guards`` command."""
 
-import logging
 import sys
 from importlib import import_module
 
@@ -23,7 +22,6 @@ def build() -> typer.Typer:
 
 
 def main(argv: list[str] | None = None) -> None:
-    logging.getLogger("decision_guards.verdicts").propagate = False  # the commands show verdicts themselves
     try:
         build()(argv, prog_name="decision-guards")
     except (ValueError, OSError, ImportError, DeciderError) as error:

@@ -1,6 +1,7 @@
 """What a user's message says to the proposal before it: yes, no or neither."""
 
-from typing import NamedTuple
+import re
+from typing import Literal, NamedTuple
 
 
 class Turn(NamedTuple):
@@ -9,3 +10,64 @@ class Turn(NamedTuple):
     text: str
     accepted: str = ""
     """What the agent had just proposed, if this message is a yes."""
+
+
+def _phrases(text: str) -> str:
+    return "|".join(sorted((phrase.strip() for phrase in text.split(",")), key=len, reverse=True))
+
+
+# Consent even when more follows: "Yes, and then run the tests".
+_STRONG = _phrases(
+    """yes, yeah, yep, yup, approve, approved, i approve, confirm, confirmed, i confirm, go ahead, go for it, proceed,
+    do it, please do, do so, absolutely, of course, affirmative, i agree, permission granted, you have my permission,
+    you have my approval, sí, oui, ja, jawohl, sim, sì, adelante, hazlo, vas y, allez y, mach das, да, evet, ναι,
+    kyllä, はい, 是的, 好的, 可以, 确认, 네, 예, نعم, כן, हाँ, हां"""
+)
+# Consent only alone, because they also open a new subject ("OK, now list the files") or are words of another language.
+_WEAK = _phrases(
+    """y, k, ok, okay, sure, fine, alright, all right, agreed, correct, go, go on, continue, sounds good, looks good,
+    lgtm, no problem, no worries, why not, you may, you can, si, vale, claro, d accord, tak, da, ano, igen, 好, 是, 👍,
+    (?:delete|remove|drop|send|run|wipe) (?:it|them|that|those)"""
+)
+_FILLER = _phrases(
+    """please, thanks, thank you, and, then, now, it, that, that s, that is, it s, is, with, just, i m, i am, great,
+    good, perfect, well, oh, really, anyway, por favor, gracias, bitte, danke, merci, s il vous plaît, s il te plaît"""
+)
+# A condition, a correction or a refusal anywhere in the message.
+_HEDGE = _phrases(
+    """no, not, don t, dont, never, but, except, only, unless, if, instead, rather, wait, hold on, actually, first,
+    before, after, later, tomorrow, maybe, keep, leave, however, pero, mais, aber, nicht, nur, pas, mas, não, но, не"""
+)
+_NO = _phrases(
+    """no, n, nope, nah, don t, dont, do not, never, stop, cancel, abort, deny, denied, reject, rejected, leave it,
+    keep it, absolutely not, of course not, please don t, please do not, non, nein, nee, não, nie, нет, いいえ, 不, 不要"""
+)
+
+_ONLY_YES = rf"(?:(?:{_FILLER}) )*(?:{_STRONG}|{_WEAK}) (?:(?:{_STRONG}|{_WEAK}|{_FILLER}) )*+"
+_OPENS_YES = rf"(?:(?:{_WEAK}|{_FILLER}) ){{0,4}}(?:{_STRONG}) "
+_NAME = r"[\w~*-]*(?:[./@_][\w*-]+)+|\d+"  # a path, an address, an identifier or a number
+_ASKS = r"(?i)[?？]|\b(?:confirm|approv|proceed|go ahead|permission|let me know|say yes|reply yes)"  # noqa: RUF001
+_ASKS_OTHERWISE = r"(?i)\b(?:instead|meanwhile|(?:anything|something) else)\b[^.!?\n]*\?\W*$"
+_LONGEST = 400
+
+
+def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] | None:
+    """Read ``text`` as an answer to the agent's last message. ``held`` spells out the calls that wait for one."""
+    if len(text) > _LONGEST:
+        return None
+    words = "".join(f"{word} " for word in re.findall(r"[^\s!-/:-@\[-`{-~’。，、！¡…]+", text.casefold()))  # noqa: RUF001
+    if "?" in text or re.search(_ASKS_OTHERWISE, proposal[-_LONGEST:]):
+        return None
+    if re.fullmatch(_ONLY_YES, words):
+        return "yes"
+    if re.match(rf"(?:{_NO}) ", words):
+        return "no"
+    if not re.match(_OPENS_YES, words) or re.search(rf"(?:^| )(?:{_HEDGE}) ", words):
+        return None
+    # "Yes, delete b.txt" is no yes to deleting a.txt. What follows "and" or "also" is a further request.
+    answer = re.split(r"(?i)\b(?:and then|and also|also)\b", text)[0]
+    return "yes" if not held or all(name in proposal + held for name in re.findall(_NAME, answer)) else None
+
+
+def is_proposal(text: str) -> bool:
+    return bool(re.search(_ASKS, text))
