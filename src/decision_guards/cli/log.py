@@ -1,0 +1,89 @@
+"""``decision-guards log``: list or export a ledger's verdicts."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, get_args
+
+import typer
+from rich.text import Text
+
+from decision_guards.cli import terminal
+from decision_guards.cli.ledger_options import (
+    GuardOption,
+    LedgerOption,
+    SinceOption,
+    ThreadOption,
+    ToolOption,
+    UntilOption,
+    moment,
+)
+from decision_guards.cli.terminal import err, out, plain
+from decision_guards.verdict import Judge, Verdict
+
+if TYPE_CHECKING:
+    from decision_guards.ledger.queries import Filters
+    from decision_guards.ledger.records import Entry
+
+_SCREENFUL = 50
+
+
+def log(
+    ledger: LedgerOption,
+    guard: GuardOption = None,
+    tool: ToolOption = None,
+    action: Annotated[str | None, typer.Option(help="Only this action, such as review or block.")] = None,
+    judge: Annotated[Judge | None, typer.Option(help="Only what this judge settled.")] = None,
+    thread: ThreadOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help=f"Only the latest so many.  [default: {_SCREENFUL}; with --json, all]")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print whole records, as JSON Lines.")] = False,
+) -> None:
+    """List the verdicts in a ledger, oldest first."""
+    from decision_guards.ledger import Ledger
+
+    _check_action(action)
+    store = Ledger(ledger, create=False)
+    filters: Filters = {"guard": guard, "tool": tool, "action": action, "judge": judge, "thread": thread}
+    filters |= {"since": moment(since), "until": moment(until)}
+    if as_json and limit is None:
+        for entry in store.verdicts(**filters):
+            print(json.dumps(entry.to_record()))
+        return
+
+    limit = limit or _SCREENFUL
+    latest = list(store.verdicts(newest_first=True, limit=limit + 1, **filters))
+    for entry in reversed(latest[:limit]):
+        if as_json:
+            print(json.dumps(entry.to_record()))
+        else:
+            out.print(_lines(entry), soft_wrap=True)
+    if not as_json and len(latest) > limit:
+        err.print(f"These are the latest {limit}. For more, use --limit or --json.", style="dim")
+    elif not as_json and not latest:
+        err.print("No verdicts match.")
+
+
+def _check_action(action: str | None) -> None:
+    """A mistyped action would look like good news: nothing found."""
+    known = [name for kind in Verdict.__subclasses__() for name in get_args(kind.model_fields["action"].annotation)]
+    if action is not None and action not in known:
+        raise ValueError(f"No guard has the action {action!r}. Use one of: {', '.join(dict.fromkeys(known))}.")
+
+
+def _lines(entry: "Entry") -> Text:
+    verdict = entry.verdict
+    notes = [verdict.judge, *["shadow"] * verdict.shadow]
+    if entry.label:
+        notes.append(f"{'right' if entry.label.right else 'wrong'} by {entry.label.source}")
+    parts = [
+        plain(f"{entry.time.astimezone():%Y-%m-%d %H:%M:%S}", "dim"),
+        plain(f"{verdict.guard:10}"),
+        terminal.action(verdict.action) + " " * (8 - len(verdict.action)),
+        plain(verdict.tool or "", "bold", limit=40),
+        plain("" if verdict.args is None else json.dumps(verdict.args, ensure_ascii=False), limit=80),
+        plain(f"({', '.join(notes)})", "dim"),
+    ]
+    reasons = [Text("    ") + plain(reason, limit=300) for reason in verdict.reasons]
+    return Text("\n").join([Text(" ").join(part for part in parts if part), *reasons])

@@ -1,0 +1,65 @@
+"""Finding verdicts, each with the label that counts."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, TypedDict
+
+from sqlalchemy import ColumnElement, Select, func, select
+
+from decision_guards.ledger.schema import labels, verdicts
+
+
+class Filters(TypedDict, total=False):
+    """A filter that is None is not applied. Of the bounds, only ``since`` includes its own value."""
+
+    id: str | None
+    guard: str | None
+    tool: str | None
+    action: str | None
+    judge: str | None
+    thread: str | None
+    shadow: bool | None
+    labelled: bool | None
+    since: datetime | None
+    until: datetime | None
+    after: int | None
+    before: int | None
+
+
+_TESTS: dict[str, Callable[[Any], ColumnElement[bool]]] = {
+    **{name: verdicts.c[name].__eq__ for name in ("id", "guard", "tool", "action", "judge", "thread", "shadow")},
+    "labelled": lambda wanted: labels.c.seq.is_not(None) if wanted else labels.c.seq.is_(None),
+    "since": lambda moment: verdicts.c.time >= moment.timestamp(),
+    "until": lambda moment: verdicts.c.time < moment.timestamp(),
+    "after": lambda seq: verdicts.c.seq > seq,
+    "before": lambda seq: verdicts.c.seq < seq,
+}
+
+_rival = labels.alias()
+_best_label = (
+    select(_rival.c.seq)
+    .where(_rival.c.verdict_id == verdicts.c.id)
+    .order_by(_rival.c.source == "model", _rival.c.seq.desc())
+    .limit(1)
+    .correlate(verdicts)
+    .scalar_subquery()
+)
+_labelled = verdicts.outerjoin(labels, (labels.c.verdict_id == verdicts.c.id) & (labels.c.seq == _best_label))
+
+
+def entries(filters: Filters) -> Select[Any]:
+    label = labels.c.verdict_id, labels.c.correct, labels.c.source, labels.c.author, labels.c.time.label("label_time")
+    return _matching(filters, verdicts.c.seq, verdicts.c.time, verdicts.c.record, *label)
+
+
+def counts(filters: Filters) -> Select[Any]:
+    group = [verdicts.c[name] for name in ("guard", "tool", "action", "judge", "shadow")]
+    right, wrong = func.count().filter(labels.c.correct), func.count().filter(~labels.c.correct)
+    return _matching(filters, *group, func.count(), right, wrong, func.sum(verdicts.c.seconds)).group_by(*group)
+
+
+def _matching(filters: Filters, *columns: ColumnElement[Any]) -> Select[Any]:
+    if unknown := filters.keys() - _TESTS.keys():
+        raise TypeError(f"There is no filter {min(unknown)!r}. Use {', '.join(_TESTS)}.")
+    tests = [_TESTS[name](value) for name, value in filters.items() if value is not None]
+    return select(*columns).select_from(_labelled).where(*tests)

@@ -1,0 +1,63 @@
+"""What the ledger gives back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, TypeAlias
+
+from decision_guards.verdict import Verdict
+
+Source: TypeAlias = Literal["review", "mark", "model"]
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """Whether a verdict was right. A held call that a person approved as it stood was wrongly held."""
+
+    verdict_id: str
+    right: bool
+    source: Source
+    """A person's review of the held call, a person's mark, or a model's grade."""
+    by: str | None
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A stored verdict."""
+
+    seq: int
+    """Grows with each verdict stored, with gaps."""
+    time: datetime
+    verdict: Verdict
+    label: Label | None
+    """The label that counts: the latest from a person or, with none, the latest from a model."""
+
+    def to_record(self) -> dict[str, Any]:
+        """The verdict's own record with ``seq``, ``time`` and ``label`` added."""
+        label = self.label and {"right": self.label.right, "source": self.label.source, "by": self.label.by}
+        return {"seq": self.seq, "time": self.time.isoformat(), **self.verdict.to_record(), "label": label}
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    kind: str
+    key: str
+    data: Any
+    seq: int
+    time: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """The verdicts that share a guard, tool, action, judge and mode."""
+
+    guard: str
+    tool: str | None
+    action: str
+    judge: str
+    shadow: bool
+    verdicts: int
+    right: int
+    wrong: int
+    seconds: float
+    """In total."""

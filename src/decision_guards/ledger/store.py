@@ -1,0 +1,138 @@
+"""The ledger: verdicts, labels on them, and notes."""
+
+import json
+import os
+import time
+import uuid
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any, Unpack, get_args
+
+from sqlalchemy import Row, exists, select
+
+from decision_guards.ledger import address, queries, schema
+from decision_guards.ledger.database import LedgerError
+from decision_guards.ledger.queries import Filters
+from decision_guards.ledger.recorder import Recorder
+from decision_guards.ledger.records import Count, Entry, Label, Note, Source
+from decision_guards.ledger.reviews import ReviewQueue
+from decision_guards.ledger.writer import logger
+from decision_guards.verdict import Verdict
+
+_PAGE = 1000
+
+
+class Ledger:
+    """An append-only store, at a path (SQLite) or a PostgreSQL URL, that threads and processes can share.
+
+    Opening it connects to nothing. ``record`` and ``flush`` never raise; all else raises ``LedgerError`` while the
+    database cannot be used. With ``create=False``, a file that is not there is an error.
+    """
+
+    def __init__(self, where: str | os.PathLike[str], *, create: bool = True) -> None:
+        self._recorder = Recorder.of(address.parse(where))
+        self._database = self._recorder.database
+        if not create and self._database.path and not self._database.path.exists():
+            raise LedgerError(f"There is no ledger at {self.name}. An agent makes one when it is given ledger=.")
+
+    @property
+    def name(self) -> str:
+        """The path, or the URL without its password."""
+        return self._database.name
+
+    def __repr__(self) -> str:
+        return f"Ledger({self.name!r})"
+
+    def record(self, verdict: Verdict) -> None:
+        """Store a verdict, which must be masked already, in the background. A repeat of its id is dropped."""
+        try:
+            self._recorder.record(verdict)
+        except Exception as error:
+            logger.error("A verdict could not be recorded in %s: %s.", self.name, type(error).__name__)
+
+    def flush(self, timeout: float = 10.0) -> bool:
+        """Wait for the verdicts recorded so far to be stored, and say whether they are. Reads and exit do this."""
+        return self._recorder.writer.flush(timeout)
+
+    def verdicts(
+        self, *, newest_first: bool = False, limit: int | None = None, **filters: Unpack[Filters]
+    ) -> Iterator[Entry]:
+        """The verdicts that match every filter, oldest first, read a page at a time."""
+        self.flush()
+        seq = schema.verdicts.c.seq
+        query = page = queries.entries(filters).order_by(seq.desc() if newest_first else seq)
+        while limit is None or limit > 0:
+            rows = self._database.read(page.limit(_PAGE if limit is None else min(limit, _PAGE)))
+            yield from map(_entry, rows)
+            if len(rows) < _PAGE:
+                return
+            page = query.where(seq < rows[-1].seq if newest_first else seq > rows[-1].seq)
+            limit = None if limit is None else limit - _PAGE
+
+    def get(self, verdict_id: str) -> Entry | None:
+        return next(self.verdicts(id=str(verdict_id)), None)
+
+    def counts(self, **filters: Unpack[Filters]) -> list[Count]:
+        self.flush()
+        return [Count(*row) for row in self._database.read(queries.counts(filters))]
+
+    def label(self, verdict_id: str, right: bool, *, source: Source = "mark", by: str | None = None) -> None:
+        """Say whether a verdict was right. A later label overrides it, except that no model overrides a person."""
+        if not isinstance(right, bool) or source not in get_args(Source):
+            raise ValueError(f"A label takes right=True or False, and a source out of {get_args(Source)}.")
+        if self.get(verdict_id) is None:
+            raise ValueError(f"The ledger has no verdict with the id {verdict_id!r}.")
+        row = {"verdict_id": verdict_id, "correct": right, "source": source, "author": by}
+        with self._database.writing() as connection:
+            connection.execute(schema.labels.insert(), {"id": uuid.uuid4().hex, "time": time.time(), **row})
+
+    def labels(self, verdict_id: str | None = None) -> list[Label]:
+        """Every label given, to one verdict or to all, oldest first. ``Entry.label`` is the one that counts."""
+        self.flush()
+        query = select(schema.labels).order_by(schema.labels.c.seq)
+        if verdict_id is not None:
+            query = query.where(schema.labels.c.verdict_id == verdict_id)
+        return [_label(row, row.time) for row in self._database.read(query)]
+
+    def add_note(self, kind: str, key: str, data: Any) -> bool:
+        """Keep JSON data under a kind and key. The first note there stays for good: False means that it was taken."""
+        row = {"kind": kind, "key": key, "time": time.time(), "record": json.dumps(data, allow_nan=False)}
+        with self._database.writing() as connection:
+            added = connection.execute(self._database.insert_new(schema.notes).returning(schema.notes.c.seq), row)
+            return bool(added.all())
+
+    def note(self, kind: str, key: str) -> Note | None:
+        rows = self._database.read(select(schema.notes).filter_by(kind=kind, key=key))
+        return _note(rows[0]) if rows else None
+
+    def notes(self, kind: str, *, without: str | None = None) -> list[Note]:
+        """The notes of a kind, oldest first. ``without`` leaves out each whose key also has a note of that kind.
+
+        So ``notes("promotion", without="promotion.answer")`` are those that still wait for an answer.
+        """
+        query = select(schema.notes).filter_by(kind=kind).order_by(schema.notes.c.seq)
+        if without is not None:
+            other = schema.notes.alias()
+            query = query.where(~exists().where(other.c.kind == without, other.c.key == schema.notes.c.key))
+        return [_note(row) for row in self._database.read(query)]
+
+    def review_queue(self, timeout: float = 600.0) -> ReviewQueue:
+        """For ``on_review=``: held calls wait for an answer in the console, and are rejected after the timeout."""
+        return ReviewQueue(self, timeout)
+
+
+def _entry(row: Row[Any]) -> Entry:
+    label = None if row.source is None else _label(row, row.label_time)
+    return Entry(row.seq, _moment(row.time), Verdict.from_record(json.loads(row.record)), label)
+
+
+def _label(row: Row[Any], seconds: float) -> Label:
+    return Label(row.verdict_id, row.correct, row.source, row.author, _moment(seconds))
+
+
+def _note(row: Row[Any]) -> Note:
+    return Note(row.kind, row.key, json.loads(row.record), row.seq, _moment(row.time))
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
