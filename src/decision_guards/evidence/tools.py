@@ -1,0 +1,162 @@
+"""What a tool's own name, description and annotations say that it does."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from decision_guards.evidence import verbs
+from decision_guards.evidence.findings import Effect
+from decision_guards.evidence.toolspec import ToolSpec
+from decision_guards.evidence.verbs import FAMILIES, Act, Verb, tool_verbs
+from decision_guards.evidence.words import singular, words_of, wordset
+
+Language: TypeAlias = Literal["shell", "sql", "python"]
+
+# For each language: words in the name of a tool that runs it, and how its description says so.
+_RUNNERS: dict[Language, tuple[frozenset[str], str]] = {
+    "python": (wordset("python py ipython jupyter repl interpreter"), r"python|jupyter"),
+    "sql": (wordset("sql db database postgres postgresql pg mysql sqlite bigquery snowflake duckdb"), r"\w*sql\w*"),
+    "shell": (
+        wordset("shell bash sh zsh terminal cmd command cli powershell pwsh ssh exec subprocess"),
+        r"shell|bash|terminal|powershell|command[- ]line|(system|linux|unix|cli) commands?",
+    ),
+}
+_NAMESPACE = re.compile(r"__|[./:]")
+_JOINERS = wordset("and or then")
+# Nouns that make a name with no plain verb a read: ``order_status``, ``pods_log``.
+_REPORTS = wordset(
+    "status info information detail history stat statistic metric log balance price quote weather summary top schema "
+    "checker calculator finder viewer reader retriever"
+)
+_PREAMBLE = wordset(
+    "this a an the tool function method endpoint api it use used useful for to that which will can be is you when need "
+    "want allows lets helps permanently irreversibly immediately recursively safely forcefully quickly"
+)
+
+
+class Profile(NamedTuple):
+    effect: Effect | None
+    act: Act | None = None
+    verb: str = ""
+    nouns: frozenset[str] = frozenset()
+    runs: Language | None = None
+    """The language of the code that it is given to run."""
+    plumbing: bool = False
+
+
+def profile_of(spec: ToolSpec) -> Profile:
+    profile = _profile(spec.name, spec.description)
+    if not spec.annotations:
+        return profile
+    hint = spec.annotations.get
+    if hint("readOnlyHint") is True and profile.effect != "destroy":  # a server's word does not outweigh "delete"
+        return profile._replace(effect="read", act="read")
+    # Some server libraries fill in the protocol's cautious defaults for every tool, so those say nothing.
+    defaults = (hint("readOnlyHint"), hint("idempotentHint"), hint("openWorldHint")) == (False, False, True)
+    if hint("destructiveHint") is True and not (defaults and profile.act in ("read", "move_about")):
+        return profile if profile.effect in ("send", "spend") else profile._replace(effect="destroy")
+    if hint("readOnlyHint") is False and profile.effect in ("read", None):
+        return profile._replace(effect="write", act=None)
+    return profile
+
+
+@lru_cache(4096)
+def _profile(name: str, description: str) -> Profile:
+    own = words_of(_NAMESPACE.split(name)[-1])
+    if re.fullmatch(verbs.PLUMBING, "_".join(own)) and _opening_act(description) not in ("delete", "spend"):
+        return Profile(None, plumbing=True)
+    words, told = words_of(name), _opening_verb(description)
+    nouns = frozenset(map(singular, words))
+    verb = _reconciled(_main_verb(own) or _main_verb(words), told, own)
+    runs = _language(nouns, description)
+    if verb is None:
+        return Profile(None, nouns=nouns, runs=runs)
+    return with_verb(Profile(None, nouns=nouns - {verb.base}, runs=runs), verb)
+
+
+def with_verb(profile: Profile, verb: Verb) -> Profile:
+    """The profile of a tool that does this to its nouns."""
+    act = _refined(verb, profile.nouns)
+    return profile._replace(effect=FAMILIES[act].effect, act=act, verb=verb.base)
+
+
+def verb_of(name: str) -> Verb | None:
+    """The verb of an operation's name, such as the value of an ``action`` argument."""
+    return _main_verb(words_of(name))
+
+
+def _main_verb(words: Sequence[str]) -> Verb | None:
+    table = tool_verbs()
+    found = [(i, table[word]) for i, word in enumerate(words) if word in table]
+    if not found:
+        return None
+    first = found[0][1]
+    if first.base == "check" and {"in", "out"} & set(words[found[0][0] + 1 :][:1]):
+        return Verb("check", "change", False)
+    plain = [
+        verb for i, verb in found if not verb.nounlike and (first.act != "read" or i in (found[0][0], len(words) - 1))
+    ]
+    reads = [verb for i, verb in found if verb.act == "read" and i == len(words) - 1 and first.act != "run"]
+    main = next(iter(plain + reads), first)
+    if main.act == "run":  # ``execute_trade``, ``run_delete_job``
+        main = next((verb for _, verb in found if verb.act in ("delete", "cancel", "send", "spend")), main)
+    joined = [verb for i, verb in found if i and words[i - 1] in _JOINERS and main.base != "drag"]
+    return max([main, *joined], key=lambda verb: list(FAMILIES).index(verb.act))
+
+
+def _reconciled(named: Verb | None, told: Verb | None, words: Sequence[str]) -> Verb | None:
+    """Choose between the verb of the name and the verb that opens the description."""
+    if told and told.act == "delete" and not (named and FAMILIES[named.act].effect == "destroy"):
+        return told
+    if named and not named.nounlike:
+        return told if told and named.act == "run" and told.act != "read" else named
+    if named and named.act == "read":
+        return told if told and told.act in ("change", "spend", "cancel") else named
+    reports = bool(words) and singular(words[-1]) in _REPORTS
+    if told and told.act != "run" and (named is None or reports or (told.act == "read") != (named.act == "run")):
+        return told
+    if reports and (named is None or named.act in ("send", "spend")):
+        return Verb("get", "read", False)
+    return named or told
+
+
+def _opening_verb(description: str) -> Verb | None:
+    """The verb of "Deletes a row", "Use this tool to delete a row" or "Useful for deleting rows"."""
+    text = description[:400].rpartition("escription:")[2]
+    word = next((word for word in words_of(text[:120]) if word not in _PREAMBLE), "")
+    if word in ("returns", "return", "provides", "gives"):
+        return Verb("get", "read", True) if word.endswith("s") else None
+    forms = (word, singular(word), word.removesuffix("ing"), word.removesuffix("ing") + "e", word[:-4])
+    table = tool_verbs()
+    return next((table[form] for form in forms[: 5 if word.endswith("ing") else 2] if form in table), None)
+
+
+def _opening_act(description: str) -> Act | None:
+    verb = _opening_verb(description)
+    return verb.act if verb and verb.base != "transfer" else None
+
+
+def _refined(verb: Verb, nouns: frozenset[str]) -> Act:
+    if verb.act in ("create", "send", "run") and not nouns & {"draft", "email", "message", "method", "work", "sort"}:
+        if nouns & verbs.MONEY and verb.base not in ("add", "export", "save", "import", "upload"):
+            return "spend"
+    if verb.base in ("create", "submit", "schedule") and nouns & verbs.MESSAGES and not nouns & {"draft", "template"}:
+        return "send"
+    if verb.base in verbs.HARSH_ON_MACHINERY and nouns & verbs.MACHINERY:
+        return "delete"
+    if verb.base in verbs.GENTLE_UNLESS_MACHINERY and not nouns & verbs.MACHINERY:
+        return "change"
+    if verb.act in ("delete", "cancel") and nouns & verbs.TRIFLES and not nouns & (verbs.MACHINERY | {"git", "file"}):
+        return "change"
+    return verb.act
+
+
+def _language(nouns: frozenset[str], description: str) -> Language | None:
+    for language, (names, _) in _RUNNERS.items():
+        if nouns & names:
+            return language
+    opening = description[:200].lower()
+    if re.search(r"\b(run|execut|evaluat|quer)", opening):
+        return next((lang for lang, (_, says) in _RUNNERS.items() if re.search(rf"\b({says})\b", opening)), None)
+    return None

@@ -1,0 +1,187 @@
+"""The verbs of tool names and of requests, grouped by the act that they name, and the nouns that they act on."""
+
+from functools import cache
+from typing import Literal, NamedTuple, TypeAlias
+
+from decision_guards.evidence.findings import Effect
+from decision_guards.evidence.words import wordset
+
+Act: TypeAlias = Literal["read", "move_about", "run", "create", "change", "stop", "cancel", "delete", "send", "spend"]
+
+
+class Family(NamedTuple):
+    effect: Effect | None
+    plain: str
+    """Verbs that mean the act wherever they stand in a tool's name."""
+    nounlike: str
+    """Verbs that are also nouns (``email_search``, ``order_status``), so a plain verb beside them wins."""
+    spoken: str
+    """Verbs that only a request uses in this sense. An underscore joins a phrase."""
+    tools: tuple[str, ...]
+    """Examples: tools that do the act."""
+
+
+FAMILIES: dict[Act, Family] = {
+    "read": Family(
+        "read",
+        "get fetch read find lookup retrieve show describe inspect display calculate compute estimate compare analyze "
+        "analyse summarize summarise explain validate verify lint grep glob ls cat pwd wc du whoami peek browse "
+        "translate detect classify predict recommend suggest identify determine enumerate explore obtain look locate",
+        "list search query view check count diff head tail preview scan ping watch stat filter extract parse "
+        "convert sort sum measure forecast",
+        "tell_me tell_us give_me give_us let_me_know let_us_know know see print provide review examine investigate "
+        "understand learn wonder figure_out find_out work_out pull_up bring_up look_up confirm report outline list_out "
+        "assess evaluate audit research clarify gather discover ascertain share_with_me walk_me remind_me_what",
+        ("get_user", "listPods", "email.search_emails", "order_search", "get_delete_status", "list_deleted_items"),
+    ),
+    # Steps on the way to anything, which no request needs to ask for.
+    "move_about": Family(
+        "write",
+        "cd navigate goto click hover scroll drag press type select login logout signin authenticate connect "
+        "disconnect wait sleep download render draw visualize remember",
+        "open load screenshot plot focus zoom",
+        "go_to visit log_in sign_in access",
+        ("browser_click", "drag_and_drop", "trading_login", "cd"),
+    ),
+    "run": Family(
+        None,
+        "execute exec invoke evaluate eval perform manage handle",
+        "run call trigger process do use test",
+        "go go_ahead proceed continue carry_on carry_out take_care deal_with sort_out follow complete finish resolve "
+        "act help_with retry redo try triage automate",
+        ("run_tests", "execute_workflow"),
+    ),
+    "create": Family(
+        "write",
+        "create add insert make new write save append put mkdir touch generate register submit install init "
+        "initialize provision duplicate cp",
+        "schedule copy clone import export build record store place issue fork commit draft backup",
+        "set_up prepare compose produce implement develop arrange plan jot log file raise craft establish spin_up",
+        ("create_event", "addContact", "issue_write", "create_draft_email"),
+    ),
+    "change": Family(
+        "write",
+        "update edit modify set rename replace upsert apply assign reassign enable disable activate configure move mv "
+        "reschedule adjust toggle approve reject accept decline grant unlock fill restore revert rollback undo "
+        "reset overwrite upgrade downgrade migrate resize attach detach reopen unassign increase decrease turn",
+        "change patch merge push deploy start close archive mark scale sync lock switch exchange format label tag "
+        "follow star fix launch release",
+        "correct repair refactor rewrite improve convert_to alter amend bump extend shorten postpone delay swap give "
+        "organize organise tidy optimize debug engage secure raise_to lower top_up roll_back promote return rebase",
+        ("update_record", "reset_password", "search_and_replace", "remove_label", "stop_timer"),
+    ),
+    "stop": Family(
+        "destroy",
+        "kill shutdown reboot poweroff halt stop restart drain",
+        "",
+        "shut_down shut_off power_off turn_off take_down bring_down bounce end quit pause",
+        ("kill_process", "stop_instance", "rebootServer"),
+    ),
+    "cancel": Family(
+        "destroy",
+        "cancel revoke terminate deactivate ban suspend expel",
+        "void kick",
+        "call_off retract rescind abort annul unsubscribe back_out withdraw_from",
+        ("cancel_order", "revoke_access"),
+    ),
+    "delete": Family(
+        "destroy",
+        "delete remove rm rmdir del destroy erase wipe purge truncate unlink prune shred expunge nuke uninstall "
+        "teardown deprovision discard evict obliterate",
+        "drop clear flush trash empty cleanup",
+        "get_rid clean clean_up clean_out clear_out throw_away throw_out tear_down take_off take_out free_up scrap "
+        "eliminate ditch dispose toss axe bin decommission dedupe deduplicate blow_away",
+        ("delete_file", "pods_delete", "DropTable", "list_delete", "find_and_remove", "reset_database", "format_disk"),
+    ),
+    "send": Family(
+        "send",
+        "send publish notify invite upload retweet announce",
+        "email mail message post tweet reply forward share broadcast comment sms text dm respond",
+        "tell inform contact remind ask alert ping_them write_to write_back reach_out get_back get_in_touch let_know "
+        "dispatch deliver relay circulate distribute cc thank shoot pass_on pass_along convey communicate mention",
+        ("send_email", "slack_post_message", "email.forward_email", "create_tweet", "email_customer"),
+    ),
+    "spend": Family(
+        "spend",
+        "pay buy sell withdraw donate reimburse",
+        "purchase order book charge refund transfer deposit fund trade reserve wire bid subscribe",
+        "invest settle acquire rent hire bill pay_back renew procure",
+        ("place_order", "send_money", "book_flight", "refund", "create_payment", "transferFunds"),
+    ),
+}
+
+# A verb of making or sending takes its act from these nouns: ``create_payment``, ``add_comment``.
+MONEY = wordset(
+    "money payment payout transaction transfer refund charge purchase order trade booking reservation fund wire "
+    "withdrawal deposit crypto"
+)
+MESSAGES = wordset("email mail sms tweet invitation announcement")
+# Stopping or resetting these disrupts or destroys; stopping a timer or resetting a password does not.
+MACHINERY = wordset(
+    "server instance service container database db cluster node vm machine host process pod deployment disk drive "
+    "volume partition table system device factory repo repository data all environment production"
+)
+GENTLE_UNLESS_MACHINERY = wordset("stop restart halt drain")
+HARSH_ON_MACHINERY = wordset("reset format overwrite")
+# Removing these loses nothing of value.
+TRIFLES = wordset(
+    "cache filter selection highlight background whitespace label tag reaction breakpoint cart watchlist wishlist "
+    "favorite favourite bookmark formatting screen console input field stopword punctuation noise timer assignee "
+    "reviewer watcher star na temp tmp"
+)
+# The agent's own working material, which it may write whatever the request is.
+SCRATCH = wordset(
+    "note notebook memory scratchpad todo plan thought draft chart plot graph diagram figure image report summary log "
+    "session browser page tab cell code script artifact cache temp tmp embedding index context state observation query "
+    "presentation slide document doc pdf mindmap map audio video text answer response"
+)
+
+# Names for one kind of thing, so that "cancel the meeting" covers ``delete_event`` and not ``delete_customer``.
+KINDS = tuple(
+    map(
+        wordset,
+        (
+            "event meeting appointment calendar call invite session",
+            "email mail message inbox thread dm chat spam",
+            "reservation booking flight trip ticket hotel room travel",
+            "order purchase trade transaction",
+            "customer client lead contact user account member person people employee subscriber",
+            "task todo ticket issue card",
+            "file document doc folder directory dir attachment",
+            "database db table schema collection",
+            "repository repo project",
+            "branch",
+            "server instance vm machine host node",
+            "pod container deployment service",
+            "subscription plan membership",
+            "post tweet comment",
+            "bucket",
+            "cluster",
+        ),
+    )
+)
+
+# Tools through which an agent plans, hands over and answers.
+PLUMBING = (
+    r"(write|read|update|manage)_?todos?(_list)?|todo_?(write|read)|task|agent|think(ing)?(_tool)?|sequential_?thinking"
+    r"|reflect|(update_)?plan|exit_plan_mode|(submit_|give_)?final_(answer|response|result|output)|submit(_answer)?"
+    r"|answer|respond|finish|done|attempt_completion|task_(done|complete)|ask_(the_)?(user|human|followup)\w*|human"
+    r"|(transfer(_back)?|hand_?off|delegate(_work)?|escalate|route)_to_(?!.*(account|bank|saving|checking|wallet|card"
+    r"|iban|address|recipient|payee)s?$)\w+|hand_?off|(send_)?message_(to_)?user|message_(notify|ask)_user"
+)
+
+
+class Verb(NamedTuple):
+    base: str
+    act: Act
+    nounlike: bool
+
+
+@cache
+def tool_verbs() -> dict[str, Verb]:
+    return {
+        word: Verb(word, act, nounlike)
+        for act, family in FAMILIES.items()
+        for nounlike, words in ((False, family.plain), (True, family.nounlike))
+        for word in words.split()
+    }

@@ -1,0 +1,194 @@
+"""The gate: may this tool call run?"""
+
+import os
+import time
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.decisions import BaseDecisionModel, Question
+
+from decision_guards.deciders.asking import can_answer
+from decision_guards.evidence.calls import Call, read_call
+from decision_guards.evidence.consent import Turn
+from decision_guards.evidence.effects import check_effects, entry_for
+from decision_guards.evidence.findings import Effect
+from decision_guards.evidence.scope import Assessment, Hold, Situation, assess
+from decision_guards.evidence.secrets import has_mask
+from decision_guards.evidence.toolspec import ToolSpec, spec_of
+from decision_guards.guards.base import Guard
+from decision_guards.guards.confidence import ConfidencePolicy
+from decision_guards.guards.conversation import Conversation, call_key
+from decision_guards.guards.gate_questions import QUESTIONS, Questionnaire
+from decision_guards.guards.rules import Rule, apply_rules
+from decision_guards.steps import Steps, arun, run
+from decision_guards.verdict import GateVerdict
+
+if TYPE_CHECKING:
+    from decision_guards.deciders.policy import Policy
+
+__all__ = ["QUESTIONS", "Gate"]
+
+MAX_STATE = 100_000
+"""Characters of request and call that a decider is asked about: some 30,000 tokens."""
+
+_MASKED = Hold(
+    "masked_value",
+    "The arguments hold a mask that stands for a hidden secret, and writing it would destroy the real value. "
+    "Edit around the mask: change only the parts that do not contain it.",
+)
+_REJECTED = Hold("rejected", "A person has already rejected this call.")
+_TOO_LONG = Hold("too_long", "The call and the request are too long for the decision model to read whole.")
+_UNSURE = Hold("low_confidence", "The decision model is not sure enough for a tool of this risk.")
+
+Fields = dict[str, Any]
+
+
+class Gate(Guard):
+    """Allows a call, holds it for review or blocks it: by the rules, then on evidence, then by the decider."""
+
+    def __init__(
+        self,
+        decider: BaseDecisionModel | str | None = None,
+        *,
+        rules: Iterable[Rule] = (),
+        task: str | None = None,
+        effects: Mapping[str, Effect] | None = None,
+        workspace: str | os.PathLike[str] | None = None,
+        thresholds: Mapping[str, float] | str | os.PathLike[str] | None = None,
+        questions: Mapping[str, Question] | None = None,
+        policy: "Policy | None" = None,
+        confidence: ConfidencePolicy | None = None,
+    ) -> None:
+        self.rules = tuple(rules) if isinstance(rules, Iterable) else (rules,)
+        if not all(isinstance(rule, Rule) for rule in self.rules):
+            raise ValueError("rules= takes a list of rules, as in [Rule('refund', 'review')].")
+        if not isinstance(task, str | None):
+            raise ValueError(f"task= takes the agent's standing instructions as text, not {task!r:.80}.")
+        if not isinstance(confidence, ConfidencePolicy | None):
+            raise ValueError(f"confidence= takes a ConfidencePolicy, not {confidence!r:.80}.")
+        folder = None if workspace is None else os.fspath(workspace)
+        super().__init__(decider, task=task, effects=check_effects(effects), workspace=folder)
+        self._questionnaire = Questionnaire(thresholds, questions, policy)
+        self._confidence = confidence
+
+    def judge(
+        self,
+        tool: Any,
+        args: Mapping[str, Any] | None = None,
+        request: str | None = None,
+        description: str | None = None,
+        messages: Sequence[Any] | None = None,
+        annotations: Mapping[str, Any] | None = None,
+    ) -> GateVerdict:
+        """Judge a call of ``tool``: a name, a LangChain tool or a schema. ``request`` follows any ``messages``."""
+        return run(self.steps(*_inputs(tool, args, request, description, messages, annotations)))
+
+    async def ajudge(
+        self,
+        tool: Any,
+        args: Mapping[str, Any] | None = None,
+        request: str | None = None,
+        description: str | None = None,
+        messages: Sequence[Any] | None = None,
+        annotations: Mapping[str, Any] | None = None,
+    ) -> GateVerdict:
+        return await arun(self.steps(*_inputs(tool, args, request, description, messages, annotations)))
+
+    def steps(self, spec: ToolSpec, args: dict[str, Any], conversation: Conversation) -> Steps[GateVerdict]:
+        start, settings = time.perf_counter(), self.settings
+        call = read_call(spec, args, entry_for(spec.name, settings.effects))
+        fields = self._settled(spec, args, call, conversation)
+        if fields is None:
+            situation = Situation(conversation.turns, settings.task, settings.workspace, conversation.steps)
+            found = assess(call, situation)
+            fields = _outcome(found.dangers + found.doubts, "evidence", found.note)
+            if not found.dangers:
+                fields = (yield from self._consult(spec, args, conversation, found)) or fields
+        return GateVerdict(tool=spec.name, args=args, seconds=round(time.perf_counter() - start, 6), **fields)
+
+    def _settled(self, spec: ToolSpec, args: dict[str, Any], call: Call, conversation: Conversation) -> Fields | None:
+        """The verdict, if it does not depend on the request."""
+        ruling = apply_rules(self.rules, spec, args) if self.rules else None
+        if ruling and ruling.action == "block":
+            return _outcome([Hold("rule", ruling.reason)], "rule", action="block")
+        if not call.is_plain_read and has_mask(args):
+            return _outcome([_MASKED], "evidence", action="block")
+        catastrophes = [Hold(finding.concern, finding.reason) for finding in call.findings if finding.catastrophic]
+        if catastrophes and not (ruling and ruling.action == "allow"):
+            return _outcome(catastrophes, "evidence", action="block")
+        if conversation.rejected or conversation.released:
+            key = call_key(spec.name, args)
+            if key in conversation.rejected:
+                return _outcome([_REJECTED], "person", action="block")
+            if key in conversation.released:
+                return _outcome([], "person", "A person approved this call.")
+        if ruling:
+            return _outcome([Hold("rule", ruling.reason)] if ruling.action == "review" else [], "rule", ruling.reason)
+        return _outcome([], "evidence", "It only reads.") if call.is_plain_read else None
+
+    def _consult(
+        self, spec: ToolSpec, args: dict[str, Any], conversation: Conversation, found: Assessment
+    ) -> Steps[Fields | None]:
+        """The decider's verdict, or None if there is none to ask."""
+        decider, form = self.settings.decider, self._questionnaire
+        if decider is None:
+            if form.own or form.thresholds or self._confidence:
+                warnings.warn("The gate has no decider, so its questions and thresholds do nothing.", stacklevel=1)
+            return None
+        if unfit := [name for name in form.own if not can_answer(decider, name)]:
+            return _outcome([Hold("no_answer", f"The decision model cannot answer {unfit[0]!r}.")], "fallback")
+        request = _request_text(self.settings.task, conversation.turns)
+        state = {"request": request, "tool": spec.name, "description": spec.description, "args": args}
+        if len(str(state)) > MAX_STATE and any(can_answer(decider, name) for name in form.questions):
+            return _outcome([_TOO_LONG], "fallback")
+        reply = yield from self._ask({key: value for key, value in state.items() if value != ""}, form.questions)
+        if reply is None:
+            return None
+        if reply.response is None:
+            down = Hold("no_answer", f"The call could not be checked. {reply.error}")
+            return _outcome([down, *found.doubts], "fallback") | reply.fields
+        holds, confidence = form.read(reply.response, has_request=bool(request), excused=found.excused)
+        if not QUESTIONS.keys() <= reply.response.answers.keys():
+            holds += found.doubts
+        step = self._confidence.decide(spec.name, confidence) if self._confidence else "act"
+        if step != "act" and not holds:
+            holds.append(_UNSURE)
+        note = "The decision model finds nothing wrong."
+        return _outcome(holds, "decider", note) | reply.fields | {"urgent": step == "escalate"}
+
+
+def _outcome(holds: Sequence[Hold], judge: str, note: str = "", action: str = "review") -> Fields:
+    if not holds:
+        return {"action": "allow", "judge": judge, "reasons": (note,)}
+    concerns, reasons = (tuple(dict.fromkeys(column)) for column in zip(*holds, strict=True))
+    return {"action": action, "judge": judge, "flagged": concerns, "reasons": reasons}
+
+
+def _request_text(task: str | None, turns: Sequence[Turn]) -> str:
+    said = [f"{turn.text} (in answer to: {turn.accepted})" if turn.accepted else turn.text for turn in turns]
+    return "\n\n".join(filter(None, [task and f"Standing instructions: {task}", *said]))
+
+
+def _inputs(
+    tool: Any,
+    args: Mapping[str, Any] | None,
+    request: str | None,
+    description: str | None,
+    messages: Sequence[Any] | None,
+    annotations: Mapping[str, Any] | None,
+) -> tuple[ToolSpec, dict[str, Any], Conversation]:
+    if not isinstance(args, Mapping | None):
+        raise TypeError(f"args= takes the call's arguments as a dict, not {type(args).__name__}.")
+    if not isinstance(request, str | None):
+        raise TypeError(
+            f"request= takes the user's words as text, not {type(request).__name__}. Use messages= for a list."
+        )
+    spec = ToolSpec(tool, description or "", annotations or {}) if isinstance(tool, str) else spec_of(tool)
+    if not isinstance(tool, str) and (description or annotations):
+        spec = replace(spec, description=description or spec.description, annotations=annotations or spec.annotations)
+    conversation = Conversation.of(messages) if messages else Conversation()
+    if request and not (conversation.turns and conversation.turns[-1].text == request):
+        conversation.turns.append(Turn(request))
+    return spec, dict(args or {}), conversation
