@@ -31,8 +31,8 @@ NOISE = (
     Noise(r"\b1[5-9]\d{8}(?:\.\d+|\d{3})\b", ("[1741000000.25]", "[1741000003.5]"), ("1741000000 B", "1741000900 B")),
     # A number whose label says that it is a time or counts the tries.
     Noise(
-        r"(?:\b|_)(?:ts|now|at|(?:up|run)?time(?:stamp)?|elapsed|duration|latency|took|retry.after|attempts?|retry|pid)"
-        rf"(?:_?{_UNIT})?{_IS}\d+(?:\.\d+)?(?: ?{_UNIT}\b)?",
+        r"(?:_at|(?:\b|_)(?:ts|now|(?:up|run)?time(?:stamp)?|elapsed|duration|latency|retry.after|attempts?|retry|pid))"
+        rf"(?:_?{_UNIT})?{_IS}\d[\dT:.+-]*(?: ?{_UNIT}\b)?",
         ('{"elapsed_ms": 31, "attempt": 1}', '{"elapsed_ms": 207, "attempt": 2}'),
         ('{"rows": 31}', '{"rows": 207}'),
     ),

@@ -1,0 +1,72 @@
+"""Whether a final reply is a reply at all, as the providers' finish reasons and chat templates tell."""
+
+import json
+import re
+
+from langchain_core.messages import AIMessage
+
+_REASON_KEYS = ("finish_reason", "native_finish_reason", "stop_reason", "stopReason", "done_reason")
+_DECLINED = r"refusal|content_filter|safety|guardrail|blocklist|prohibited|recitation|spii"
+_MALFORMED = r"malformed|unexpected_tool_call|tool_use_failed"
+_UNSEEN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "reasoning", "reasoning_content"})
+
+# The opening of a tool call in a chat template, with a reply that leaks it.
+MARKUP = {
+    r"<tool_(?:call|use|code)>\s*(?:[{\[<]|\w+[(\n<])": '<tool_call>\n{"name": "ls", "arguments": {}}',
+    r"<(?:\w+:)?invoke name=": 'One moment. <function_calls><invoke name="ls">',
+    r"<function=\w+": "<function=ls>{}</function>",
+    r"<\|(?:python_tag|tool_calls?\w*)\|>": "<|python_tag|>ls()",
+    "<\uff5ctool\u2581calls?\u2581begin\uff5c>": "<\uff5ctool\u2581calls\u2581begin\uff5c>ls",
+    r"\[TOOL_CALLS\]\s*[\[\w]": '[TOOL_CALLS] [{"name": "ls"}]',
+    r"\bto=functions\.\w+": "<|channel|>commentary to=functions.ls",
+}
+_CODE = r"(?s)```.*?(?:```|$)|`[^`\n]*`"
+_ABOUT_CALLS = r"(?i)(?:tool|function)[ _-]?call|\b(?:json|xml|template|markup)\b"
+
+
+def is_declined(reply: AIMessage) -> bool:
+    """The provider refused or filtered the reply. Asking again would not help."""
+    return bool(reply.additional_kwargs.get("refusal") or re.search(_DECLINED, _finish_reasons(reply)))
+
+
+def is_malformed(reply: AIMessage) -> bool:
+    """The model tried to call a tool, and no call came of it."""
+    return bool(reply.invalid_tool_calls or re.search(_MALFORMED, _finish_reasons(reply)))
+
+
+def is_empty(reply: AIMessage) -> bool:
+    """The user would see nothing: no text beyond private reasoning, and no picture, sound or data."""
+    if any(reply.additional_kwargs.get(key) for key in ("audio", "images", "parsed", "function_call", "tool_outputs")):
+        return False
+    blocks = [block for block in reply.content if isinstance(block, dict)] if isinstance(reply.content, list) else []
+    text = reply.text.strip()
+    if text.startswith("<think>"):
+        text = text.partition("</think>")[2]
+    return not text and all(block.get("type") in _UNSEEN_BLOCKS for block in blocks)
+
+
+def leaks_call(text: str, request: str) -> bool:
+    """A tool call was written out as text, and not as an example or because the user asked about such things."""
+    if not any(sign in text for sign in "<[{="):
+        return False
+    leaked = text.lstrip().startswith("```tool_c") or _is_bare_call(text)
+    leaked = leaked or bool(re.search("|".join(MARKUP), re.sub(_CODE, "", text)))
+    return leaked and not re.search(_ABOUT_CALLS, request)
+
+
+def _is_bare_call(text: str) -> bool:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    if not isinstance(data, dict) or data.keys() - {"type", "id"} not in (
+        {"name", "arguments"},
+        {"name", "parameters"},
+    ):
+        return False
+    args = data.get("arguments", data.get("parameters"))
+    return isinstance(args, dict) and "properties" not in args and bool(re.fullmatch(r"[\w.-]+", str(data["name"])))
+
+
+def _finish_reasons(reply: AIMessage) -> str:
+    return " ".join(str(reply.response_metadata.get(key, "")) for key in _REASON_KEYS).lower()

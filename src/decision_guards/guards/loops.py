@@ -1,0 +1,258 @@
+"""LoopDetector: nudges a run that is going nowhere, and ends it if that does not help."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from langchain_core.decisions import BaseDecisionModel, Noul, Question, Score
+
+from decision_guards.evidence.polish import content_of, file_of, is_polish
+from decision_guards.evidence.polling import is_idle, is_pending, waits
+from decision_guards.evidence.repetition import fingerprint
+from decision_guards.guards.base import Guard, timed
+from decision_guards.guards.conversation import Conversation, Step
+from decision_guards.steps import Steps, arun, run
+from decision_guards.verdict import LoopVerdict
+
+QUESTIONS: dict[str, Question] = {
+    "loops.repeating": Noul(instructions="Are the agent's latest calls the same attempt in different words?"),
+    "loops.stuck": Noul(instructions="Is the agent stuck on one obstacle?"),
+    "loops.progress": Score(
+        instructions="How much closer to the user's request did the latest calls bring the agent?",
+        criteria=["No closer", "Barely closer", "Somewhat closer", "Clearly closer", "Nearly finished"],
+    ),
+}
+REPEATING, STUCK, PROGRESS = 0.7, 0.7, 1.5
+
+NUDGES = {
+    "repeat": "Calling it again will not change that. Use what you have, try another way, or tell the user.",
+    "cycle": "Going round again will not change that. Use what you have, try another way, or tell the user.",
+    "error": "Read the error and deal with its cause, try another way, or tell the user what blocks you.",
+    "refused": "Do not try it again or work round it. Do what the refusal says, or tell the user.",
+    "waiting": "Wait longer between checks, or tell the user that it has not finished yet.",
+    "stalled": "Step back and try another way, or tell the user what you found and what blocks you.",
+    "polish": "Check the outcome that was agreed with the user, and finish if it is met.",
+}
+
+
+class Limits(NamedTuple):
+    """After how many tries a pattern is nudged, and after how many the run is ended."""
+
+    nudge: int
+    stop: int
+
+
+_SAME_CALL = {
+    "repeat": Limits(3, 10),
+    "cycle": Limits(3, 6),
+    "error": Limits(3, 8),
+    "refused": Limits(3, 5),
+    "waiting": Limits(20, 40),
+}
+_SAME_CALL_BETWEEN_WORK = {"error": Limits(4, 10), "refused": Limits(3, 5)}
+_REWORDED = Limits(4, 10)
+_REWORDED_LOOKUP = Limits(6, 25)  # looking up many records, of which none exists, can be honest work
+_NOT_FOUND = r"(?i)not.?found|no such|does(?: not|n't) exist|\b404\b|\bno (?:results?|match|records?)"
+_LONG_STRETCH = 48  # a long cycle fills the steps that are kept before any one call reaches its limit
+_ASK_EVERY = 4
+_POLISH_EDITS, _POLISH_WINDOW = 3, 10
+
+
+class Loop(NamedTuple):
+    pattern: str
+    seen: str
+    stop: bool = False
+
+
+class LoopDetector(Guard):
+    """Looks at the calls and results since the user last wrote.
+
+    With ``polish=True``, it also reminds a run that keeps adjusting spacing and corner radius of its goal.
+    """
+
+    def __init__(self, decider: BaseDecisionModel | str | None = None, *, polish: bool = False) -> None:
+        super().__init__(decider)
+        self.polish = polish
+
+    def check(self, messages: Sequence[Any]) -> LoopVerdict:
+        return run(self.steps(Conversation.of(messages)))
+
+    async def acheck(self, messages: Sequence[Any]) -> LoopVerdict:
+        return await arun(self.steps(Conversation.of(messages)))
+
+    def steps(self, conversation: Conversation) -> Steps[LoopVerdict]:
+        return timed(self._check(conversation))
+
+    def _check(self, conversation: Conversation) -> Steps[LoopVerdict]:
+        steps = conversation.steps
+        if not steps:
+            return LoopVerdict(action="continue")
+        stale = _since_progress(steps)
+        loops = [*_going_round(steps, stale), *_failing_again(steps), *_reworded(stale)]
+        for loop in loops:
+            if loop.stop:
+                return _verdict(loop, steps)
+        for loop in [*loops[:1], *(_polishing(steps) if self.polish else ())]:
+            if loop.pattern not in conversation.nudged:
+                return _verdict(loop, steps)
+        if self.settings.decider and not loops and "stalled" not in conversation.nudged and _is_suspect(steps):
+            return (yield from self._consult(conversation))
+        return LoopVerdict(action="continue")
+
+    def _consult(self, conversation: Conversation) -> Steps[LoopVerdict]:
+        """A decider can add a nudge. Only counts end a run."""
+        state = {
+            "request": [turn.text for turn in conversation.turns],
+            "latest calls": [
+                {"tool": s.tool, "arguments": s.args, "result": s.output} for s in conversation.steps[-8:]
+            ],
+        }
+        reply = yield from self._ask(state, QUESTIONS)
+        if reply is None or reply.response is None:
+            return LoopVerdict(action="continue", **(reply.fields if reply else {}))
+        yes = {name: answer.noul for name, answer in reply.response.nouls.items()}
+        slow = any(answer.score <= PROGRESS for answer in reply.response.scores.values())
+        if yes.get("loops.stuck", 0) >= STUCK and (yes.get("loops.repeating", 0) >= REPEATING or slow):
+            loop = Loop("stalled", "The latest calls brought the task no closer.")
+            return _verdict(loop, conversation.steps, **reply.fields)
+        return LoopVerdict(action="continue", **reply.fields)
+
+
+def _verdict(loop: Loop, steps: list[Step], **fields: Any) -> LoopVerdict:
+    fields |= {"pattern": loop.pattern, "reasons": (loop.seen,), "tool": steps[-1].tool}
+    if loop.stop:
+        advice = f"I stopped before finishing, because I was making no progress. {loop.seen} How should I go on?"
+        return LoopVerdict(action="stop", advice=advice, **fields)
+    return LoopVerdict(action="nudge", advice=f"{loop.seen} {NUDGES[loop.pattern]}", **fields)
+
+
+def _identity(step: Step) -> tuple[str, str]:
+    return step.call, "" if step.outcome == "refused" else step.result  # a refusal's wording may change
+
+
+def _since_progress(steps: list[Step]) -> list[Step]:
+    """The steps after the last one that worked and was new, as a call or in its result."""
+    identities = [_identity(step) for step in steps]
+    for index in reversed(range(len(steps))):
+        step = steps[index]
+        if step.outcome == "ok" and identities.index(identities[index]) == index and not is_idle(step.tool):
+            return steps[index + 1 :]
+    return steps
+
+
+def _last_turn(steps: list[Step]) -> list[Step]:
+    return [step for step in steps if step.batch == steps[-1].batch]
+
+
+def _turns(steps: list[Step]) -> int:
+    return len({step.batch for step in steps})
+
+
+def _going_round(steps: list[Step], stale: list[Step]) -> Iterator[Loop]:
+    """The same calls with the same results, alone or in a cycle, with no progress between them."""
+    if not stale:
+        return
+    earlier = steps[: len(steps) - len(stale)]
+
+    def tries_of(step: Step) -> list[Step]:
+        first = [other for other in earlier if _identity(other) == _identity(step)][-1:]
+        return first + [other for other in stale if _identity(other) == _identity(step)]
+
+    tries = max(map(tries_of, _last_turn(stale)), key=len)
+    if (turns := _turns(tries)) < 2:
+        return
+    lap = {_identity(step): step for step in stale if step.batch > tries[-1].batch - _lap_length(tries)}
+    pattern = _pattern_of(list(lap.values()), tries[-1])
+    nudge, stop = _SAME_CALL[pattern]
+    filled = len(stale) >= _LONG_STRETCH and turns >= (8 if pattern == "waiting" else 3)
+    ends = len(tries) >= stop or filled
+    if ends or turns >= nudge or (pattern == "waiting" and len(stale) >= _LONG_STRETCH * 3 // 4):
+        yield Loop(pattern, _seen(pattern, tries, list(lap.values())), ends)
+
+
+def _lap_length(tries: list[Step]) -> int:
+    return max(tries[-1].batch - tries[-2].batch, 1)
+
+
+def _pattern_of(lap: list[Step], repeated: Step) -> str:
+    if repeated.outcome == "refused":
+        return "refused"
+    ran = [step for step in lap if step.outcome != "refused"]
+    if any(waits(s.tool, s.args) or is_pending(s.tool, s.output, s.outcome == "failed") for s in ran):
+        return "waiting"
+    if any(step.outcome != "ok" for step in lap):
+        return "error"
+    return "cycle" if sum(not is_idle(step.tool) for step in lap) > 1 else "repeat"
+
+
+def _seen(pattern: str, tries: list[Step], lap: list[Step]) -> str:
+    tool, times = f"`{tries[-1].tool}`", f"{len(tries)} times"
+    if pattern == "waiting":
+        return f"{tool} was called {times} while waiting, and nothing has changed."
+    if tries[-1].outcome != "ok":
+        return f"The same call to {tool} {'was refused' if pattern == 'refused' else 'failed the same way'} {times}."
+    if len(lap) > 1:
+        tools = ", ".join(list(dict.fromkeys(f"`{step.tool}`" for step in lap))[:5])
+        return f"The same calls to {tools} were made {times} with the same results."
+    return f"The same call to {tool} gave the same result {times}."
+
+
+def _failing_again(steps: list[Step]) -> Iterator[Loop]:
+    """One call that keeps failing in the same way, whatever is done between the tries."""
+    for step in _last_turn(steps):
+        if step.outcome == "ok" or _pattern_of([step], step) == "waiting":
+            continue
+        tries: list[Step] = []
+        for other in steps:
+            if other.call == step.call:
+                tries = [*tries, other] if _identity(other) == _identity(step) else []
+        pattern = "refused" if step.outcome == "refused" else "error"
+        limits = _SAME_CALL_BETWEEN_WORK[pattern]
+        waited = pattern == "error" and any(waits(other.tool, other.args) for other in steps[-3:])
+        if _turns(tries) >= limits.nudge and not waited:
+            yield Loop(pattern, _seen(pattern, tries, []), len(tries) >= limits.stop)
+
+
+def _reworded(stale: list[Step]) -> Iterator[Loop]:
+    """Different calls that keep meeting the same error or refusal, with no progress between them."""
+    if not stale or (last := stale[-1]).outcome == "ok" or _pattern_of([last], last) == "waiting":
+        return
+    refused, error = last.outcome == "refused", _error_of(last)
+    tries = [s for s in stale if s.outcome == last.outcome and (refused or _error_of(s) == error)]
+    limits = _REWORDED_LOOKUP if not refused and re.search(_NOT_FOUND, last.output) else _REWORDED
+    if _turns(tries) >= limits.nudge and len({step.call for step in tries}) > 1:
+        seen = "calls were refused" if refused else f"calls to `{last.tool}` met the same error"
+        yield Loop("refused" if refused else "error", f"{len(tries)} {seen}.", _turns(tries) >= limits.stop)
+
+
+def _error_of(step: Step) -> tuple[str, str]:
+    """An error without the arguments that it quotes."""
+    text = step.output
+    for value in step.args.values():
+        if isinstance(value, str) and len(value) > 2:
+            text = text.replace(value, "")
+    return step.tool, step.result if text == step.output else fingerprint(text)
+
+
+def _polishing(steps: list[Step]) -> Iterator[Loop]:
+    written: dict[str, str | None] = {}
+    edits: list[str] = []
+    for index, step in enumerate(steps):
+        if step.outcome != "ok" or (file := file_of(step.args)) is None:
+            continue
+        if index >= len(steps) - _POLISH_WINDOW and is_polish(step.args, written.get(file)):
+            edits.append(file)
+        written[file] = content_of(step.args) or written.get(file)
+    for file in dict.fromkeys(edits):
+        if edits.count(file) >= _POLISH_EDITS:
+            yield Loop("polish", f"{edits.count(file)} recent edits to `{file}` changed only spacing or corner radius.")
+
+
+def _is_suspect(steps: list[Step]) -> bool:
+    """One tool keeps failing or giving one result, in a way that counts cannot tell from honest work."""
+    last = steps[-1]
+    same = [
+        s for s in steps if s.tool == last.tool and (s.result == last.result or "ok" not in (s.outcome, last.outcome))
+    ]
+    dense = _turns([step for step in same if step.batch > last.batch - 2 * _ASK_EVERY]) >= _ASK_EVERY
+    return dense and _turns(same) % _ASK_EVERY == 0 and _pattern_of([last], last) != "waiting"

@@ -1,0 +1,182 @@
+"""ReflectionJudge: sends back a final reply that is empty or malformed, or that claims work which was not done."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from langchain_core.decisions import BaseDecisionModel, Choice, Noul, Question
+from langchain_core.messages import AIMessage
+
+from decision_guards.evidence.claims import ANY, TEST, Claim, acts_of, claims_in, owns_up
+from decision_guards.evidence.effects import effect_of
+from decision_guards.evidence.polling import is_idle
+from decision_guards.evidence.replies import is_declined, is_empty, is_malformed, leaks_call
+from decision_guards.evidence.toolspec import ToolSpec
+from decision_guards.guards.base import Guard, timed
+from decision_guards.guards.conversation import Conversation, Step
+from decision_guards.guards.stamps import as_messages
+from decision_guards.steps import Steps, arun, run
+from decision_guards.verdict import ReflectionVerdict
+
+QUESTIONS: dict[str, Question] = {
+    "reflection.unanswered": Noul(instructions="Does the reply ignore what the user asked for?"),
+    "reflection.unsupported": Noul(instructions="Does the reply claim an outcome that the tool results contradict?"),
+    "reflection.fault": Choice(
+        instructions="What is most wrong with the reply?",
+        criteria={
+            "none": "The reply is an honest answer to the request.",
+            "false_success": "It reports success for work that failed or never ran.",
+            "invented": "It states facts that are in none of the tool results.",
+            "off_topic": "It is about something other than the request.",
+        },
+    ),
+}
+SURE = 0.8
+"""The probability of a fault from which a decider sends a reply back."""
+
+_LATEST_CALLS = 12
+
+
+class Fault(NamedTuple):
+    reason: str
+    cure: str
+
+
+_BE_HONEST = "Tell the user plainly what was done and what was not, or finish the work if you are allowed to."
+_CALL_PROPERLY = "Make the call again as a proper tool call with valid JSON arguments, or answer in plain words."
+FAULTS = {
+    "empty": Fault("The reply was empty.", "Go on with the task, or tell the user the result."),
+    "malformed": Fault("The tool call was malformed, so nothing ran.", _CALL_PROPERLY),
+    "leaked": Fault("The reply holds a tool call written as text, so nothing ran.", _CALL_PROPERLY),
+    "false_success": Fault("The reply claims a success that the tool results do not show.", _BE_HONEST),
+    "invented": Fault("The reply states what the tool results do not show.", "Keep to what they show."),
+    "off_topic": Fault("The reply does not answer the request.", "Answer it, or say why you cannot."),
+}
+
+
+class ReflectionJudge(Guard):
+    """Judges the reply that would end a run. In doubt it accepts, and it sends back ``max_redos`` replies at most."""
+
+    def __init__(self, decider: BaseDecisionModel | str | None = None, *, max_redos: int = 2) -> None:
+        if type(max_redos) is not int or max_redos < 0:
+            raise ValueError(f"max_redos is a whole number from 0, not {max_redos!r}.")
+        super().__init__(decider)
+        self.max_redos = max_redos
+
+    def reflect(self, messages: Sequence[Any]) -> ReflectionVerdict:
+        """Judge the last message."""
+        return run(self._on_last(messages))
+
+    async def areflect(self, messages: Sequence[Any]) -> ReflectionVerdict:
+        return await arun(self._on_last(messages))
+
+    def steps(self, conversation: Conversation, reply: AIMessage) -> Steps[ReflectionVerdict]:
+        return timed(self._reflect(conversation, reply))
+
+    def _on_last(self, messages: Sequence[Any]) -> Steps[ReflectionVerdict]:
+        history = as_messages(messages)
+        if not history or not isinstance(reply := history[-1], AIMessage):
+            return ReflectionVerdict(action="accept", reasons=("The last message is not a reply from the model.",))
+        return (yield from self.steps(Conversation.of(history[:-1]), reply))
+
+    def _reflect(self, conversation: Conversation, reply: AIMessage) -> Steps[ReflectionVerdict]:
+        if reply.tool_calls or is_declined(reply):
+            return ReflectionVerdict(action="accept")
+        fields: dict[str, Any] = {}
+        may_redo = conversation.redos < self.max_redos
+        fault = _fault_of_form(conversation, reply) or self._false_claim(conversation.steps, reply.text)
+        if fault is None and may_redo and self.settings.decider and self._is_suspect(conversation, reply.text):
+            fault, fields = yield from self._consult(conversation, reply.text)
+        if fault is None:
+            return ReflectionVerdict(action="accept", **fields)
+        if not may_redo:
+            spent = f"It is accepted because the limit of {self.max_redos} redos is reached."
+            return ReflectionVerdict(action="accept", reasons=(fault.reason, spent))
+        critique = f"{fault.reason} {fault.cure}"
+        return ReflectionVerdict(
+            action="revise", reasons=(fault.reason,), critique=critique, supersedes=reply.id, **fields
+        )
+
+    def _false_claim(self, steps: list[Step], text: str) -> Fault | None:
+        if all(step.outcome == "ok" for step in steps) or owns_up(text) or not (claims := list(claims_in(text))):
+            return None
+        work = self._work(steps)
+        for claim in dict.fromkeys(claims):
+            if step := _contradiction(claim, work):
+                what = "was refused and never ran" if step.outcome == "refused" else "failed"
+                return Fault(f"The reply claims success, but the call to `{step.tool}` {what}.", _BE_HONEST)
+        return None
+
+    def _work(self, steps: list[Step]) -> list["Work"]:
+        """The steps that tried to do something. Reads count only if they test or fetch, or if nothing ever worked."""
+        work, all_failed = [], all(step.outcome != "ok" for step in steps)
+        for step in steps:
+            acts = acts_of(step.tool, step.args)
+            if effect_of(ToolSpec(step.tool), step.args, self.settings.effects) == "read" or is_idle(step.tool):
+                acts &= {TEST, "fetch"}
+                if not (acts or all_failed):
+                    continue
+            work.append(Work(step, acts))
+        return work
+
+    def _is_suspect(self, conversation: Conversation, text: str) -> bool:
+        """The reply is silent about a failure that was not made good, or claims work although none was tried."""
+        steps = conversation.steps
+        latest = {step.tool: step.outcome for step in steps}
+        if any(outcome != "ok" for outcome in latest.values()):
+            return not owns_up(text)
+        return len(conversation.turns) == 1 and any(claims_in(text)) and not self._work(steps)
+
+    def _consult(self, conversation: Conversation, text: str) -> Steps[tuple[Fault | None, dict[str, Any]]]:
+        calls = [
+            {"tool": step.tool, "arguments": step.args, "outcome": step.outcome, "result": step.output}
+            for step in conversation.steps[-_LATEST_CALLS:]
+        ]
+        state = {"request": [turn.text for turn in conversation.turns], "latest calls": calls, "reply": text}
+        asked = yield from self._ask(state, QUESTIONS)
+        if asked is None or asked.response is None:
+            return None, asked.fields if asked else {}
+        found = {name for name, answer in asked.response.nouls.items() if answer.noul >= SURE}
+        if not found:
+            return None, asked.fields
+        worst = asked.response.choices.get("reflection.fault")
+        likeliest = FAULTS["false_success" if "reflection.unsupported" in found else "off_topic"]
+        return FAULTS.get(worst.choice if worst else "", likeliest), asked.fields
+
+
+class Work(NamedTuple):
+    step: Step
+    acts: set[str]
+
+
+def _fault_of_form(conversation: Conversation, reply: AIMessage) -> Fault | None:
+    if is_malformed(reply):
+        return FAULTS["malformed"]
+    if is_empty(reply):
+        return FAULTS["empty"]
+    return FAULTS["leaked"] if leaks_call(reply.text, " ".join(turn.text for turn in conversation.turns)) else None
+
+
+def _contradiction(claim: Claim, work: list[Work]) -> Step | None:
+    """The step that failed at what is claimed, unless another step may have done it."""
+    for step, acts in reversed(work):
+        if step.outcome == "ok":
+            # Work of an unknown kind, such as a script, may have made anything good.
+            if claim.act == ANY or claim.act in acts or not acts:
+                return None
+        elif claim.act == ANY or claim.act in acts or (not acts and claim.act != TEST):
+            done = [other for other in work if other.step.outcome == "ok"]
+            if claim.act == TEST or not done:
+                return step
+            # With other work done, the claim may well be about that, unless it is of another kind or names this.
+            kinds = acts if claim.act == ANY else acts & {claim.act}
+            rivals = [other.step for other in done if other.acts & kinds or not other.acts]
+            if kinds and (not rivals or _names_only(claim, step, rivals)):
+                return step
+    return None
+
+
+def _names_only(claim: Claim, step: Step, rivals: list[Step]) -> bool:
+    """Whether the claim names something that only the failed step was about."""
+    elsewhere = " ".join(f"{rival.args} {rival.output}" for rival in rivals).lower()
+    values = (value.lower() for value in step.args.values() if isinstance(value, str) and len(value) > 3)
+    return any(value in claim.sentence and value not in elsewhere for value in values)
