@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 from langchain_core.decisions import (
     Answer,
@@ -16,6 +17,39 @@ from langchain_core.decisions import (
 )
 
 from decision_guards.errors import DeciderError
+
+TextQuestion: TypeAlias = Noul | Choice | Score
+
+
+class UnanswerableError(DeciderError):
+    """The request is at fault, so sending it again will not help."""
+
+
+class NotedResponse(ClassifierResponse):
+    """A response that says, by question id, how each answer came about. Verdicts keep these notes."""
+
+    provenance: dict[str, Any] = {}
+
+
+def text_questions(questions: Mapping[str, Question]) -> dict[str, TextQuestion]:
+    """The questions, if there are any and a model that reads only text can answer them all."""
+    if not questions:
+        raise UnanswerableError("A request needs at least one question.")
+    for name, question in questions.items():
+        if not isinstance(question, TextQuestion):
+            raise UnanswerableError(f"{name!r} is a {type(question).__name__}. Ask a Noul, a Choice or a Score.")
+    return dict(questions)  # type: ignore[arg-type]
+
+
+def answer_from(question: TextQuestion, weights: Sequence[float]) -> Answer:
+    """The answer, from a weight for each option or level in order, or for yes and no."""
+    total = sum(weights)
+    probabilities = [weight / total for weight in weights]
+    if isinstance(question, Choice):
+        return choice_answer(dict(zip(question.criteria, probabilities, strict=True)))
+    if isinstance(question, Score):
+        return score_answer(question, probabilities)
+    return NoulAnswer(type="noul", noul=probabilities[0])
 
 
 def choice_answer(probabilities: Mapping[str, float]) -> ChoiceAnswer:

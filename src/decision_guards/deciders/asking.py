@@ -24,8 +24,36 @@ from decision_guards.steps import Request, Steps, T
 
 DEADLINE = 10.0
 _GRACE = 0.25  # lets a decider that keeps its own deadline report its own, better, error
-_CONFIG: RunnableConfig = {"tags": ["nostream"]}  # keeps a chat-model decider out of the user's message stream
+QUIET: RunnableConfig = {"tags": ["nostream"]}  # keeps a chat-model decider out of the user's message stream
 _ITEM, _ABOUT = "item {}", 'Answer about "item {}" only. '
+
+
+@dataclass(frozen=True, slots=True)
+class InThread:
+    """Blocking work with a deadline. When the seconds are over it raises ``TimeoutError`` and leaves the work be."""
+
+    work: Callable[[], Any]
+    seconds: float | None
+
+    def run(self) -> Any:
+        return self._start().result(self.seconds)
+
+    async def arun(self) -> Any:
+        return await asyncio.wait_for(asyncio.wrap_future(self._start()), self.seconds)
+
+    def _start(self) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+
+        def work() -> None:
+            try:
+                future.set_result(self.work())
+            except BaseException as error:
+                future.set_exception(error)
+
+        # A daemon thread, because a decider that hangs must not keep the process alive.
+        threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+        return future
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,23 +65,14 @@ class Ask:
     questions: Mapping[str, Question]
 
     def run(self) -> ClassifierResponse:
-        future: Future[ClassifierResponse] = Future()
-
-        def work() -> None:
-            try:
-                future.set_result(self.decider.invoke(self._request, _CONFIG))
-            except BaseException as error:
-                future.set_exception(error)
-
-        # A daemon thread, because a decider that hangs must not keep the process alive.
-        threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
-        with _as_decider_error():
-            return check_answers(self.questions, future.result(self._deadline))
+        invoke = InThread(lambda: self.decider.invoke(self._request, QUIET), self._deadline)
+        with as_decider_error():
+            return check_answers(self.questions, invoke.run())
 
     async def arun(self) -> ClassifierResponse:
-        with _as_decider_error():
+        with as_decider_error():
             async with asyncio.timeout(self._deadline):
-                return check_answers(self.questions, await self.decider.ainvoke(self._request, _CONFIG))
+                return check_answers(self.questions, await self.decider.ainvoke(self._request, QUIET))
 
     @property
     def _request(self) -> ClassifierRequest:
@@ -61,14 +80,12 @@ class Ask:
 
     @property
     def _deadline(self) -> float | None:
-        seconds = getattr(self.decider, "timeout", DEADLINE)
-        if seconds is None and hasattr(self.decider, "can_answer"):
-            return None
-        return (seconds if isinstance(seconds, int | float) else DEADLINE) + _GRACE
+        seconds = timeout_of(self.decider)
+        return None if seconds is None else seconds + _GRACE
 
 
 @contextmanager
-def _as_decider_error() -> Iterator[None]:
+def as_decider_error() -> Iterator[None]:
     try:
         yield
     except DeciderError:
@@ -82,6 +99,37 @@ def _as_decider_error() -> Iterator[None]:
 def can_answer(decider: BaseDecisionModel, question_id: str) -> bool:
     test: Callable[[str], bool] | None = getattr(decider, "can_answer", None)
     return test is None or test(question_id)
+
+
+def timeout_of(decider: BaseDecisionModel) -> float | None:
+    """The seconds that a decider may take. Other libraries' deciders say None to mean their client's default."""
+    seconds = getattr(decider, "timeout", DEADLINE)
+    if seconds is None and hasattr(decider, "can_answer"):
+        return None
+    return seconds if isinstance(seconds, int | float) else DEADLINE
+
+
+def ask_fit(
+    decider: BaseDecisionModel, state: Any, questions: Mapping[str, Question]
+) -> Steps[ClassifierResponse | None]:
+    """Answers to the questions that the decider is fit for, or None if there are none.
+
+    Fitness is checked again afterwards, because a decider behind a server learns it from the server's reply.
+    """
+
+    def fit() -> dict[str, Question]:
+        return {name: question for name, question in questions.items() if can_answer(decider, name)}
+
+    if not (asked := fit()):
+        return None
+    try:
+        response: ClassifierResponse = yield Ask(decider, state, asked)
+    except DeciderError:
+        if fit():
+            raise
+        return None
+    answers = {name: response.answers[name] for name in fit() if name in asked}
+    return response.model_copy(update={"answers": answers}) if answers else None
 
 
 def question_version(questions: Mapping[str, Question]) -> str:
@@ -143,11 +191,17 @@ def _merged(asks: list[Ask]) -> Steps[list[ClassifierResponse]]:
     return [share(n) for n in range(1, len(asks) + 1)]
 
 
+def own_id(question_id: str) -> str:
+    """The id as its asker wrote it, whether or not it shared a request."""
+    name, _, n = question_id.rpartition("#")
+    return name if name and n.isdigit() else question_id
+
+
 def unmerge(state: Any, question_id: str, question: Question) -> tuple[Any, str, Question]:
     """The state, id and question as their asker wrote them, for a decider that treats questions one by one."""
     name, _, n = question_id.rpartition("#")
     if not (name and isinstance(state, Mapping) and _ITEM.format(n) in state):
         return state, question_id, question
-    shared = {key: value for key, value in state.items() if not key.startswith(_ITEM.format(""))}
+    shared = {key: value for key, value in state.items() if not str(key).startswith(_ITEM.format(""))}
     instructions = str(question.instructions).removeprefix(_ABOUT.format(n))
     return {**shared, **state[_ITEM.format(n)]}, name, question.model_copy(update={"instructions": instructions})

@@ -1,0 +1,102 @@
+"""A zero-shot model from Hugging Face, run on this machine's CPU."""
+
+import math
+import threading
+from importlib.util import find_spec
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.decisions import Answer, BaseDecisionModel, ClassifierResponse, Noul, Question, Score, State
+from pydantic import ConfigDict, Field
+
+from decision_guards.deciders.answers import NotedResponse, TextQuestion, answer_from, text_questions
+from decision_guards.deciders.asking import unmerge
+from decision_guards.deciders.statements import premise, statements
+from decision_guards.errors import DeciderError
+
+if TYPE_CHECKING:
+    from decision_guards.deciders.entailment import EntailmentModel
+
+DEFAULT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+
+# The guards' questions on which a model beat evidence alone in benchmarks/local_model.py.
+WINS: dict[str, frozenset[str]] = {DEFAULT_MODEL: frozenset()}
+
+_GUARDS = ("gate.", "output.", "failures.", "loops.", "reflection.", "repair.")
+
+_loading = threading.Lock()
+_loaded: dict[str, "EntailmentModel"] = {}  # one copy of the weights for a process
+
+
+class Local(BaseDecisionModel):
+    """Answers any Noul, Choice or Score with an entailment model, given by its Hugging Face id or its folder.
+
+    The model is fetched and loaded on first use. Its probabilities are uncalibrated.
+    """
+
+    model_config = ConfigDict(extra="forbid")
+
+    guard_questions: frozenset[str] | None = None
+    """The ids of the guards' own questions that it may answer. By default, those that it was measured to improve."""
+    max_windows: int = Field(16, gt=0)
+    """A long state is read in overlapping windows. One that needs more than this many is refused."""
+    timeout: float | None = Field(None, gt=0)
+    """How long a guard or ``decide`` waits. No limit by default, as the first call may have to fetch the model."""
+
+    def __init__(self, model: str | PathLike[str] = DEFAULT_MODEL, **fields: Any) -> None:
+        if not (find_spec("torch") and find_spec("transformers")):
+            raise ImportError("The local decider needs torch and transformers. Install the 'local' extra.")
+        super().__init__(**{"model": fspath(model), **fields})
+
+    def can_answer(self, question_id: str) -> bool:
+        fit = WINS.get(self.model, ()) if self.guard_questions is None else self.guard_questions
+        return question_id in fit or not question_id.startswith(_GUARDS)
+
+    def load(self) -> None:
+        """Fetch and load the model now, rather than on first use."""
+        with _loading:
+            if self.model in _loaded:
+                return
+            from decision_guards.deciders.entailment import EntailmentModel
+
+            try:
+                _loaded[self.model] = EntailmentModel(
+                    str(Path(self.model).expanduser()) if "~" in self.model else self.model
+                )
+            except (OSError, ValueError) as error:
+                raise DeciderError(
+                    f"The model {self.model} could not be loaded ({type(error).__name__}). "
+                    "Check its id or folder and, for a first download, the connection to Hugging Face."
+                ) from error
+
+    @property
+    def _provider(self) -> str:
+        return "local"
+
+    def _classify(self, state: State, questions: dict[str, Question]) -> ClassifierResponse:
+        asked = text_questions(questions)
+        self.load()
+        answers, notes, tokens = {}, {}, 0
+        for name, merged in asked.items():
+            own_state, _, question = unmerge(state, name, merged)
+            assert isinstance(question, TextQuestion)
+            windows, read = _loaded[self.model].read(
+                premise(own_state, question), statements(question), self.max_windows
+            )
+            # A statement holds if any part of the state supports it.
+            answers[name] = _answer(question, [max(support) for support in zip(*windows, strict=True)])
+            notes[name] = {"calibrated": False, "method": "entailment", "windows": len(windows)}
+            tokens += read
+        usage: Any = {"input_tokens": tokens}
+        return NotedResponse(model=self.model, answers=answers, usage=usage, provenance=notes)
+
+
+def _answer(question: TextQuestion, support: list[float]) -> Answer:
+    p = support[0]
+    if isinstance(question, Noul):
+        return answer_from(question, [p, 1 - p])
+    if isinstance(question, Score) and len(support) == 1:  # a binomial spread, whose mean is p of the way up
+        top = len(question.criteria) - 1
+        return answer_from(question, [math.comb(top, k) * p**k * (1 - p) ** (top - k) for k in range(top + 1)])
+    return answer_from(question, [max(weight, 1e-12) for weight in support])

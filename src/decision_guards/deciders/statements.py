@@ -1,0 +1,111 @@
+"""Questions as an entailment model needs them: statements, and the text that they are about.
+
+Such a model judges "The message is urgent." far better than "Is the message urgent?". The rewriting knows only English.
+"""
+
+import re
+from typing import Any
+
+from langchain_core.decisions import Choice, Noul
+
+from decision_guards.deciders.answers import TextQuestion
+from decision_guards.deciders.jsontext import as_text, plain
+
+# Without a tagger, a subject ends at its first noun, unless one of these nouns or a number follows.
+_NOUNS = r"(?:call|message|output|result|request|reply|answer|text|code|query|command|name|line|ticket|\d+)s?"
+_SUBJECT = (
+    r"(?:(?:the|an?|any|its|their|our|my|your|this(?! (?:an?|the|about)\b| \w+$)|these(?! \w+$)) )?"
+    rf"(?:(?:\w+'s|latest|last|first|final) )*(?:\"[^\"]+\"|`[^`]+`|\S+)(?: {_NOUNS}\b)*"
+)
+_DROPPED = re.compile(r"(?:do|does|did|will|would) (.+)", re.IGNORECASE)
+_INVERTED = re.compile(rf"(is|are|was|were|has|have|can|could|should|might|must) ({_SUBJECT}) (.+)", re.IGNORECASE)
+_DEGREE = re.compile(rf"how (?!much|many)(\w+) (?:is|are|was|were|does|do|did) ({_SUBJECT})(.*)", re.IGNORECASE)
+_LINKING_VERB = re.compile(r"^ (?:appear|seem|sound|look|feel)\b")
+_BARE_LEVEL = re.compile(
+    r"(?:(?:very|not at all|none|no|low(?:est)?|medium|moderate(?:ly)?|high(?:est)?|slightly|somewhat|extremely|\d+) ?)+\.?",
+    re.IGNORECASE,
+)
+
+
+def statements(question: TextQuestion) -> list[str]:
+    """A statement for each option or level; or just one, whose truth is the yes of a Noul or the top of a Score."""
+    asked = _asked(question)
+    if isinstance(question, Noul):
+        yes = question.criteria and question.criteria.true
+        return [_declared(asked) if asked or not yes else _sentence(as_text(yes))]
+    if isinstance(question, Choice):
+        return [f"This text is about {_option(name, words)}." for name, words in question.criteria.items()]
+    levels, degree = [as_text(level) for level in question.criteria], _DEGREE.fullmatch(asked)
+    if all(map(_BARE_LEVEL.fullmatch, levels)):  # "Low" says nothing until it is low in something
+        if degree:
+            return [_sentence(f"{degree[2]} is {degree[1]}{_LINKING_VERB.sub('', degree[3])}")]
+        return [f"{asked}? {_sentence(level)}" for level in levels]
+    return [_sentence(f"{degree[2] if degree else 'this'} is {level[:1].lower()}{level[1:]}") for level in levels]
+
+
+def _asked(question: TextQuestion) -> str:
+    """The sentence of the instructions that asks, without its question mark."""
+    text = " ".join(as_text(question.instructions).split())
+    sentences = re.split(r"(?<=[.?]) (?=[A-Z])", text)
+    asks = [sentence for sentence in sentences if sentence.endswith("?")]
+    return (asks[0] if len(asks) == 1 else text).removesuffix("?")
+
+
+def _declared(asked: str) -> str:
+    if found := _DROPPED.fullmatch(asked):
+        return _sentence(found[1])
+    if found := _INVERTED.fullmatch(asked):
+        return _sentence(f"{found[2]} {found[1].lower()} {found[3]}")
+    return _sentence(asked)
+
+
+def _option(name: str, description: Any) -> str:
+    label = name.replace("_", " ")
+    return f"{label}: {as_text(description).rstrip('.')}" if description else label
+
+
+def _sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:].rstrip('.')}."
+
+
+def premise(state: Any, question: TextQuestion) -> str:
+    """The state as lines of text, narrowed to the parts that the question points at, if it points at any."""
+    instructions = as_text(question.instructions)
+    return "\n".join(_lines(_narrowed(plain(state), instructions, loosely=not isinstance(question, Noul))))
+
+
+def _narrowed(value: Any, instructions: str, loosely: bool, name: str = "") -> Any:
+    """The statements of a Score or Choice hold little of its instructions, so ``loosely`` lets "is the KEY" point."""
+    if isinstance(value, list):
+        stem = re.escape(name.removesuffix("s"))
+        places = re.findall(rf"\b{stem}s?(?:\[(\d{{1,6}})\]| #?(\d{{1,6}})\b)", instructions, re.I) if name else []
+        indices = {int(index) if index else int(number) - 1 for index, number in places}
+        return [item for i, item in enumerate(value) if i in indices] or value
+    if not isinstance(value, dict):
+        return value
+    named = [key for key in value if _says(instructions, key, r"(?<!\w){}(?!\w)")]
+    pointers = r"[\"`.]{0}[\"`\[]|[\"`]{0}\.|'{0}'"
+    pointers += rf"|\b(?:is|are|was|does|of) the {{0}}\b(?! {_NOUNS}\b|')" if loosely else ""
+    if any(_says(instructions, key, pointers) and _family(key) == key for key in named):
+        kept = named
+    else:  # "passage 2" rules out the other passages, and leaves the query
+        families = {_family(key) for key in named}
+        kept = [key for key in value if key in named or _family(key) not in families]
+    return {key: _narrowed(value[key], instructions, loosely, key) for key in kept}
+
+
+def _says(instructions: str, key: str, pattern: str) -> bool:
+    spelt = "[ _]".join(map(re.escape, re.split("[ _]", key)))
+    return bool(key and re.search(pattern.format(spelt), instructions, re.IGNORECASE))
+
+
+def _family(key: str) -> str:
+    return re.sub(r"\d+", "#", key)
+
+
+def _lines(value: Any, name: str = "") -> list[str]:
+    if isinstance(value, dict) and value:
+        return [line for key, item in value.items() for line in _lines(item, f"{name} {key}".strip())]
+    if isinstance(value, list) and value:
+        return [line for item in value for line in _lines(item, name)]
+    return [f"{name.replace('_', ' ')}: {as_text(value)}" if name else as_text(value)]
