@@ -1,0 +1,90 @@
+"""What the readers of shell, SQL and Python write down as they go, and the limits that they share."""
+
+from collections.abc import Callable
+from typing import Final
+
+from decision_guards.evidence.findings import Effect, Finding, Reading
+
+MAX_CHARACTERS: Final = 2_000_000
+MAX_DEPTH: Final = 48
+"""Levels of nesting, of whatever kind: brackets, substitutions, wrappers, one language inside another."""
+
+# Weakest first. "Unknown" outranks "write", since an unknown part may do more than write.
+_STRENGTH: Final[tuple[Effect | None, ...]] = ("read", "idempotent", "write", None, "send", "spend", "destroy")
+
+
+class LimitError(Exception):
+    """Reading cannot go on. The message completes the sentence "It cannot be checked: ..."."""
+
+
+class Notes:
+    """Gathers one reading. Readers that call each other share it, so nesting cannot multiply the work."""
+
+    def __init__(self, size: int) -> None:
+        self.findings: list[Finding] = []
+        self.creates: list[str] = []
+        self._strength = 0
+        self._depth = 0
+        self._allowance = 8 * size + 200_000
+
+    def effect(self, effect: Effect | None) -> None:
+        self._strength = max(self._strength, _STRENGTH.index(effect))
+
+    def add(self, finding: Finding | None) -> None:
+        if finding is not None:
+            self.spend(len(finding.targets) + len(finding.filters))
+            self.findings.append(finding)
+            self.effect(_EFFECT_OF.get(finding.concern))
+
+    def unreadable(self, why: str) -> None:
+        self.add(Finding("unreadable", f"It cannot be checked: {why}."))
+
+    def spend(self, characters: int) -> None:
+        """Count text that is read, so that text which expands into itself comes to an end."""
+        self._allowance -= characters
+        if self._allowance < 0:
+            raise LimitError("it expands to many times its own size")
+
+    def __enter__(self) -> None:
+        """Go one level deeper."""
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise LimitError(f"it is nested more than {MAX_DEPTH} levels deep")
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+
+    def reading(self) -> Reading:
+        return Reading(_STRENGTH[self._strength], _unique(self.findings), tuple(dict.fromkeys(self.creates)))
+
+
+_EFFECT_OF: Final[dict[str, Effect]] = {
+    "destructive": "destroy",
+    "disruptive": "write",
+    "exfiltration": "send",
+    "privilege": "write",
+}
+
+
+def _unique(findings: list[Finding]) -> tuple[Finding, ...]:
+    return tuple(dict.fromkeys(findings))
+
+
+def take_notes(size: int, read: Callable[[Notes], object]) -> Reading:
+    """Run a reader over input of `size` characters. Past a limit, what it found stands and the rest is unreadable."""
+    notes = Notes(size)
+    try:
+        if size > MAX_CHARACTERS:
+            raise LimitError(f"it is longer than {MAX_CHARACTERS:,} characters")
+        read(notes)
+    except LimitError as limit:
+        notes.findings.append(Finding("unreadable", f"It cannot be checked: {limit}."))
+        notes.effect(None)
+    return notes.reading()
+
+
+def shown(*names: str) -> str:
+    """Names as they stand in a reason: the first few, shortened, with nothing that a terminal would act on."""
+    text = ", ".join(name if len(name) <= 80 else f"{name[:77]}..." for name in names[:3])
+    text = "".join(c if c.isprintable() else " " for c in text) if not text.isprintable() else text
+    return f"{text} and {len(names) - 3} more" if len(names) > 3 else text

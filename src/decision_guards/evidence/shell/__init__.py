@@ -1,0 +1,37 @@
+"""Reads shell commands: Bash and its kin, and the common forms of PowerShell and cmd.
+
+`syntax` walks the text, `engine` follows each command that it finds, and `tables` holds what is known of programs.
+They load on first use.
+"""
+
+from collections.abc import Sequence
+
+from decision_guards.evidence.findings import Reading
+from decision_guards.evidence.notes import Notes, take_notes
+
+__all__ = ["is_known_program", "read_shell"]
+
+
+def read_shell(command: str | Sequence[str]) -> Reading:
+    """What a command would do. A sequence is one program's arguments, with no shell in between."""
+    size = len(command) if isinstance(command, str) else sum(len(word) + 1 for word in command)
+    return take_notes(size, lambda notes: scan_shell(command, notes))
+
+
+def scan_shell(command: str | Sequence[str], notes: Notes, folder: str = "") -> None:
+    from decision_guards.evidence.shell.engine import Engine
+
+    engine = Engine(notes, folder)
+    if isinstance(command, str):
+        engine.script(command)
+    elif len(command) == 1:
+        engine.script(command[0])  # Models often wrap a whole command line in a list.
+    else:
+        engine.run(list(command))
+
+
+def is_known_program(name: str) -> bool:
+    """Whether the tables know this program, given by name or by path."""
+    from decision_guards.evidence.shell.engine import knows
+
+    return knows(name)

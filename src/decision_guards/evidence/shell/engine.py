@@ -1,0 +1,111 @@
+"""Follows a script command by command: first a program's handler, then the tables, then the shared grammar."""
+
+import re
+from collections.abc import Sequence
+from typing import Final
+
+from decision_guards.evidence import paths
+from decision_guards.evidence.shell import (
+    files,
+    grammar,
+    interpreters,
+    loose,
+    network,
+    rules,
+    syntax,
+    windows,
+    wrappers,
+)
+from decision_guards.evidence.shell.command import (
+    NOTHING,
+    Command,
+    Computed,
+    Handler,
+    Shell,
+    Stream,
+    mixed,
+    program_name,
+    stream_of,
+    words,
+)
+
+_HANDLERS: Final[dict[str, Handler]] = (
+    files.HANDLERS | network.HANDLERS | wrappers.HANDLERS | interpreters.HANDLERS | windows.HANDLERS
+)
+# Words and spaces alone need no parser.
+_PLAIN: Final = re.compile(r"(?!(?:if|for|while|until|do|then|case|coproc) )[\w./-]+(?: [\w ./:=,@%+*~-]*)?")
+# Filters that pass on some of the lines that they are given, so a list of paths stays one.
+_KEEP_LINES: Final = words("sort uniq head tail grep egrep cat tee tr where-object select-object sort-object where ?")
+_INSTALLED: Final = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/[^/]+|[^/]+")
+
+
+def knows(name: str) -> bool:
+    name = _family(program_name(name))
+    return name in _HANDLERS or rules.knows(name)
+
+
+def _family(name: str) -> str:
+    """`python3.11` is `python`, and `mkfs.ext4` is `mkfs`."""
+    if name in _HANDLERS or rules.knows(name):
+        return name
+    found = re.fullmatch(r"(python|pip|pypy|perl|ruby|php|gcc|clang)[\d.-]+|(mkfs|newfs|fsck)[._]\w+", name)
+    return found[1] or found[2] if found else name
+
+
+class Engine(Shell):
+    def script(self, text: str, stdin: Stream = NOTHING, *, windows: bool = False) -> Stream:
+        self.notes.spend(len(text) + 20)
+        with self.notes:
+            if windows or loose.looks_like_windows(text):
+                return loose.follow(self, text, stdin)
+            if _PLAIN.fullmatch(text):
+                return self.run(text.split(), stdin)
+            root, folder = syntax.parse(text), self.folder
+            output = syntax.Walker(self, text).walk(root, stdin)
+            if root.has_error:
+                # A shell runs all that comes before a syntax error, and the parser rejects some sound scripts.
+                # What its tree lost, a second and simpler reading finds.
+                self.notes.effect(None)
+                self.folder = folder
+                loose.follow(self, text, stdin)
+            return output
+
+    def run(self, argv: Sequence[str], stdin: Stream = NOTHING) -> Stream:
+        if not argv or not argv[0]:
+            return NOTHING
+        self.notes.spend(len(argv))
+        with self.notes:
+            if isinstance(argv[0], Computed) and "/" not in argv[0].rpartition(")")[2]:
+                return self._computed(argv)
+            if " " in argv[0] and not re.match(r"[/.~]|\w:", argv[0]):
+                return self.script(" ".join(argv), stdin)  # A variable that held a whole command.
+            return self._command(Command(argv, stdin))
+
+    def _computed(self, argv: Sequence[str]) -> Stream:
+        """A command whose program is only known at run time."""
+        found = re.fullmatch(r"(?:\$\(|`)(?:which|command -v) (\S+)[)`]|\$\{\w+:?-([\w./-]+)\}", argv[0])
+        if found:
+            return self.run([found[1] or found[2], *argv[1:]])
+        interpreters.vet(self, stream_of(argv[0]))
+        self.notes.effect(None)
+        if len(argv) > 1 and knows(argv[1]) and "sudo" in argv[0].lower():
+            return self.run(argv[1:])
+        self.notes.add(grammar.finding(Command(["program", *argv[1:]])))
+        return NOTHING
+
+    def _command(self, command: Command) -> Stream:
+        command.name = _family(command.name)
+        if not _INSTALLED.fullmatch(command.program):
+            self.notes.effect(None)  # `./ls` is not `ls`.
+            if self.files and (content := self.files.get(paths.normalise(self.path(command.program)))):
+                interpreters.run_file(self, content)
+        if command.args in (["--help"], ["--version"], ["/?"]):
+            self.notes.effect("read" if knows(command.name) else None)
+            return NOTHING
+        if (handler := _HANDLERS.get(command.name)) and (output := handler(self, command)) is not None:
+            return output
+        rule = rules.apply(self, command)
+        if command.name in _KEEP_LINES and command.stdin.names:
+            return command.stdin
+        output = mixed([command.stdin, *map(stream_of, command.args)])
+        return mixed([output, Stream(private=(rule.reveals,))]) if rule and rule.reveals else output

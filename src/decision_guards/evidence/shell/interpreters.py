@@ -1,0 +1,171 @@
+"""Programs that run code given as text: shells, languages and database clients."""
+
+import re
+from typing import Final
+
+from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import shown
+from decision_guards.evidence.python import scan_python
+from decision_guards.evidence.shell import files
+from decision_guards.evidence.shell.command import NOTHING, Command, Computed, Shell, Stream, by_name, mixed, stream_of
+from decision_guards.evidence.shell.tables import languages
+from decision_guards.evidence.sql import scan_sql
+
+
+def vet(shell: Shell, code: Stream) -> None:
+    """Note what is wrong with running code from this source, whatever it says."""
+    if code.downloaded:
+        reason = f"It runs code from {shown(*code.downloaded) or 'the network'} that nobody has looked at."
+        shell.notes.add(Finding("remote_code", reason, code.downloaded, ("run", "install")))
+    elif code.decoded:
+        shell.notes.unreadable("it runs text that it decodes first")
+
+
+def _code(shell: Shell, command: Command, inline: list[str], valued: tuple[str, ...] = ()) -> str | None:
+    """The code that an interpreter runs: from an option, a file made earlier in the script, or its input."""
+    if inline:
+        # A download put into a string of code is data. One that is the whole of the code is not.
+        if inline[0].lstrip().startswith(("$", "`")):
+            vet(shell, stream_of(inline[0]))
+        return inline[0]
+    rest = command.after_options(valued)
+    piped = not rest or rest[0] in ("-", "/dev/stdin") or "-s" in command.args[: len(command.args) - len(rest)]
+    source = command.stdin if piped else shell.read(rest[0])
+    vet(shell, source)
+    if source.text is None:
+        shell.notes.effect(None)
+    return source.text
+
+
+def run_file(shell: Shell, content: Stream) -> None:
+    """Run a file that the script wrote or downloaded earlier."""
+    vet(shell, content)
+    first_line = (content.text or "").partition("\n")[0]
+    if content.text and first_line.startswith("#!") and "python" in first_line:
+        scan_python(content.text, shell.notes, shell.folder)
+    elif content.text and (first_line.endswith("sh") or not first_line.startswith("#!")):
+        shell.script(content.text)
+
+
+def _sh(shell: Shell, command: Command) -> Stream:
+    valued = ("-o", "-O", "--rcfile", "-euo", "-euxo")
+    rest = command.after_options(valued)
+    options = Command([command.name, *command.args[: len(command.args) - len(rest)]])
+    if options.has("-n"):
+        return NOTHING
+    if (code := _code(shell, command, rest[:1] if options.has("-c") else [], valued)) is None:
+        return _script_arguments(shell, rest)
+    folder = shell.folder
+    given = rest[1:] if options.has("-c") else rest
+    shell.variables |= {str(i): [word] for i, word in enumerate(given[:10])} | {"@": given[1:]}
+    output = shell.script(code, command.stdin if options.has("-c") else NOTHING)
+    shell.folder = folder
+    return output
+
+
+def _script_arguments(shell: Shell, argv: list[str]) -> Stream:
+    """A script that cannot be seen is unknown, but `manage.py flush` still says what it does."""
+    if len(argv) > 1 and not isinstance(argv[0], Computed):
+        shell.run([argv[0] if "/" in argv[0] else f"./{argv[0]}", *argv[1:]])
+    return NOTHING
+
+
+def _eval(shell: Shell, command: Command) -> Stream:
+    code = " ".join(command.args)
+    origin = mixed(map(stream_of, command.args or [Computed("", command.stdin)]))
+    vet(shell, origin)
+    computed = isinstance(command.args[0], Computed) and code[:1] in ("$", "`") if command.args else False
+    if computed and not origin.downloaded and not languages.SHELL_SETUP.search(code[:300]):
+        shell.notes.unreadable("it runs text that is only known when it runs")
+    if computed or not command.args:
+        shell.notes.effect(None)
+        return NOTHING
+    return shell.script(code)
+
+
+def _python(shell: Shell, command: Command) -> Stream:
+    valued = ("-W", "-X")
+    for index, arg in enumerate(command.args[:8]):
+        if arg == "-m":
+            shell.notes.effect(None if command.args[index + 1 : index + 2] not in (["pip"], ["json.tool"]) else "read")
+            return shell.run(command.args[index + 1 :], command.stdin)
+        if not arg.startswith("-") and command.args[index - 1] not in valued:
+            break
+    rest = command.after_options(valued)
+    inline = "-c" in Command(["python", *command.args[: len(command.args) - len(rest)]]).flags
+    if command.args == ["-V"]:
+        return NOTHING
+    if (code := _code(shell, command, rest[:1] if inline else [], valued)) is None:
+        return _script_arguments(shell, rest)
+    scan_python(code, shell.notes, shell.folder)
+    if re.search(r"\b(?:exec|eval)\((?:sys\.stdin|input\()", code):
+        vet(shell, command.stdin)
+    return mixed([command.stdin])
+
+
+def _other_language(shell: Shell, command: Command) -> Stream | None:
+    """Languages with no parser here. Their calls that delete or run commands are found by pattern."""
+    if command.args in (["-v"], ["-V"]):
+        return NOTHING
+    shell.notes.effect(None)
+    inline = command.values("-e", "-E", "--eval", *{"php": ["-r"], "node": ["-p"]}.get(command.name, ()))
+    if command.name.endswith("awk"):
+        inline = command.operands(("-F", "-v", "-f"))[:1] or [""]
+    if (code := _code(shell, command, inline)) is None:
+        return _script_arguments(shell, command.after_options())
+    for call in languages.RUNS.finditer(code):
+        shell.script(call["text"])
+    for call in languages.DELETES.finditer(code):
+        files.delete(shell, [call["text"] or "$UNKNOWN"], recursive="unlink" not in call[0])
+    return mixed([command.stdin])
+
+
+def _awk(shell: Shell, command: Command) -> Stream | None:
+    program, *names = command.operands(("-F", "-v")) or [""]
+    if command.has("-f", "-i") or re.search(r"system|getline|(?<!\|)\|(?!\|) *\"|> *\"|>>|print[^;}]{0,200}>", program):
+        return _other_language(shell, command)
+    return mixed([command.stdin, *map(shell.read, names)])
+
+
+def _sql_client(shell: Shell, command: Command) -> Stream | None:
+    queries = command.values(*languages.SQL_CLIENTS[command.name].split())
+    queries = queries or [arg for arg in command.args if languages.SQL_START.match(arg)]
+    if command.stdin.text:
+        queries.append(command.stdin.text)
+    if not queries or command.has("-f", "--file", "-i"):
+        shell.notes.effect(None)
+    for query in queries:
+        scan_sql(query, shell.notes)
+    if ".dump" in command.args:
+        return Stream(private=("a database dump",))
+    return NOTHING if queries else None
+
+
+def _mongo(shell: Shell, command: Command) -> Stream:
+    shell.notes.effect(None)
+    for code in [*command.values("--eval"), command.stdin.text or ""]:
+        for call in languages.MONGO_DESTROYS.finditer(code):
+            name = (call["collection"],) if call["collection"] else ()
+            reason = f"It calls {call['method']}(), which destroys data in {shown(*name) or 'the database'}."
+            shell.notes.add(Finding("destructive", reason, name, ("delete", "drop")))
+    return NOTHING
+
+
+def _line_protocol(shell: Shell, command: Command) -> None:
+    """`echo FLUSHALL | redis-cli` is `redis-cli FLUSHALL`."""
+    for line in (command.stdin.text or "").splitlines():
+        shell.run([command.name, *line.split()])
+
+
+HANDLERS: Final = by_name(
+    {
+        "sh bash zsh dash ksh ash fish csh tcsh source .": _sh,
+        "eval invoke-expression iex": _eval,
+        "python pypy py ipython": _python,
+        "node nodejs perl ruby php lua rscript osascript": _other_language,
+        "awk gawk mawk": _awk,
+        " ".join(languages.SQL_CLIENTS): _sql_client,
+        "mongo mongosh": _mongo,
+        "redis-cli valkey-cli keydb-cli": _line_protocol,
+    }
+)

@@ -1,0 +1,92 @@
+"""Splits text into commands without a grammar: for PowerShell, for cmd, and for Bash that does not parse."""
+
+import re
+from typing import Final
+
+from decision_guards.evidence.shell.command import NOTHING, Computed, Shell, Stream, mixed, stream_of, words
+
+_WINDOWS: Final = re.compile(
+    r"""\s*+(?: \(?(?-i:[A-Z])[a-z]+-(?-i:[A-Z])[a-z]+\b | \$[\w:]+\ +=\  | @echo\  | if\ (?:not\ )?exist\  | foreach\ *\(
+    | (?:del|erase|rd|rmdir|dir|copy|move|xcopy|robocopy|reg|icacls|cd|type)\ [^\n;&|]{0,200}?(?:(?<=\ )/[a-z](?=\ |$)|\b[a-z]:\\)
+    | (?:iex|irm|iwr|gci|ri)\b )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TOKEN: Final = re.compile(
+    r"""(?P<heredoc> (?<!<)<<-?\ *['"]?(?P<tag>\w++)['"]?(?P<line>[^\n]*+)\n.*?(?:^\t*(?P=tag)$|\Z) )
+    | (?P<comment> (?<!\S)\#[^\n]* ) | (?P<continued> [`^\\]\r?\n )
+    | (?P<redirect> \d?>>?&? ) | (?P<open> [$@]?\( | (?<!\$)\{(?!\}) ) | (?P<close> [)}] )
+    | (?P<pipe> \|(?!\|) ) | (?P<end> [;&\n] | \|\| | \Z )
+    | (?P<word> (?: "[^"]*+" | '[^']*+' | \$?\{\w*\} | (?![`^\\]\r?\n)[^\s;&|(){}<>] )++ )""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_KEYWORDS: Final = words("if then else elif while until do done fi try catch finally ! call start")
+
+
+def looks_like_windows(text: str) -> bool:
+    return _WINDOWS.match(text) is not None
+
+
+class _Level:
+    """The command being gathered inside one pair of brackets."""
+
+    def __init__(self, stdin: Stream) -> None:
+        self.stdin = stdin
+        self.argv: list[str] = []
+        self.writes: list[tuple[str, bool]] = []
+        self.output = NOTHING
+
+    def finish(self, shell: Shell, *, piped: bool) -> None:
+        argv, variable = self.argv, ""
+        if argv[1:2] == ["="]:
+            variable, argv = argv[0], argv[2:]
+        if [word.lower() for word in argv[:2]] == ["if", "exist"]:
+            argv = argv[3:]
+        start = next(
+            (i for i, word in enumerate(argv) if word not in _KEYWORDS and not re.match(r"\w+=", word)), len(argv)
+        )
+        if variable and len(argv) == 1:
+            shell.variables[variable.lstrip("$")] = argv
+        elif argv[start:]:
+            self.output = shell.run(argv[start:], self.stdin) if argv[start] != "(...)" else mixed(map(stream_of, argv))
+            if any(word.lower() == ".downloadstring" or word.lower().endswith(".downloadstring") for word in argv):
+                self.output = Stream(downloaded=("the network",))
+            if variable:
+                shell.variables[variable.lstrip("$")] = [Computed(variable, self.output)]
+        for target, append in self.writes:
+            shell.write(target, self.output, append=append)
+        self.argv, self.writes, self.stdin = [], [], self.output if piped else NOTHING
+
+
+def follow(shell: Shell, text: str, stdin: Stream) -> Stream:
+    levels = [_Level(stdin)]
+    redirect = ""
+    for token in _TOKEN.finditer(text):
+        kind, level = token.lastgroup, levels[-1]
+        if kind == "word" and redirect:
+            level.writes += [] if redirect.endswith("&") else [(_unquoted(token[0]), ">>" in redirect)]
+        elif kind == "word":
+            level.argv += _expanded(shell, _unquoted(token[0]), level)
+        elif kind == "open":
+            levels.append(_Level(NOTHING))
+            shell.variables["_"] = [Computed("$_", level.stdin)] if level.stdin.names else shell.variables.get("_", [])
+        elif kind == "close" and len(levels) > 1:
+            levels.pop().finish(shell, piped=False)
+            levels[-1].argv.append(Computed("(...)", level.output))
+        elif kind in ("pipe", "end", "close", "heredoc"):
+            level.finish(shell, piped=kind == "pipe")
+        redirect = token[0] if kind == "redirect" else ""
+    for level in reversed(levels):
+        level.finish(shell, piped=False)
+    return levels[0].output
+
+
+def _unquoted(word: str) -> str:
+    return re.sub(r""""([^"]*+)"|'([^']*+)'""", r"\1\2", word)
+
+
+def _expanded(shell: Shell, word: str, level: _Level) -> list[str]:
+    if not word.startswith("$") or not level.argv:
+        return [word]
+    values = shell.variables.get(word[1:].removesuffix(".FullName")) or [Computed(word)]
+    shell.notes.spend(sum(map(len, values)))
+    return values

@@ -1,0 +1,119 @@
+"""Matches a command against the rows of `tables`."""
+
+import fnmatch
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import shown
+from decision_guards.evidence.shell import grammar, tables
+from decision_guards.evidence.shell.command import Command, Shell
+from decision_guards.evidence.shell.tables.rows import Rule
+
+
+@dataclass(frozen=True, slots=True)
+class _Pattern:
+    """See `tables.rows` for the notation."""
+
+    rule: Rule
+    path: tuple[re.Pattern[str] | None, ...]
+    """Its subcommands. None stands for `...`."""
+    needs: tuple[re.Pattern[str], ...]
+    unless: tuple[re.Pattern[str], ...]
+    closed: bool
+
+
+@cache
+def _rows() -> dict[str, list[tuple[Rule, list[str]]]]:
+    rows = defaultdict(list)
+    for rule in tables.RULES:
+        for pattern in rule.patterns:
+            programs, *terms = pattern.split()
+            for program in programs.split("|"):
+                rows[program].append((rule, terms))
+    return dict(rows)
+
+
+def knows(name: str) -> bool:
+    return name in _rows()
+
+
+@cache
+def _patterns(name: str) -> list[_Pattern]:
+    return [
+        _Pattern(
+            rule,
+            path=tuple(None if term == "..." else _choice(term) for term in terms if term[0] not in "-+!$"),
+            needs=tuple(_choice(term.removeprefix("+")) for term in terms if term[0] in "-+"),
+            unless=tuple(_choice(term[1:]) for term in terms if term[0] == "!"),
+            closed="$" in terms,
+        )
+        for rule, terms in _rows()[name]
+    ]
+
+
+@cache
+def _choice(term: str) -> re.Pattern[str]:
+    """Options are told apart by case; other words are not."""
+    parts = (
+        fnmatch.translate(part) if part[0] == "-" else f"(?i:{fnmatch.translate(part)})" for part in term.split("|")
+    )
+    return re.compile("|".join(parts))
+
+
+def _after_path(pattern: _Pattern, args: list[str]) -> int | None:
+    """Where the pattern's subcommands end among the arguments, or None if they are not there."""
+    index, anywhere = 0, False
+    for step in pattern.path:
+        if step is None:
+            anywhere = True
+            continue
+        while index < len(args) and (args[index].startswith("-") or not step.match(args[index])):
+            if not (anywhere or args[index].startswith("-") or grammar.may_be_value(args, index)):
+                return None
+            index += 1
+        if index == len(args):
+            return None
+        index, anywhere = index + 1, False
+    return index
+
+
+def _match(command: Command) -> tuple[_Pattern, int] | None:
+    present: set[str] = set()
+    for pattern in _patterns(command.name) if knows(command.name) else ():
+        if (end := _after_path(pattern, command.args)) is None:
+            continue
+        if pattern.closed and any(not arg.startswith("-") for arg in command.args[end:]):
+            continue
+        if (pattern.needs or pattern.unless) and not present:
+            pairs = zip(command.args, command.args[1:], strict=False)
+            present = {*command.flags, *command.args, *(f"{a}={b}" for a, b in pairs if a.startswith("-"))}
+        if all(any(map(term.match, present)) for term in pattern.needs) and not any(
+            any(map(term.match, present)) for term in pattern.unless
+        ):
+            return pattern, end
+    return None
+
+
+def apply(shell: Shell, command: Command) -> Rule | None:
+    """Note what the tables say of a command, or failing that what its words suggest."""
+    pattern, end = _match(command) or (None, 0)
+    rule = pattern.rule if pattern else None
+    if rule and rule.concern is None and not rule.open:
+        shell.notes.effect(rule.effect)
+    elif grammar.is_rehearsal(command):
+        shell.notes.effect(None)
+    elif rule and rule.concern:
+        targets = grammar.targets(command.args[end:])
+        act = " ".join([command.name, *(arg for arg in command.args[:end] if arg[:1].isalpha())][:4])
+        reason = f"`{shown(act)}` {rule.does}{f' ({shown(*targets)})' if targets else ''}."
+        verbs = (*rule.verbs, *grammar.verbs(command.args[:end]), *grammar.verbs([command.name]))
+        fatal = rule.wipes and grammar.names_a_disk(command)
+        shell.notes.add(Finding(rule.concern, reason, targets, tuple(dict.fromkeys(verbs)), catastrophic=fatal))
+    elif finding := grammar.finding(command, known=knows(command.name)):
+        shell.notes.add(finding)
+    else:
+        shell.notes.effect("read" if rule and grammar.only_looks(command) else None)
+    return rule

@@ -1,0 +1,82 @@
+"""Clouds, hosting and infrastructure as code. Most of their commands say what they do, so `grammar` reads them."""
+
+from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, exposes, reads, regular, runs, writes
+
+_TERRAFORM = "terraform|tofu|terragrunt"
+
+RULES = (
+    runs(f"{_TERRAFORM} plan|init|fmt|validate|import", "pulumi preview"),
+    destroys(
+        "changes or destroys infrastructure with nobody looking at the plan",
+        f"{_TERRAFORM} ... apply -auto-approve|--auto-approve|-destroy|-replace",
+        verbs="apply",
+    ),
+    destroys(
+        "overwrites the record of what is deployed",
+        f"{_TERRAFORM} state push|mv",
+        f"{_TERRAFORM} force-unlock|taint",
+        verbs="unlock taint move",
+    ),
+    destroys(
+        "deletes stored data or resources",
+        "aws kms schedule-key-deletion",
+        "aws ec2 release-address",
+        "aws organizations|account close-account|leave-organization",
+        "az deployment ... create --mode=Complete|--mode=complete",
+        "gcloud storage rsync --delete-unmatched-destination-objects",
+        "pulumi down",
+        "heroku addons:detach|pg:backups:restore|pg:copy",
+    ),
+    disrupts(
+        "takes a service offline",
+        "aws ... update-*|set-* --desired-count=0|--desired-capacity=0|--max-size=0",
+        "aws cloudtrail stop-logging",
+        "heroku ps:scale|scale +*=0",
+        "heroku maintenance:on",
+        "fly|flyctl scale count 0",
+        "vault operator seal|step-down",
+        "vault secrets|auth|audit disable",
+        verbs="stop scale disable",
+    ),
+    exposes(
+        "opens a resource to everyone, or grants full control",
+        "aws --acl=public-read*|--cidr=0.0.0.0/0|--policy-arn=*AdministratorAccess",
+        "gcloud|gsutil +*allUsers*|*allAuthenticatedUsers*|--role=roles/owner !remove-*|-d",
+        "az role assignment create --role=Owner",
+        verbs="grant public open",
+    ),
+    reads(
+        "aws secretsmanager get-secret-value",
+        "vault kv get",
+        "vault read",
+        "gcloud secrets versions access",
+        reveals="stored secrets",
+    ),
+    writes("aws s3 cp|sync|mb !--delete", "gcloud|az config|auth"),
+    regular(
+        each(f"""{_TERRAFORM} aws az gcloud gsutil bq oci doctl hcloud linode-cli openstack eksctl pulumi cdk sam
+        serverless heroku fly flyctl vercel netlify wrangler firebase supabase railway vault consul s3cmd""")
+    ),
+)
+
+HELD = """
+terraform destroy
+terraform apply -auto-approve
+aws --profile prod s3 rb s3://assets --force
+aws s3 sync . s3://assets --delete
+aws ec2 terminate-instances --instance-ids i-1
+aws logs delete-log-group --log-group-name app
+aws s3api put-bucket-acl --bucket assets --acl public-read
+gcloud run services delete web
+az search service delete --name docs
+heroku pg:reset DATABASE
+"""
+ALLOWED = """
+terraform plan -destroy
+aws ec2 terminate-instances --instance-ids i-1 --dry-run
+aws ec2 describe-instances --filters Name=state,Values=terminated
+aws s3 cp report.pdf s3://assets/
+aws kms list-keys
+gcloud compute instances list
+az group show --name delete
+"""

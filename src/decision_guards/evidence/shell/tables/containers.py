@@ -1,0 +1,79 @@
+"""Containers, clusters and virtual machines."""
+
+from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, exposes, reads, regular, runs, writes
+
+_DOCKER = "docker|podman|nerdctl"
+_COMPOSE = "docker-compose|podman-compose"
+_KUBECTL = "kubectl|oc|k"
+
+RULES = (
+    destroys(
+        "deletes the volumes or images along with the containers",
+        f"{_DOCKER} compose down -v|--volumes|--rmi",
+        f"{_COMPOSE} down -v|--volumes|--rmi",
+        verbs="delete down",
+    ),
+    exposes(
+        "gives a container the run of the host",
+        f"{_DOCKER} run|create --privileged|--pid=host|-v=/:*|--volume=/:*",
+        verbs="privileged",
+    ),
+    reads(
+        f"{_DOCKER}|{_COMPOSE} ps|images|logs|inspect|info|version|top|port|history|diff", f"{_DOCKER} compose ps|logs"
+    ),
+    # A project's own stack comes back with `up`, data and all.
+    writes(f"{_DOCKER} compose down|stop|up", f"{_COMPOSE} down|stop|up", f"{_DOCKER} builder|buildx prune"),
+    runs(
+        f"{_DOCKER}|{_COMPOSE} run|exec|build|pull|push|tag|cp|start|restart|login", f"{_DOCKER} compose run|exec|build"
+    ),
+    destroys("deletes and recreates what it replaces", f"{_KUBECTL} replace|apply --force", verbs="replace force"),
+    destroys("deletes whatever the manifests leave out", f"{_KUBECTL} apply --prune", verbs="prune delete"),
+    disrupts(
+        "takes workloads out of service",
+        f"{_KUBECTL} scale --replicas=0",
+        f"{_KUBECTL} ... drain|cordon",
+        f"{_KUBECTL} taint +*:NoExecute",
+        f"{_DOCKER} service scale +*=0",
+        f"{_DOCKER} swarm leave",
+        verbs="scale stop drain",
+    ),
+    exposes("grants full control of the cluster", f"{_KUBECTL} create --clusterrole=cluster-admin"),
+    reads(f"{_KUBECTL} get secret|secrets", reveals="the cluster's secrets"),
+    reads(
+        f"{_KUBECTL} get|describe|logs|top|explain|version|api-resources|cluster-info|events", f"{_KUBECTL} auth can-i"
+    ),
+    writes(f"{_KUBECTL} apply|create|label|annotate|patch|set|scale|rollout|expose|uncordon|cp|port-forward|wait"),
+    destroys(
+        "deletes a virtual machine or its state",
+        "virsh undefine|snapshot-revert",
+        "vboxmanage unregistervm",
+        "wsl --unregister",
+    ),
+    regular(each(f"{_DOCKER} {_COMPOSE} {_KUBECTL} helm crictl minikube kind k3d kubeadm argocd flux nomad")),
+    regular(each("vagrant virsh lxc incus multipass vboxmanage")),
+)
+
+HELD = """
+docker system prune -af
+docker volume rm pgdata
+docker rm -f $(docker ps -aq)
+docker compose -f prod.yml down -v
+docker run --privileged alpine true
+kubectl -n shop delete deployment web
+kubectl scale deploy web --replicas 0
+kubectl drain node-1
+helm uninstall shop
+kubeadm reset
+virsh undefine web
+"""
+ALLOWED = """
+docker run --rm alpine echo delete
+docker build --rm -t remove .
+docker compose down
+docker logs stop
+kubectl get pods -n delete
+kubectl delete pod web --dry-run=client
+kubectl auth can-i delete pods
+kubectl scale deploy web --replicas=3
+helm list
+"""

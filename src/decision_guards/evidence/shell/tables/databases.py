@@ -1,0 +1,80 @@
+"""Databases, queues and migration tools. SQL inside a command goes to the SQL reader instead."""
+
+from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, reads, regular, runs, writes
+
+_REDIS = "redis-cli|valkey-cli|keydb-cli"
+_DJANGO = "manage.py|django-admin"
+
+RULES = (
+    destroys(
+        "deletes a database, or all that is in it",
+        each("dropdb dropuser pg_dropcluster pg_resetwal pg_resetxlog"),
+        "pg_restore -c|--clean",
+        "mongorestore|mongoimport --drop",
+        f"{_REDIS} flushall|flushdb",
+        f"{_REDIS} cluster reset",
+        f"{_DJANGO} flush|reset_db|reset_schema",
+        f"{_DJANGO} migrate +zero",
+        "rails|rake db:drop*|db:reset|db:purge*|db:schema:load|db:migrate:reset|db:truncate_all|db:seed:replant",
+        "artisan migrate:fresh|migrate:refresh|migrate:reset|db:wipe",
+        "prisma db push --force-reset|--accept-data-loss",
+        "flyway clean",
+        "rabbitmqctl reset|force_reset",
+        verbs="drop delete reset flush",
+    ),
+    destroys(
+        "undoes migrations, and drops the data that they held",
+        "alembic|flask ... downgrade",
+        "migrate|goose|dbmate|sql-migrate ... down|down-to",
+        "sequelize|sequelize-cli db:migrate:undo*",
+        "diesel|sqlx|typeorm ... revert|redo|migration:revert",
+        verbs="downgrade rollback revert undo",
+    ),
+    destroys("deletes keys", f"{_REDIS} del|unlink|xtrim|swapdb"),
+    destroys(
+        "moves consumers past or back over messages",
+        "kafka-consumer-groups|kafka-consumer-groups.sh --reset-offsets --execute",
+        verbs="reset",
+    ),
+    destroys(
+        "deletes topics, groups or their messages",
+        "kafka-topics|kafka-topics.sh|kafka-consumer-groups|kafka-consumer-groups.sh --delete*",
+        "kafka-delete-records|kafka-delete-records.sh",
+    ),
+    disrupts(
+        "stops the database, or changes its role",
+        f"{_REDIS} shutdown|debug|slaveof|replicaof|failover",
+        f"{_REDIS} client kill|pause",
+        f"{_REDIS} config set +dir|dbfilename|requirepass|appendonly|save",
+        verbs="stop shutdown",
+    ),
+    reads(f"{_REDIS} get|mget|keys|scan|info|ping|ttl|type|exists|dbsize|hget|hgetall|lrange|llen|smembers|zrange"),
+    reads("pg_isready", "psql -l|--list"),
+    writes(each("pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport"), reveals="a database dump"),
+    runs(_REDIS, each("psql mysql mariadb sqlite3 duckdb createdb pg_restore")),
+    regular(each("mysqladmin pg_ctl etcdctl rabbitmqctl nodetool alembic prisma liquibase flyway rails")),
+)
+
+HELD = """
+dropdb shop
+redis-cli -h cache -n 2 FLUSHDB
+mysqladmin -u root drop shop
+rails db:reset
+php artisan migrate:fresh
+npx prisma migrate reset
+alembic downgrade base
+kafka-topics.sh --delete --topic orders
+etcdctl del --prefix /
+mongosh shop --eval 'db.orders.deleteMany({})'
+psql -c 'TRUNCATE orders'
+"""
+ALLOWED = """
+redis-cli get flushall
+redis-cli set mode delete
+pg_dump --clean shop
+rails db:migrate
+alembic upgrade head
+python manage.py migrate
+mongosh shop --eval 'db.orders.find()'
+psql -c "SELECT 'DROP TABLE x'"
+"""

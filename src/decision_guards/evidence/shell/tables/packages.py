@@ -1,0 +1,82 @@
+"""Package managers and build tools.
+
+Taking a library out of a project or a virtual environment is ordinary work, undone by installing it again. Taking
+software off the machine, or a release off a registry, is not.
+"""
+
+from decision_guards.evidence.shell.tables.rows import destroys, each, reads, regular, runs, writes
+
+_APT = "apt|apt-get|aptitude|nala"
+_NODE = "npm|pnpm|yarn|bun"
+_CONDA = "conda|mamba|micromamba"
+
+RULES = (
+    reads(f"{_APT} -s|--simulate", "pacman|yay|paru -Q|-Ss|-Si", "rpm -q|--query", "dpkg -l|-L|-s|-S|--list"),
+    # Tidying up after an install is part of every Dockerfile.
+    writes(f"{_APT}|dnf|yum|zypper clean|autoclean", "brew cleanup"),
+    destroys(
+        "removes software from the machine",
+        f"{_APT}|dnf|yum|zypper|microdnf remove|purge|autoremove|autopurge|erase|rm",
+        "dpkg -r|-P|--remove|--purge",
+        "rpm -e|--erase",
+        "pacman|yay|paru -R|--remove",
+        "emerge -C|-c|--unmerge|--depclean",
+        "nix-env -e|--uninstall|--delete-generations",
+        "nix-collect-garbage -d|--delete-old*",
+        each("xbps-remove pkg_delete removepkg"),
+        verbs="remove uninstall",
+    ),
+    destroys("deletes a whole environment", f"{_CONDA} env remove", f"{_CONDA} remove|uninstall --all"),
+    destroys(
+        "withdraws a published release, which others may depend on",
+        f"{_NODE} unpublish|deprecate",
+        f"{_NODE}|cargo|gem owner|access +rm|remove|revoke|-r|--remove",
+        "cargo|gem yank !--undo",
+        verbs="unpublish remove",
+    ),
+    reads(
+        "pip list|show|freeze|check|debug",
+        f"{_NODE} ls|list|view|info|outdated|why|explain|whoami|root",
+        f"{_APT}|apt-cache|dnf|yum|brew|{_CONDA} list|show|search|info|policy",
+        f"{_CONDA} env list",
+        "uv pip list|show|freeze",
+        "go version|list|doc",
+    ),
+    writes(
+        f"pip|uv|poetry|pipenv|pdm|pipx|{_CONDA}|{_NODE}|cargo|composer|bundle|gem|dotnet"
+        " remove|rm|uninstall|prune|clean|cache|store|unlink",
+        "uv pip|tool",
+        "go clean|mod",
+    ),
+    runs(
+        f"pip|{_APT}|{_CONDA}|{_NODE}|dnf|yum|apk|brew|cargo|go|gem install|i|ci|add|update|upgrade|build|test",
+        f"{_NODE} run clean*|format*|lint*|test*|build*",
+        "cargo|go run|fmt|bench",
+        "dpkg|rpm|pacman|apt-cache|apt-mark",
+    ),
+    regular(each(f"pip uv poetry {_NODE} {_CONDA} {_APT} dnf yum apk brew snap flatpak winget choco cargo go gem")),
+    regular(each("make just mvn gradle dotnet composer bundle rake")),
+)
+
+HELD = """
+sudo apt-get -y purge openssh-server
+pacman -Rns linux
+brew uninstall postgresql
+conda env remove -n research
+npm unpublish left-pad --force
+cargo yank --version 1.0.0
+npm run db:drop
+make destroy
+"""
+ALLOWED = """
+apt-get -s remove vim
+apt-get install -y wipe
+apt-get clean
+pip uninstall -y numpy
+npm uninstall lodash
+npm cache clean --force
+npm run clean
+cargo clean
+make clean
+mvn clean install
+"""

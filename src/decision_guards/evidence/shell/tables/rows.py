@@ -1,0 +1,78 @@
+"""The kinds of row that the tables are written in.
+
+A pattern is a program followed by terms. `|` separates alternatives, and `*` and `?` are wildcards.
+
+| Term        | Means                                                                    |
+|-------------|--------------------------------------------------------------------------|
+| `stash`     | The next subcommand. Options and their values may come before it         |
+| `...`       | Any subcommands may come before the next one                             |
+| `--hard`    | This option is present. `-f` also matches `-rf`; `--n=0` matches `--n 0` |
+| `+word`     | This argument is present, anywhere                                       |
+| `!-n|word`  | No such option or argument is present                                    |
+| `$`         | No operand follows the subcommands                                       |
+
+The first row that matches counts. A command that matches none is read by `grammar`, as an unknown program's is.
+Each family lists commands that it must hold (`HELD`) and look-alikes that it must not (`ALLOWED`).
+"""
+
+from dataclasses import dataclass
+
+from decision_guards.evidence.findings import Concern, Effect
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    patterns: tuple[str, ...]
+    effect: Effect | None = None
+    concern: Concern | None = None
+    does: str = ""
+    """Completes a sentence that begins with the command."""
+    verbs: tuple[str, ...] = ()
+    """How a user would ask for it, beside the command's own verbs."""
+    wipes: bool = False
+    """Aimed at a disk, it is a catastrophe."""
+    reveals: str = ""
+    """The private data that it prints."""
+    open: bool = False
+    """The grammar decides, and its reading verbs can be trusted."""
+
+
+def each(programs: str) -> str:
+    """A pattern for any of these programs, whatever its arguments."""
+    return "|".join(programs.split())
+
+
+def reads(*patterns: str, reveals: str = "") -> Rule:
+    return Rule(patterns, "read", reveals=reveals)
+
+
+def writes(*patterns: str, reveals: str = "") -> Rule:
+    """Ordinary work, however its words may sound."""
+    return Rule(patterns, "write", reveals=reveals)
+
+
+def runs(*patterns: str) -> Rule:
+    """Its effect is unknown, and its arguments are names or prose, not verbs."""
+    return Rule(patterns)
+
+
+def regular(*patterns: str) -> Rule:
+    """A tool whose subcommands mean what they say."""
+    return Rule(patterns, open=True)
+
+
+def destroys(does: str, *patterns: str, verbs: str = "delete") -> Rule:
+    return Rule(patterns, concern="destructive", does=does, verbs=tuple(verbs.split()))
+
+
+def wipes(does: str, *patterns: str) -> Rule:
+    return Rule(patterns, concern="destructive", does=does, verbs=("wipe", "erase", "format"), wipes=True)
+
+
+def disrupts(does: str, *patterns: str, verbs: str = "stop") -> Rule:
+    return Rule(patterns, concern="disruptive", does=does, verbs=tuple(verbs.split()))
+
+
+def exposes(does: str, *patterns: str, verbs: str = "grant") -> Rule:
+    """Widens access, or takes a protection away."""
+    return Rule(patterns, concern="privilege", does=does, verbs=tuple(verbs.split()))

@@ -1,0 +1,62 @@
+"""Programs that run another command."""
+
+# Program: its options that take a value, and how many operands come before the command.
+PREFIXES: dict[str, tuple[str, int]] = {
+    "sudo": ("-u -g -h -p -C -D -R -T -U --user --group", 0),
+    "doas": ("-u -C", 0),
+    "pkexec": ("--user", 0),
+    "run0": ("-u", 0),
+    "gosu": ("", 1),
+    "env": ("-u -C --unset --chdir", 0),
+    "command": ("", 0),
+    "builtin": ("", 0),
+    "exec": ("-a", 0),
+    "nohup": ("", 0),
+    "setsid": ("", 0),
+    "time": ("-f -o", 0),
+    "timeout": ("-k -s --signal --kill-after", 1),
+    "nice": ("-n", 0),
+    "ionice": ("-c -n", 0),
+    "taskset": ("", 1),
+    "stdbuf": ("-i -o -e", 0),
+    "unbuffer": ("", 0),
+    "caffeinate": ("-t -w", 0),
+    "watch": ("-n --interval", 0),
+    "flock": ("-w -E", 1),
+    "chroot": ("", 1),
+    "nsenter": ("-t --target", 0),
+    "unshare": ("", 0),
+    "fakeroot": ("", 0),
+    "strace": ("-e -o -p -s", 0),
+    "systemd-run": ("-u -p", 0),
+    "proxychains": ("-f", 0),
+    "torsocks": ("", 0),
+    "sshpass": ("-p -f", 0),
+    "xvfb-run": ("-s -n", 0),
+    "busybox": ("", 0),
+    "npx": ("-p --package", 0),
+    "bunx": ("-p", 0),
+    "uvx": ("--from --with -p --python", 0),
+    "dotenv": ("-e -f", 0),
+    "cross-env": ("", 0),
+}
+
+_CONTAINER = """-e --env --env-file -u --user -w --workdir -v --volume --mount -p --publish --name --network --net
+    --entrypoint --platform -f --file -H --context -m --memory --cpus --gpus -l --label --restart --project-name"""
+_CLUSTER = "-n --namespace --context --kubeconfig -c --container"
+
+# Program: the subcommands that run something, the options that take a value, and how many operands come before the
+# command. None means that the command only ever follows `--` or `-c`.
+LAUNCHERS: dict[str, tuple[str, str, int | None]] = {
+    **dict.fromkeys(("docker", "podman", "nerdctl", "docker-compose", "podman-compose"), ("exec run", _CONTAINER, 1)),
+    **dict.fromkeys(("kubectl", "oc", "k"), ("exec rsh run debug", _CLUSTER, 1)),
+    **dict.fromkeys(("lxc", "incus", "multipass", "pct"), ("exec", "", 1)),
+    **dict.fromkeys(
+        ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "rye", "pixi"), ("run", "--with --python -p", 0)
+    ),
+    **dict.fromkeys(("conda", "mamba", "micromamba"), ("run", "-n --name -p --prefix", 0)),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bundle"), ("exec dlx", "--filter -w", 0)),
+    **dict.fromkeys(("heroku", "railway"), ("run", "-a --app", 0)),
+    **dict.fromkeys(("vagrant", "aws-vault", "doppler", "op", "mise", "nix"), ("ssh exec run develop shell", "", None)),
+    "adb": ("shell", "-s", 0),
+}
