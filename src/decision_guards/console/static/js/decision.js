@@ -1,0 +1,56 @@
+// A workbench result: only the panels that apply to it.
+import { post } from "./api.js";
+import { fill, h } from "./dom.js";
+import { badge, bar, distribution, duration, errorBox, group, sentences, tile } from "./parts.js";
+
+const card = (...body) => h("div.card.padded.stack", body);
+
+export function decision(result, form) {
+  const { answers, evidence, doubts } = result;
+  const colour = doubts.length ? "warn" : evidence && result.branch === "block" ? "bad" : "good";
+  const top = answers && Object.keys(answers.urgency.legend).length - 1;
+  return [
+    h(
+      `div.card.padded.group.outcome.${colour}`,
+      h(
+        "div.line",
+        h("h3", "Branch"),
+        h("span.end", badge(doubts.length ? "Routed to a person" : "Decided automatically", colour)),
+      ),
+      h("p.branch", result.branch),
+      doubts.length > 0 && sentences(doubts),
+      h("p.muted.small", result.model ? `Asked of ${result.model}` : "Judged on evidence, with no decider"),
+    ),
+    h(
+      "dl.tiles",
+      answers && tile("Confidence", answers.branch.confidence.toFixed(2)),
+      answers && tile("Urgency", `${answers.urgency.score.toFixed(1)} of ${top}`),
+      tile("Latency", duration(result.seconds)),
+    ),
+    evidence &&
+      card(
+        group(
+          "Evidence",
+          h("div", badge(evidence.action)),
+          sentences(evidence.reasons.length ? evidence.reasons : ["It shows no sign of danger."]),
+        ),
+      ),
+    answers &&
+      card(
+        group("Distribution", distribution(answers.branch)),
+        group("Urgency", distribution(answers.urgency)),
+        group("Review signal", bar(form.review, answers.review.noul, true)),
+      ),
+    result.explain && explanation(result.explain),
+  ];
+}
+
+function explanation(key) {
+  const text = h("p.prose", "Writing…");
+  post("explain", { key }).then(
+    (reply) => fill(text, reply.text),
+    (error) => text.replaceWith(fill(errorBox(), error.message)),
+  );
+  const caveat = h("p.muted.small", "Written by a chat model after the decision, which it cannot change.");
+  return h("div.card.padded.explanation", group("Explanation", text, caveat));
+}
