@@ -15,7 +15,9 @@ _LONGEST = 2000
 
 
 def is_quoting(tool: str, args: Any) -> bool:
-    command = next((args[key] for key in _COMMAND_ARGUMENTS if key in args), None) if isinstance(args, Mapping) else None
+    command = (
+        next((args[key] for key in _COMMAND_ARGUMENTS if key in args), None) if isinstance(args, Mapping) else None
+    )
     if isinstance(command, list):
         command = " ".join(map(str, command))
     if isinstance(command, str) and command != "view":

@@ -1,0 +1,187 @@
+"""Finding values that their name gives away, in any syntax that puts a name before a value."""
+
+import re
+from collections.abc import Iterator
+
+from decision_guards.evidence.secrets.looks import fits, is_login, is_random
+from decision_guards.evidence.secrets.names import STEMS, Role, role_of
+from decision_guards.evidence.secrets.spans import Span, Text
+
+_Q = r"""\\*["']"""
+_NAME_END = rf"(?i:{STEMS})(?:[_.-]?(?:\d+|[A-Z][A-Za-z]{{0,11}}\d*)|[_.-][a-z]{{1,12}}\d*)?"
+_TYPE = r": ?&?(?:str|string|String|SecretStr|bytes|Final|Optional\[str\]) ?="
+_SIGN = rf"(?:{_Q}\]?|\]|\*\*|`)?[ \t]*(?:{_TYPE}|=>|:=|\?=|[:=](?:\*\* )?|%3[AD])"
+
+ASSIGNED = rf"{_NAME_END}{_SIGN}"  # env, ini, YAML, TOML, JSON, headers, queries, code
+FLAG = rf"""(?:(?:^|[\s"'])--?[\w.-]*?{_NAME_END}(?: +|{_Q}, *)|\b(?:ENV|set|setx|setenv)(?: -\w+)? [\w./:-]*?{_NAME_END} +)"""
+ELEMENT = rf"<[\w:.-]*?{_NAME_END}(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?"
+# define('DB_PASSWORD', 'x'), setPassword("x"), {"name": "DB_PASSWORD", "value": "x"}, <add key="Password" value="x"/>
+PAIRED = (
+    rf"""{_NAME_END}(?:{_Q}, *{_Q}|\({_Q}|</(?:key|name)>\s*<(?:string|value)>"""
+    rf"""|(?:{_Q})?,?\s+(?:{_Q})?(?:Parameter|Option)?[vV]alue(?:{_Q})? *[:=])"""
+)
+COOKIE = r"""(?i:cookie)s?(?:\\*["'])?[:=,]?[ \[]*(?:\\*["'])?([\w.%-]+=[^\n"']+)"""
+
+_LONGEST_NAME = 80
+_NAME_BACKWARDS = re.compile(r"[\w.-]*")
+_NAME = re.compile(r"[\w.ñ-]*")
+_WORD_BEFORE = re.compile(r"[A-Za-z]+ \Z")
+_OPENING = re.compile(
+    r"""[ \t]{0,80}(?:[\[(]\s{0,40}(?=\\*["'])|(?:SecretStr|Secret)\()?(?:[bru@N]?(\\{0,7})("{3}|["'`]))?"""
+)
+_BLOCK = re.compile(r"[ \t]{0,80}(?:[|>][+-]? *\n[ \t]+|\n[ \t]+(?:- )?(?=[^\s:]{8,500} *(?:\n|$)))")
+# An unquoted value ends at a space, or at a quote that closes a string round it.
+_BARE = re.compile(r"""(?:[^\s"'`\\<]++|\\++(?![\\"'])|<(?!/|br)|["'`](?=[^\s"'`,;:)\]}>/\\.]))*+""")
+_NEXT_FIELD = re.compile(r"&[\w.%\[\]-]{1,40}=|%26|[;,][A-Za-z_][A-Za-z_ .]{1,40}[=:]|;User\b|;Initial\b|;Data\b")
+_ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
+_SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember|secure|identity")
+
+
+def assigned(text: Text) -> Iterator[Span]:
+    done = 0
+    for found in text.matches(ASSIGNED):
+        if found.start() < done or text.plain[found.end() : found.end() + 1] in ("=", ":"):
+            continue
+        start, name = _name_at(text, found.start())
+        role = _role_in_words(text, start, name)
+        if role is None:
+            continue
+        sign = text.plain[start + len(name) : found.end()]
+        tight = sign == "=" and text.plain[found.end() : found.end() + 1] != " "
+        setting = tight and (name.isupper() or name.startswith("-") or text.before(start, 1) in ("?", "&", ";"))
+        span, done = _value(text, found.end(), role, setting=setting, sign=sign, before=text.before(start, 20))
+        yield from span
+
+
+def flags(text: Text) -> Iterator[Span]:
+    done = 0
+    for found in text.matches(FLAG):
+        name = text.plain[found.start() : found.end()].rstrip(" ,\\\"'").rpartition(" ")[2]
+        role = role_of(name[-_LONGEST_NAME:])
+        if (
+            role
+            and found.start() >= done
+            and not text.plain[found.end() : found.end() + 3].lstrip("\\\"'").startswith("-")
+        ):
+            span, done = _value(text, found.end(), role)
+            yield from (s for s in span if not _is_plain_word(text.raw[s.start : s.end]))
+
+
+def elements(text: Text) -> Iterator[Span]:
+    for found in text.matches(ELEMENT):
+        name, start = _name_at(text, found.start() + 1)[1], found.end()
+        value = re.compile(r'([^<\n"]{1,4000}?)\s{0,80}(?:</|\]\]>)').match(text.plain, start)
+        role = role_of(name) or role_of(
+            _NAME.findall(text.plain[found.start() : start][:_LONGEST_NAME].split(":")[-1])[0]
+        )
+        if role and value and fits(role, value[1], literal=True):
+            yield Span(start, value.end(1), role)
+
+
+def paired(text: Text) -> Iterator[Span]:
+    done = 0
+    for found in text.matches(PAIRED):
+        start, name = _name_at(text, found.start())
+        role, joint = role_of(name), text.plain[start + len(name) : found.end()]
+        if role is None or found.start() < done:
+            continue
+        if joint.endswith(">"):
+            value = re.compile(r'[^<\n"]{0,4000}').findall(text.plain, found.end(), found.end() + 4000)[0]
+            if fits(role, value, literal=True):
+                yield Span(found.end(), found.end() + len(value), role)
+        elif joint.endswith(("=", ":")):
+            span, done = _value(text, found.end(), role, setting=name.isupper())
+            yield from span
+        elif "(" in joint or text.before(start, 8).rstrip("\\\"'").endswith(("(", "[")):
+            # Two strings in a row are as often two names, so here the second must not be a plain word.
+            span, done = _value(text, start + len(name) + len(joint.rstrip("\"'").rstrip("\\")), role)
+            yield from (s for s in span if re.search(r"\d", text.raw[s.start : s.end]) and s.end - s.start >= 8)
+
+
+def cookies(text: Text) -> Iterator[Span]:
+    for found in text.matches(COOKIE):
+        for pair in re.compile(r"(?<![^\s;\"':=,\[])([\w.%-]++)=([^\s;\\]+)").finditer(text.plain, *found.span(1)):
+            if _SESSION_COOKIE.search(pair[1]) and is_random(pair[2]):
+                yield Span(*pair.span(2), "cookie")
+
+
+def is_credential(role: Role, value: str, *, literal: bool = True, setting: bool = False) -> bool:
+    return fits(role, value, literal=literal, setting=setting) or (role == "token" and is_login(value))
+
+
+def _is_plain_word(value: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z_.,:-]+", value)) and not is_random(value)
+
+
+def _name_at(text: Text, position: int) -> tuple[int, str]:
+    """The whole name round a position, and where it starts."""
+    head = _NAME_BACKWARDS.findall(text.before(position, _LONGEST_NAME)[::-1])[0][::-1]
+    tail = _NAME.match(text.plain, position, position + _LONGEST_NAME)
+    return position - len(head), head + (tail[0] if tail else "")
+
+
+def _role_in_words(text: Text, start: int, name: str) -> Role | None:
+    """`Secret Key:` and `Next token:` are names of two words."""
+    lead = _WORD_BEFORE.search(text.before(start, 20)) if name.lower() in ("key", "token", "phrase") else None
+    return role_of(f"{lead[0]}{name}".lower() if lead else name)
+
+
+def _value(
+    text: Text, position: int, role: Role, *, setting: bool = False, sign: str = "", before: str = ""
+) -> tuple[list[Span], int]:
+    """The value at a position if it is a credential, and where reading may go on."""
+    block = _BLOCK.match(text.plain, position) if sign.endswith(":") else None
+    opening = _OPENING.match(text.plain, block.end() if block else position)
+    assert opening is not None  # every part of the pattern is optional
+    start, (escapes, quote) = opening.end(), opening.groups()
+    end = _closing(text, start, escapes, quote) if quote else None
+    literal = end is not None
+    if end is None:
+        end = _bare_end(text, start, before)
+    value = text.raw[start:end].replace("\\/", "/")
+    if (
+        not literal
+        and not setting
+        and not block
+        and _is_plain_word(value)
+        and not _is_whole_line(text, end, before, sign)
+    ):
+        return [], end
+    if not is_credential(role, value, literal=literal, setting=setting):
+        return [], start if literal else end
+    key_quote = sign.rstrip(" :") if not quote and sign.rstrip(" :").endswith('"') else ""
+    if key_quote and not value.isdigit():
+        return [], end  # in JSON or a dict, so this is code
+    return [Span(start, end, role, key_quote)], end
+
+
+def _closing(text: Text, start: int, escapes: str, quote: str) -> int | None:
+    """Where a quoted value ends, if on the same line. A quote behind more backslashes is part of the value."""
+    if text.raw[start - 1] == ";":  # the quote was written as an entity
+        escapes, quote = "", "&quot;"
+    inner = re.escape(escapes + "\\" + escapes)
+    body = re.compile(rf"(?:{inner}.|(?!{re.escape(escapes + quote)}).){{0,4000}}+").match(text.raw, start)
+    end = body.end() if body else start
+    closed = text.raw.startswith(escapes + quote, end)
+    return end if closed and not (quote != '"' and _ACROSS_STRINGS.search(text.raw, start, end)) else None
+
+
+def _bare_end(text: Text, start: int, before: str) -> int:
+    in_query = before.endswith(("?", "&"))
+    # The next field is looked for first, so that a long line of fields is not read again for each of them.
+    following = _NEXT_FIELD.search(text.plain, start, start + 300)
+    run = _BARE.match(text.plain, start, following.start() if following else len(text.plain))
+    value = run[0] if run else ""
+    if in_query:
+        value = re.split(r"[&#]", value, maxsplit=1)[0]
+    value = value.rstrip("\\,;")
+    for opener, closer in ("()", "[]", "{}", "<>"):
+        if value.endswith(closer) and opener not in value and (opener in before or closer in "}]"):
+            value = value.rstrip(closer)
+    return start + len(value.rstrip("\\"))
+
+
+def _is_whole_line(text: Text, end: int, before: str, sign: str) -> bool:
+    """`password: sunshine` is a setting when it has a line to itself. Elsewhere a plain word is prose or code."""
+    alone = not before.rpartition("\n")[2].strip(" \t-") and not text.plain[end : end + 40].partition("\n")[0].strip()
+    return alone and sign in (":", "=")

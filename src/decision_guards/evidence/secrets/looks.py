@@ -1,0 +1,137 @@
+"""Telling a real credential from a placeholder, a name or a piece of code, by its look."""
+
+import base64
+import binascii
+import re
+
+from decision_guards.evidence.secrets.names import Role
+
+_SAMPLE = 200  # characters that are enough to judge by
+_PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SPEAKABLE = re.compile(
+    r"(?!.*[^aeiouy]{5})(?=.*[aeiouy]).{3}|(?:id|to|of|by|in|is|on|my|db|no|or|ssl|tls|jwt|str)$", re.I
+)
+_PLACEHOLDER = re.compile(
+    r"""\$\{.*|\$\(.*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?|\$env:.*|\$\d|\{\{.*|\{%.*|<%.*|\#\{.*   # references
+    |\{[\w.\[\]'"()!:-]*\}|%\w+%|%(?:\(\w+\))?[sdrvq]|<[\w .:/'-]*>.?|<[a-z_-]+|\[[a-z _-]*\]|\([a-z _-]*\)|[:@][a-z_]+
+    |__\w+__|!(?:ref|sub|secret|vault|env)\b.*|ENC[\[(].*|(?:arn|op|vault|env|file|secretref|ssm):.*|projects/.*
+    |[a-z][a-z+]{1,12}://.*|(?:~|\.{1,2})/.*|(?-i:(?:/[a-z_.][\w.-]*){2,}|/[a-z]+)/?|[a-z]:\\.*              # places
+    |[\w./-]+\.(?:json|ya?ml|pem|key|txt|env|crt|p12|py|js|ts|html)|[\W_]+""",
+    re.I | re.X,
+)
+_STAND_IN = re.compile(
+    r"\*{3}|•{3}|\.{3}|…|x{6}|X{6}|0{12}|EXAMPLE|(?i:redacted|placeholder|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me|with)"
+    r"|(?<![a-z\d])(?:your[_ -]|your(?:pass|api|key|token|secret)|x{3,}$|example|dummy|fake[_-]|insert[_-])|[_ -]here$"
+    r"|abcdefghij|1234567890\w{6})"
+)
+_NAMES_ITSELF = re.compile(r"(?i)passw|pass\b|pwd|secret|token|key|credential|auth|phrase")
+_COMMON = frozenset(
+    "none null nil true false yes undefined empty unset unknown required optional string text bytes number integer boolean "
+    "object varchar hidden masked removed omitted filtered sensitive secure encrypted hashed enabled disabled default "
+    "invalid incorrect wrong missing expired changed updated correct valid reset value test testing sample foobar todo "
+    "prompt input always never include failed passed success error present provided described specified redirect "
+    "password passwd pass secret token bearer basic username user userpass mypass mypassword mysecret".split()
+)
+_CODE = re.compile(r"[*&!@$(\[{-]{0,2}([A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(.?)")
+
+
+def is_wordy(value: str) -> bool:
+    """Made of words, as names and sentences are."""
+    pieces = _PIECES.findall(value[:_SAMPLE])
+    size = sum(map(len, pieces))
+    return len(pieces) * 3.4 <= size and sum(len(p) for p in pieces if _SPEAKABLE.match(p)) >= size * 0.65
+
+
+def is_placeholder(value: str) -> bool:
+    sample = value[:_SAMPLE]
+    if len(set(sample)) < 3 or sample.lower() in _COMMON:
+        return True
+    return bool(_STAND_IN.search(sample[:60]) or _PLACEHOLDER.fullmatch(sample))
+
+
+def is_random(value: str, shortest: int = 12) -> bool:
+    if len(value) < shortest or " " in value or is_placeholder(value) or is_wordy(value):
+        return False
+    # Short words and numbers between separators: a date, a version, a slug.
+    return any(len(part) > 5 or _is_mixed(part) for part in re.split(r"[-_.:/,]", value[:_SAMPLE]))
+
+
+def is_mixed_case(value: str) -> bool:
+    """Random, and unlike the one-case alphabets of hashes and ids."""
+    return value != value.lower() and value != value.upper() and is_random(value)
+
+
+def is_password(value: str) -> bool:
+    """For a place where nothing but a password can stand."""
+    return not is_placeholder(value) and not _only_names_one(value)
+
+
+def is_login(value: str) -> bool:
+    """`user:password` in base64."""
+    try:
+        plain = base64.b64decode(value[:_SAMPLE] + "==").decode()
+    except (binascii.Error, ValueError):
+        return False
+    return plain.isprintable() and ":" in plain and not is_placeholder(plain.partition(":")[2])
+
+
+def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> bool:
+    """Whether a value under a name with this role is a credential.
+
+    A `literal` is in quotes or is data, so it cannot be code. A `setting` is written as in an env file or a flag.
+    """
+    if len(value) < 4 or is_placeholder(value) or _only_names_one(value) or (not literal and _is_code(value, setting)):
+        return False
+    if role == "password":
+        return _fits_password(value, literal, setting)
+    if " " in value or not value.isascii() or re.fullmatch(r"0x[0-9a-fA-F]{40}|[\d.,:TZ+-]{0,19}", value):
+        return False  # a sentence, a coin's address, a count or a date
+    if role == "maybe":
+        return is_random(value, 20)
+    if is_random(value, 8 if role == "secret" else 10):
+        return not _is_pattern(value)
+    chosen = role == "secret" or (setting and role == "key")  # people make these up, as they do passwords
+    return chosen and len(value) >= 8 and (setting or bool(re.search(r"[A-Za-z]\d|[!@#$%^&*]", value)))
+
+
+def _fits_password(value: str, literal: bool, setting: bool) -> bool:
+    if _is_pattern(value):
+        return False
+    if " " in value:
+        words = value.split(maxsplit=30)
+        phrase = len(words) >= 3 and all(word.isalpha() and word.islower() and len(word) > 3 for word in words)
+        return setting or phrase or any(_is_mixed(word) for word in words[:2])
+    if setting or re.search(r"\d", value):
+        return setting or len(value) >= 6 or not re.fullmatch(r"[\d.%/]+", value)
+    if value.isalpha() and (value.istitle() or value.isupper() or not value.isascii()):
+        return is_random(value, 10)  # a label, perhaps in another language
+    return len(value) >= 6 and (literal or not value.isalpha() or is_random(value, 8) or value.islower())
+
+
+def _is_mixed(word: str) -> bool:
+    return word.isascii() and bool(re.search(r"[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d", word))
+
+
+def _is_pattern(value: str) -> bool:
+    """A regular expression or a format string."""
+    return bool(re.search(r"\[\^|[aA0]-[zZ9]\]|\(\?[:P<i]|\\[dwsS][+*]|\{[a-z_.]{3,}\}|%\(\w+\)s", value[:_SAMPLE]))
+
+
+def _only_names_one(value: str) -> bool:
+    """`DB_PASSWORD` or `my-api-key`: what a credential is called, not what it is."""
+    return bool(re.fullmatch(r"[A-Za-z_. :-]{1,80}", value) and _NAMES_ITSELF.search(value) and is_wordy(value))
+
+
+def _is_code(value: str, setting: bool) -> bool:
+    found = _CODE.match(value[:_SAMPLE])
+    if found is None:
+        return value.startswith(("[", "{", "(")) and not re.search(r"[A-Za-z]\w*\d", value[:_SAMPLE])
+    name, after = found.groups()
+    spoken = is_wordy(name) or bool(re.fullmatch(r"[a-z_.]{1,24}|[a-z_.]*(?:64|32|256)[a-z_.]*|[A-Z_]{1,24}", name))
+    if after in ("(", "[", "<", '"', "'"):
+        return spoken
+    if setting or after not in ("", ")", "]", "}", ",", ";", ":") or not spoken:
+        return False
+    return bool(
+        after or found.start(1) or re.search(r"[_>:]|\.\D", name) or _NAMES_ITSELF.search(name + " ") and name.islower()
+    )

@@ -1,0 +1,99 @@
+"""What the name of a field, variable, header or flag says about its value."""
+
+import re
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+from decision_guards.evidence.secrets.vendors import VENDORS
+
+Role: TypeAlias = Literal["password", "secret", "token", "key", "maybe"]
+"""A password can be any word. A secret, token or key must look made up. A `maybe` is left to a decider."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Every name that has a role holds one of these, so the scan for names starts from them.
+STEMS = (
+    r"pass(?:w(?:or)?d|wort|phrase|code)?|pwd?|pswd|psk|secrets?|tokens?|keys?|cred(?:ential)?s?|auth(?:orization)?|pat"
+    r"|bearer|jwt|sess(?:ion)?(?:_?id)?|mnemonic|phrase|senha|contrase.a|kennwort|passe|pepper|salt|hmac|signature"
+)
+_PASSWORD = re.compile(
+    r"pass(?:w(?:or)?d|wort|phrase|code)s?$|pswd$|kennwort$|^(?:senha|contrase.a|mnemonic)$|^(?:motde|seed|recovery)p"
+    r"(?:asse|hrase)$|^(?:db|ssh|smtp|mysql|pg|ftp|admin|root|user|require|store|key|bind|proxy)(?:pass|pwd?)$|^masterauth$"
+)
+_SHORT_FOR_PASSWORD = _words("pass pwd pw psk")
+_OTHER_PASSES = _words(
+    "first second last next one single multi two render forward backward boarding day season high low band test tests "
+    "compiler optimization proxy fastcgi uwsgi grpc should must is num max min final old"
+)
+# Words that may follow the stem without changing what the name means.
+_TAILS = _words(
+    "value val b64 base64 base hex string str data text plain plaintext raw enc encoded prod production dev staging "
+    "test live old new current previous primary secondary backup confirm confirmation v"
+)
+# Tokens and keys that open nothing.
+HARMLESS = _words(
+    "page next prev previous continuation continue cursor pagination paging sync delta resume scroll marker after before "
+    "start end idempotency idempotence idempotent dedup deduplication request cancel cancellation change lock forward "
+    "backward skip public pub publishable site csrf xsrf anti verification authenticity eos bos pad unk sep cls mask "
+    "stop max min num total input output prompt completion cache partition sort row primary foreign object hash routing "
+    "shard group index unique lookup host ssh gpg pgp kms translation message issue project version concurrency fencing "
+    "correlation trace tracking etag search result instrumentation rate limit s3 redis storage file asset"
+)
+_NOT_TOKENS = HARMLESS - _words("project group ssh host search redis storage s3 issue message primary trace tracking")
+_NOT_SECRETS = _words("has is existing use public pull")
+_KEY_OWNERS = _words(
+    "api access secret private priv app application auth client consumer license licence signing sign encryption encrypt "
+    "crypto master admin account shared preshared subscription service role session server deploy write ingest integration "
+    "jwt hmac aes fernet webhook developer security unseal recovery functions sas activation stream datadog azure gemini "
+    "cohere mistral algolia deepseek"
+) | {vendor.name for vendor in VENDORS}
+_GLUED_KEY = re.compile(
+    r"(?:api|access|secret|private|auth|app|license|master|signing|encryption|shared|account)keys?$"
+)
+_SESSIONS = _words("phpsessid jsessionid")
+_TOKENS = _words("auth authorization credential credentials cred creds pat bearer jwt")
+_PARTS = re.compile(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
+
+
+def words_of(name: str) -> list[str]:
+    return [part.lower() for part in _PARTS.findall(name)]
+
+
+@lru_cache(maxsize=4096)
+def role_of(name: str) -> Role | None:
+    words = words_of(re.sub(r"(?i)b(?:ase)?64$", "", name))
+    while len(words) > 1 and words[-1] in _TAILS:
+        words.pop()
+    if not words:
+        return None
+    last, before = words[-1], words[-2] if len(words) > 1 else ""
+    if _PASSWORD.search(last) or _PASSWORD.match("".join(words[-3:])) or _PASSWORD.match(before + last):
+        return None if before in _NOT_SECRETS - {"existing"} else "password"
+    if last in _SHORT_FOR_PASSWORD:
+        return None if before in _OTHER_PASSES and not name.isupper() else "password"
+    if last.endswith(("secret", "secrets")) or last == "pepper":
+        return None if before in _NOT_SECRETS else "secret"
+    if last.endswith(("token", "tokens")):
+        owner = last.rpartition("token")[0] or before
+        return None if owner in _NOT_TOKENS or "next" in words or name == "ClientToken" else "token"
+    if last in _TOKENS or last in _SESSIONS:
+        return "token"
+    if last.endswith(("key", "keys")):
+        return _role_of_key(name, before, last)
+    if last == "salt" and name.isupper():
+        return "secret"
+    return "maybe" if last in ("hmac", "session") else None
+
+
+def _role_of_key(name: str, before: str, last: str) -> Role | None:
+    if before in ("public", "pub", "publishable"):
+        return None
+    if _GLUED_KEY.search(last) or (last in ("key", "keys") and before in _KEY_OWNERS):
+        return "key"
+    if last != "key" or before in HARMLESS:
+        return None
+    # In an environment, SOMETHING_KEY is nearly always a service's key. In data it is as often an id.
+    return "key" if before and name.isupper() else "maybe"

@@ -1,0 +1,83 @@
+"""One pass over a text tells which finders have anything to look at. Only those run."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any, TypeAlias
+
+import re2
+
+from decision_guards.evidence.secrets import assignments, keys, tables, tokens
+from decision_guards.evidence.secrets.names import role_of
+from decision_guards.evidence.secrets.places import PLACES, Place
+from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text, options
+
+Finder: TypeAlias = Callable[[Text], Iterator[Span]]
+_SHORTEST = 8
+
+
+def _at_place(place: Place, text: Text) -> Iterator[Span]:
+    for found in text.matches(place.pattern):
+        start, end = found.span(found.lastindex)
+        value = text.raw[start:end].rstrip("\\")
+        if place.accepts(value.replace("\\/", "/")) and '", "' not in value and '","' not in value:
+            yield Span(start, start + len(value), place.kind)
+
+
+# What must be in a text for a finder to run. Where two find the same value, the first names the mask.
+_FINDERS: tuple[tuple[str, Finder], ...] = (
+    (keys.BEGIN, keys.after_begin),
+    (keys.END, keys.before_end),
+    (keys.BARE, keys.bare),
+    (keys.ENCODED, keys.encoded),
+    (keys.WEB_KEY, keys.web_keys),
+    (tokens.VENDOR, tokens.vendor_tokens),
+    *((place.pattern, partial(_at_place, place)) for place in PLACES),
+    (assignments.COOKIE, assignments.cookies),
+    (assignments.ASSIGNED, assignments.assigned),
+    (assignments.FLAG, assignments.flags),
+    (assignments.ELEMENT, assignments.elements),
+    (assignments.PAIRED, assignments.paired),
+    (tables.COLUMN, tables.columns),
+    (tables.ROW, tables.rows),
+    (tables.INSERT, tables.inserts),
+    (tables.SECRET_OBJECT, tables.secret_objects),
+    (tokens.PREFIXED, tokens.prefixed_tokens),
+)
+
+
+@cache
+def _triggers() -> Any:
+    triggers = re2.Set.SearchSet(options())
+    for pattern, _ in _FINDERS:
+        triggers.Add(pattern.encode())
+    triggers.Compile()
+    return triggers
+
+
+def find(raw: str, name: str = "", with_suspects: bool = False) -> list[Span]:
+    """The credentials in a text, which is the value of `name` if it comes from data."""
+    spans: list[Span] = []
+    if len(raw) >= _SHORTEST:
+        text = Text(raw)
+        for index in sorted(_triggers().Match(text.data) or ()):
+            spans += _FINDERS[index][1](text)
+        if with_suspects and len(raw) > 20:
+            spans += tokens.suspects(text)
+    if name:
+        spans = _as_value_of(name[-80:], raw, spans)
+    return spans if with_suspects or not spans else [span for span in spans if span.kind != SUSPECT]
+
+
+def _as_value_of(name: str, raw: str, spans: list[Span]) -> list[Span]:
+    role = role_of(name)
+    if role and "[MASKED:" not in raw and "\n" not in raw.strip():
+        scheme, _, rest = raw.partition(" ")
+        start = len(scheme) + 1 if role == "token" and rest and scheme.isalpha() else 0  # "Token abc"
+        if assignments.is_credential(role, raw[start:].strip(), setting=name.isupper()):
+            return [*spans, Span(start, len(raw.rstrip()), role)]
+    if name.lower().endswith("cookie"):
+        lead = "cookie: "
+        spans += (Span(s.start - len(lead), s.end - len(lead), s.kind) for s in assignments.cookies(Text(lead + raw)))
+    if spans and tokens.is_id_name(name):
+        return [span for span in spans if span[:3] != (0, len(raw), "token")]
+    return spans

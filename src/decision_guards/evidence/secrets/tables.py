@@ -1,0 +1,102 @@
+"""Finding values that a heading further up gives away: a table's column, or a Kubernetes Secret's data."""
+
+import re
+from collections.abc import Iterator
+
+from decision_guards.evidence.secrets.looks import fits, is_password
+from decision_guards.evidence.secrets.names import Role, role_of
+from decision_guards.evidence.secrets.spans import Span, Text
+
+_HEADING = r"(?i:password|passwd|secret|token|(?:api|access|secret|private)[ _]?key)"
+COLUMN = rf"""(?m)[,|\t][ "\\]*[\w ]*?{_HEADING}[ "\\]*(?:[,|\t]|$)|^[ "\\]*[\w ]*?{_HEADING}[ "\\]*[,|\t]"""
+ROW = rf"(?m)^[ |]*([\w.-]*?{_HEADING})(?: *[|\t][ \t]*| {{2,}})([^\s|]{{8,}})[ |]*$"  # a name, then its value
+INSERT = rf"(?i:insert into) \S+ ?\(([^()]*{_HEADING}[^()]*)\)\s*(?i:values)\s*"
+SECRET_OBJECT = r"""\bkind\\*"?: *\\*"?Secret\b"""
+
+_DATA = r"""(?m)^( *)(?:- )?(?:data|stringData): *\n((?: +\S.*\n?)+)|"(?:data|stringData)\\*": *\{([^{}]*)\}"""
+_ENTRY = re.compile(r"""([\w.-]++)\\*"?: *+\\*"?([^\s"\\,]+)""")
+_WIDEST = 2000
+_HEADING_CELL = re.compile(r"""[ "\\]*[A-Za-z_#]?[\w .#-]{0,40}[ "\\]*""")
+_SQL_VALUE = re.compile(r"\s*(?:'((?:[^'\n]|'')*+)'|[^,()'\n]*+(?:\(\))?)\s*([,)])")
+_SQL_ROW = re.compile(r",?\s*\(")
+
+
+def columns(text: Text) -> Iterator[Span]:
+    """CSV, Markdown, and what database shells print."""
+    done = 0
+    for found in text.matches(COLUMN):
+        if found.start() < done:
+            continue
+        start = found.start() - len(text.before(found.start(), _WIDEST).rpartition("\n")[2])
+        header = _line(text, start)
+        done = start + len(header) + 1
+        header = re.sub(r'^.*": *"', "", header) if '":' in header else header  # a table inside a JSON string
+        separator = max("|\t,", key=header.count)
+        cells = header.split(separator)
+        if not all(map(_HEADING_CELL.fullmatch, cells)) or (separator == "," and ", " in header):
+            continue
+        roles = [role_of(cell.strip(' "\\')) for cell in cells]
+        while (row := _line(text, done)).count(separator) == len(cells) - 1 or re.fullmatch(r"[-+=| :]+", row):
+            yield from _cells(row.split(separator), roles, done)
+            done += len(row) + 1
+
+
+def _line(text: Text, start: int) -> str:
+    end = text.plain.find("\n", start, start + _WIDEST)
+    return text.plain[start : end if end >= 0 else start + _WIDEST]
+
+
+def _cells(cells: list[str], roles: list[Role | None], position: int) -> Iterator[Span]:
+    for cell, role in zip(cells, roles, strict=False):
+        value = cell.strip(' "\\`').partition('"')[0]
+        if role and " " not in value and re.search(r"\d", value) and fits(role, value, literal=False):
+            start = position + cell.index(value)
+            yield Span(start, start + len(value), role)
+        position += len(cell) + 1
+
+
+def rows(text: Text) -> Iterator[Span]:
+    for found in text.matches(ROW):
+        role = role_of(found.group(1)[-80:].decode("latin-1"))
+        yield from _cells([text.plain[slice(*found.span(2))]], [role], found.start(2))
+
+
+def inserts(text: Text) -> Iterator[Span]:
+    for found in text.matches(INSERT):
+        roles = [role_of(name.strip()[-80:]) for name in text.plain[slice(*found.span(1))].split(",")]
+        position = found.end()
+        while row := _SQL_ROW.match(text.plain, position):
+            position = row.end()
+            for role in roles:
+                cell = _SQL_VALUE.match(text.plain, position, position + _WIDEST)
+                if cell is None:
+                    break
+                if role and cell[1] and fits(role, cell[1], literal=True):
+                    yield Span(*cell.span(1), role)
+                position = cell.end()
+
+
+def secret_objects(text: Text) -> Iterator[Span]:
+    """Every value of a Secret, whatever it is called. A ConfigMap beside it has `data` too, so the nearest kind decides."""
+    for found in text.matches(_DATA):
+        group = 2 if found.start(2) >= 0 else 3
+        start, end = found.span(group)
+        if group == 2 and (
+            dedent := re.compile(rf"(?m)^ {{0,{len(found.group(1))}}}\S").search(text.plain, start, end)
+        ):
+            end = dedent.start()
+        if _kind_near(text, found.start(), end) == "Secret":
+            entries = re.compile(rf"(?<![\w.-]){_ENTRY.pattern}").finditer(text.plain, start, end)
+            yield from (Span(*entry.span(2), "secret") for entry in entries if is_secret_entry(entry[1], entry[2]))
+
+
+def is_secret_entry(name: str, value: str) -> bool:
+    return len(value) >= 8 and is_password(value) and not name.endswith((".crt", "namespace", "name", "user", "host"))
+
+
+def _kind_near(text: Text, start: int, end: int) -> str | None:
+    """kubectl sorts keys, which puts the kind right after the data. People write it before."""
+    kind = r"""\bkind\\*"?: *\\*"?(\w+)"""
+    after = re.match(rf"""[\s}},\\"]*(?:immutable\W+\w+\W+)?{kind}""", text.plain[end : end + 100])
+    earlier = re.findall(kind, text.before(start, _WIDEST))
+    return after[1] if after else earlier[-1] if earlier else None

@@ -1,0 +1,88 @@
+"""Finding tokens by their own look: a vendor's prefix, or the shape that such tokens share."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from decision_guards.evidence.secrets.looks import is_mixed_case, is_placeholder, is_random, is_wordy
+from decision_guards.evidence.secrets.names import HARMLESS, words_of
+from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
+from decision_guards.evidence.secrets.vendors import ID_PREFIXES, SECRET_PREFIXES, VENDORS, Vendor
+
+_BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
+_PREFIXES = "|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True)))
+
+VENDOR = rf"(?:\b|_|%[0-9A-F]{{2}})({_PREFIXES})[\w.+/=%$-]{{12}}"
+PREFIXED = r"\b((?:[A-Za-z][A-Za-z0-9]{1,11}[_-]){1,3})([A-Za-z0-9]{20,}[\w-]*)"
+NEAR_A_HINT = r"(?i:secret|passw|credential|token|auth|login|key)[^\n]{0,40}?[\s:=\"'`]([\w+/-]{20,}=*)"
+
+_IN_BLOB = re.compile(r"[A-Za-z0-9+/]{30}[+/]$|[\w-]{60}[_-]$")
+_ID_NAMES = HARMLESS | {"id", "ids", "etag", "nonce", "sha", "digest", "checksum", "fingerprint", "integrity", "uid"}
+_NAME_BEFORE = re.compile(r"""([\w-]+)[\\"']*\s*[:=][\s\\"']*$""")
+
+
+def vendor_tokens(text: Text) -> Iterator[Span]:
+    done = 0
+    for found in text.matches(VENDOR):
+        start, body_start = found.span(1)
+        vendor = _BY_PREFIX[text.plain[start:body_start]]
+        body = _body(vendor).match(text.plain, body_start) if start >= done else None
+        if body is None:
+            continue
+        done = body.end()
+        value = body[0].rstrip(".")
+        if not (is_placeholder(value) or _is_name(value) or _in_blob(text, start, done)):
+            yield Span(start, body_start + len(value), f"{vendor.name}-token")
+
+
+@cache
+def _body(vendor: Vendor) -> re.Pattern[str]:
+    return re.compile(f"[{vendor.alphabet}]{{{vendor.shortest},}}")
+
+
+def _is_name(body: str) -> bool:
+    """`sk-learn-for-beginners`, or a CSS class. One run of letters reads as words only by chance."""
+    return is_wordy(body) and (len(re.findall(r"[_.-]|[a-z][A-Z][a-z]{2}", body[:200])) > 1 or len(body) < 16)
+
+
+def _in_blob(text: Text, start: int, end: int) -> bool:
+    """Any short prefix turns up by chance in an encoded image."""
+    before, after = text.before(start, 61), text.plain[end : end + 24]
+    if before.endswith(("base64,", "+")) or (after[:1] in ("+", "/") and is_mixed_case(after) and "." not in after):
+        return bool(re.fullmatch(r"[A-Za-z0-9+/=\s]{24}", after)) or end - start > 300
+    found = _IN_BLOB.search(before)
+    return found is not None and is_mixed_case(found[0])
+
+
+def prefixed_tokens(text: Text) -> Iterator[Span]:
+    """Tokens of issuers that the table does not know: a short label, then a long random part."""
+    for found in text.matches(PREFIXED):
+        (start, middle), end = found.span(1), found.end()
+        prefix, body = text.plain[start:middle], text.plain[middle:end]
+        labels = set(re.split(r"[_-]", prefix.lower()))
+        if labels & ID_PREFIXES or len(body) > 200 or not (prefix.islower() or prefix.isupper()):
+            continue
+        if labels & SECRET_PREFIXES:
+            is_token = is_mixed_case(body) or is_random(body, 32)
+        else:
+            is_token = len(body) >= 32 and is_mixed_case(body) and not re.search(r"[_-]", body[:28])
+        in_path = text.before(start, 1) in ("/", ".", "-", "+") or re.match(r"\.\w|[/+(]", text.plain[end : end + 2])
+        if is_token and not in_path and not _named_as_id(text, start):
+            yield Span(start, end, "token")
+
+
+def suspects(text: Text) -> Iterator[Span]:
+    """Random strings that follow a word about credentials."""
+    for found in text.matches(NEAR_A_HINT):
+        start, end = found.span(1)
+        if is_mixed_case(text.plain[start:end]) and not _named_as_id(text, start):
+            yield Span(start, end, SUSPECT)
+
+
+def is_id_name(name: str) -> bool:
+    return not _ID_NAMES.isdisjoint(words_of(name)[-2:])
+
+
+def _named_as_id(text: Text, start: int) -> bool:
+    found = _NAME_BEFORE.search(text.before(start, 40))
+    return found is not None and is_id_name(found[1])
