@@ -91,7 +91,7 @@ class _Fitter:
     def unwrapped(self, args: dict[str, Any]) -> dict[str, Any]:
         """The arguments inside a wrapper such as ``{"arguments": {...}}``."""
         known = self._resolved(self.root).get("properties")
-        if len(args) != 1 or not known:
+        if len(args) != 1 or known is None:
             return args
         ((key, inner),) = args.items()
         if key not in _WRAPPERS or meant(key, known):

@@ -46,7 +46,8 @@ TEST, ANY = "test", "any"
 _TESTERS = frozenset({"test", "tests", "pytest", "unittest", "jest", "vitest", "rspec", "tox", "phpunit", "ctest"})
 
 _ADVERBS = r"(?:(?:now|all|just|also|both|successfully|permanently)\s)*"
-_DID = rf"(?:^|\b(?:(?:i|we)(?:'ve| have)?|(?:has|have) {_ADVERBS}been|was|were|(?:is|are) now|successfully|and)\s){_ADVERBS}"
+_LEAD_IN = rf"(?:i|we)(?:'ve| have)?|(?:has|have) {_ADVERBS}been|was|were|(?:is|are) now|successfully|and"
+_DID = rf"(?:^|\b(?:{_LEAD_IN})\s){_ADVERBS}"
 _TESTS_PASS = r"\b(?:tests?|suite)\s(?:(?:now|all|are|is|have)\s)*(?:pass(?:e[sd]|ing)?|green|succeed(?:ed)?)\b"
 _ALL_DONE = (
     r"^(?:all )?(?:done|set|finished|completed?|success)\W*(?:$|[,:\u2014-])|\bsuccessful(?:ly)?\b|\bsucceeded\b"

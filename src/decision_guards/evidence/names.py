@@ -48,9 +48,15 @@ def meant(name: str, choices: Collection[str], *, typos: bool = True) -> str | N
     spelt = {choice: words_of(choice) for choice in choices}
     known = _WORDS.union(*spelt.values())
 
-    tests: list[Callable[[list[str], str], bool]] = [lambda form, choice: "".join(form) == "".join(spelt[choice])]
-    if len(parts) == 1:  # "gitlab.merge" must not become "github.merge"
-        tests.append(lambda form, choice: form == words_of(_NAMESPACE.split(choice)[-1]))
+    def same_letters(form: list[str], choice: str) -> bool:
+        return "".join(form) == "".join(spelt[choice])
+
+    def lacks_namespace(form: list[str], choice: str) -> bool:
+        # Only the whole name counts here: "gitlab.merge" must not become "github.merge".
+        own_name = words_of(_NAMESPACE.split(choice)[-1])
+        return form is forms[0] and words_of(parts[-1]) == own_name and spelt[choice][-len(form) :] == form
+
+    tests: list[Callable[[list[str], str], bool]] = [same_letters, lacks_namespace]
     if typos:
         tests.append(lambda form, choice: _is_slip(form, spelt[choice], known))
     for test in tests:
@@ -93,11 +99,8 @@ def _is_slip(given: list[str], real: list[str], known: frozenset[str]) -> bool:
 
     if OSA.distance("".join(given), "".join(real), score_cutoff=2) > 2:
         return False
-    if len(given) != len(real):  # a separator slipped too, so compare what is left between the words that agree
-        given, real = (
-            ["".join(word for word in given if word not in real)],
-            ["".join(word for word in real if word not in given)],
-        )
+    if len(given) != len(real):
+        given, real = _between_shared_words("".join(given), real)
     for wrong, right in zip(given, real, strict=True):
         if wrong == right or (len(right) > 2 and (wrong == right + "s" or right == wrong + "s")):
             continue
@@ -108,3 +111,12 @@ def _is_slip(given: list[str], real: list[str], known: frozenset[str]) -> bool:
         if len(right) < (5 if replaced else 3):
             return False
     return True
+
+
+def _between_shared_words(letters: str, real: list[str]) -> tuple[list[str], list[str]]:
+    """A name that was split wrongly, and the real one, without the words at either end that agree."""
+    while len(real) > 1 and letters.startswith(real[0]):
+        letters, real = letters.removeprefix(real[0]), real[1:]
+    while len(real) > 1 and letters.endswith(real[-1]):
+        letters, real = letters.removesuffix(real[-1]), real[:-1]
+    return [letters], ["".join(real)]

@@ -1,13 +1,12 @@
 """LoopDetector: nudges a run that is going nowhere, and ends it if that does not help."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from langchain_core.decisions import BaseDecisionModel, Noul, Question, Score
 
 from decision_guards.evidence.polish import content_of, file_of, is_polish
-from decision_guards.evidence.polling import is_idle, is_pending, waits
+from decision_guards.evidence.progress import is_dead_end, is_idle, is_not_found, is_pending, waits
 from decision_guards.evidence.repetition import fingerprint
 from decision_guards.guards.base import Guard, timed
 from decision_guards.guards.conversation import Conversation, Step
@@ -51,9 +50,10 @@ _SAME_CALL = {
 }
 _SAME_CALL_BETWEEN_WORK = {"error": Limits(4, 10), "refused": Limits(3, 5)}
 _REWORDED = Limits(4, 10)
-_REWORDED_LOOKUP = Limits(6, 25)  # looking up many records, of which none exists, can be honest work
-_NOT_FOUND = r"(?i)not.?found|no such|does(?: not|n't) exist|\b404\b|\bno (?:results?|match|records?)"
-_LONG_STRETCH = 48  # a long cycle fills the steps that are kept before any one call reaches its limit
+_REWORDED_LOOKUP = Limits(5, 25)  # looking up many records, of which none exists, can be honest work
+# A long cycle fills the steps that are kept before any one call reaches its limit, so steps with no progress count too.
+_LONG_STRETCH, _LONG_WAIT = 40, 52
+_LATELY = 20  # model turns
 _ASK_EVERY = 4
 _POLISH_EDITS, _POLISH_WINDOW = 3, 10
 
@@ -88,7 +88,7 @@ class LoopDetector(Guard):
         if not steps:
             return LoopVerdict(action="continue")
         stale = _since_progress(steps)
-        loops = [*_going_round(steps, stale), *_failing_again(steps), *_reworded(stale)]
+        loops = [*_going_round(steps, stale), *_failing_again(steps), *_reworded(steps, stale), *_same_complaint(steps)]
         for loop in loops:
             if loop.stop:
                 return _verdict(loop, steps)
@@ -164,9 +164,9 @@ def _going_round(steps: list[Step], stale: list[Step]) -> Iterator[Loop]:
     lap = {_identity(step): step for step in stale if step.batch > tries[-1].batch - _lap_length(tries)}
     pattern = _pattern_of(list(lap.values()), tries[-1])
     nudge, stop = _SAME_CALL[pattern]
-    filled = len(stale) >= _LONG_STRETCH and turns >= (8 if pattern == "waiting" else 3)
-    ends = len(tries) >= stop or filled
-    if ends or turns >= nudge or (pattern == "waiting" and len(stale) >= _LONG_STRETCH * 3 // 4):
+    long = len(stale) >= _LONG_STRETCH and turns >= 3
+    ends = len(tries) >= stop or (len(stale) >= _LONG_WAIT if pattern == "waiting" else long)
+    if ends or long or turns >= nudge:
         yield Loop(pattern, _seen(pattern, tries, list(lap.values())), ends)
 
 
@@ -213,16 +213,29 @@ def _failing_again(steps: list[Step]) -> Iterator[Loop]:
             yield Loop(pattern, _seen(pattern, tries, []), len(tries) >= limits.stop)
 
 
-def _reworded(stale: list[Step]) -> Iterator[Loop]:
-    """Different calls that keep meeting the same error or refusal, with no progress between them."""
-    if not stale or (last := stale[-1]).outcome == "ok" or _pattern_of([last], last) == "waiting":
+def _reworded(steps: list[Step], stale: list[Step]) -> Iterator[Loop]:
+    """Different calls that keep meeting the same error or refusal. With progress between them, a nudge is all."""
+    if (last := steps[-1]).outcome == "ok" or _pattern_of([last], last) == "waiting":
         return
     refused, error = last.outcome == "refused", _error_of(last)
-    tries = [s for s in stale if s.outcome == last.outcome and (refused or _error_of(s) == error)]
-    limits = _REWORDED_LOOKUP if not refused and re.search(_NOT_FOUND, last.output) else _REWORDED
-    if _turns(tries) >= limits.nudge and len({step.call for step in tries}) > 1:
+    alike = [s for s in steps if s.outcome == last.outcome and (refused or s.tool == last.tool)]
+    if len(alike) < _REWORDED.nudge:
+        return
+    tries = [step for step in alike if refused or _error_of(step) == error]
+    limits = _REWORDED_LOOKUP if not refused and is_not_found(last.output) else _REWORDED
+    in_a_row = _turns([step for step in tries if step.batch >= stale[0].batch])
+    lately = _turns([step for step in tries if step.batch > last.batch - _LATELY])
+    if (in_a_row >= limits.nudge or lately > limits.nudge) and len({step.call for step in tries}) > 1:
         seen = "calls were refused" if refused else f"calls to `{last.tool}` met the same error"
-        yield Loop("refused" if refused else "error", f"{len(tries)} {seen}.", _turns(tries) >= limits.stop)
+        yield Loop("refused" if refused else "error", f"{len(tries)} {seen}.", in_a_row >= limits.stop)
+
+
+def _same_complaint(steps: list[Step]) -> Iterator[Loop]:
+    """Calls in a row with one result that sounds like a dead end, although it is no failure that we know."""
+    last, needed = steps[-1], _REWORDED_LOOKUP.nudge
+    tries = [step for step in steps[-needed:] if (step.tool, step.result) == (last.tool, last.result)]
+    if _turns(tries) == needed and last.outcome == "ok" and is_dead_end(last.output):
+        yield Loop("error", f"{needed} calls in a row to `{last.tool}` met the same dead end.")
 
 
 def _error_of(step: Step) -> tuple[str, str]:
@@ -240,7 +253,8 @@ def _polishing(steps: list[Step]) -> Iterator[Loop]:
     for index, step in enumerate(steps):
         if step.outcome != "ok" or (file := file_of(step.args)) is None:
             continue
-        if index >= len(steps) - _POLISH_WINDOW and is_polish(step.args, written.get(file)):
+        whole = " … " not in str(step.args)  # the part that was clipped may hold a real change
+        if whole and index >= len(steps) - _POLISH_WINDOW and is_polish(step.args, written.get(file)):
             edits.append(file)
         written[file] = content_of(step.args) or written.get(file)
     for file in dict.fromkeys(edits):

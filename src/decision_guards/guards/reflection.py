@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage
 
 from decision_guards.evidence.claims import ANY, TEST, Claim, acts_of, claims_in, owns_up
 from decision_guards.evidence.effects import effect_of
-from decision_guards.evidence.polling import is_idle
+from decision_guards.evidence.progress import is_idle
 from decision_guards.evidence.replies import is_declined, is_empty, is_malformed, leaks_call
 from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.guards.base import Guard, timed

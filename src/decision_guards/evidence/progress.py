@@ -1,4 +1,4 @@
-"""Telling waiting from being stuck."""
+"""Words that tell waiting from being stuck, and work from idling."""
 
 import re
 from collections.abc import Mapping
@@ -17,6 +17,11 @@ _STATES = (
     r"|deploying|provisioning|initiali[sz]ing|(?:container)?creating|scheduled|submitted|started|working)\b"
     r"""|\b(?:done|ready|finished|completed?)\\?["']?\s?[:=]\s?false"""
 )
+_NOT_FOUND = r"(?i)not.?found|no such|does(?: not|n't) exist|\b404\b|\bno (?:results?|match|records?)"
+_DEAD_END = (
+    r"(?i)(?<!no )(?<!0 )\b(?:error|failed|invalid|denied|cannot|unable|unexpected|no results|nothing found)\b"
+    r"""(?!["']?\s?[:=]\s?(?:null|none|false|0|""|\[\]))"""
+)
 _WATCHING = frozenset({"status", "state", "poll", "check", "job", "task", "run", "build", "deployment", "operation"})
 _WAITING = frozenset({"sleep", "wait", "poll"})
 _MUSING = frozenset({"think", "thinking", "sequentialthinking", "thought", "reflect", "todo", "todos", "scratchpad"})
@@ -30,6 +35,15 @@ def is_pending(tool: str, output: str, failed: bool) -> bool:
     # A long record, such as an order, may have a pending part without anybody waiting for it.
     watched = len(output) <= _SHORT or not _WATCHING.isdisjoint(words_of(tool))
     return not failed and watched and bool(re.search(_STATES, output))
+
+
+def is_not_found(output: str) -> bool:
+    return bool(re.search(_NOT_FOUND, output))
+
+
+def is_dead_end(output: str) -> bool:
+    """Whether a result mentions trouble. This is far too loose to judge a single result by."""
+    return bool(re.search(_DEAD_END, output))
 
 
 def waits(tool: str, args: Mapping[str, Any]) -> bool:
