@@ -48,6 +48,10 @@ class Verdict(BaseModel):
     shadow: bool = False
     """The guard was in shadow mode, so the verdict changed nothing."""
 
+    def __repr_args__(self) -> list[tuple[str | None, Any]]:
+        fields = type(self).model_fields
+        return [(name, value) for name, value in self if name == "guard" or value != fields[name].default]
+
     def to_record(self) -> dict[str, Any]:
         """Plain JSON data with a format version, which ``from_record`` reads back."""
         fields = self.model_dump(mode="json", exclude_defaults=True, fallback=repr)

@@ -1,0 +1,83 @@
+"""After a call has run: mask, classify, and retry what is safe to retry."""
+
+import traceback
+from collections.abc import Callable, Container
+from itertools import count
+from typing import Any
+
+from langchain_core.messages import ToolMessage
+
+from decision_guards.adapter.cases import Case
+from decision_guards.adapter.context import Context
+from decision_guards.guards.stamps import MARK
+from decision_guards.steps import Request, Steps, sleep
+
+
+def mask(context: Context, case: Case, output: Any, attempt: int = 1, keep: Container[int] = ()) -> Steps[Any]:
+    judge, name = context.guards.output, case.call["name"]
+    if judge is None or judge.exempts(name):
+        return output
+    raised = isinstance(output, BaseException)
+    verdict = yield from judge.steps(name, "".join(traceback.format_exception(output)) if raised else output, keep)
+    case.notes.records += context.record(verdict, case.call, attempt)
+    if not context.guards.enforces("output"):
+        return output
+    if raised:
+        return judge.masker.exception(output)
+    if isinstance(output, ToolMessage) and not isinstance(verdict.output, ToolMessage):  # withheld
+        return output.model_copy(update={"content": verdict.output, "artifact": None})
+    return verdict.output
+
+
+def classify(context: Context, case: Case, output: Any, attempt: int = 1) -> Steps[float | None]:
+    """Note the advice on the case. Returns the seconds to wait before a retry, or None for no retry."""
+    case.settled = True
+    if context.guards.failures is None:
+        return None
+    spec = context.spec(case.call["name"])
+    verdict = yield from context.guards.failures.steps(spec, case.call["args"], output, attempt)
+    case.notes.records += context.record(verdict, case.call, attempt)
+    if not context.guards.enforces("failures"):
+        return None
+    case.failed, case.advice = verdict.action != "pass", verdict.advice
+    if verdict.outcome_unknown:
+        case.in_doubt = output, isinstance(output, BaseException)
+        if isinstance(output, BaseException) and not is_in_doubt(output):
+            output.add_note(f"{MARK} {verdict.advice}")
+    return verdict.wait if verdict.retry else None
+
+
+def is_in_doubt(error: BaseException) -> bool:
+    """The error is that of a write which may have taken effect, so nothing may run it again."""
+    return any(note.startswith(MARK) for note in getattr(error, "__notes__", ()))
+
+
+def run_tool(
+    context: Context,
+    case: Case,
+    tool: Request,
+    is_control_flow: Callable[[Exception], bool],
+    keep: Callable[[Any], Container[int]] = lambda output: (),
+    paired: bool = False,
+) -> Steps[Any]:
+    """Run a tool, and return or raise what it does, masked. ``paired`` tools give content and an artifact."""
+    # Retry middleware around us may call again. After a write with an unknown outcome, it gets the same result.
+    output, raised = case.in_doubt or (None, False)
+    for attempt in count(1) if case.in_doubt is None else ():
+        try:
+            output, raised = (yield tool), False
+        except Exception as error:
+            if is_control_flow(error):
+                raise
+            output, raised = error, True
+        pair = paired and isinstance(output, tuple) and len(output) == 2
+        output = yield from mask(context, case, output, attempt, keep(output))
+        output = (output, None) if pair and isinstance(output, str) else output  # withheld
+        wait = yield from classify(context, case, output[0] if pair else output, attempt)
+        case.in_doubt = case.in_doubt and (output, raised)
+        if wait is None:
+            break
+        yield sleep(wait)
+    if raised:
+        raise output
+    return output

@@ -1,0 +1,105 @@
+"""Which nodes, sub-agents and tools each guard reaches, and which it cannot."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from langgraph.graph.state import CompiledStateGraph
+
+from decision_guards.adapter.lineup import GUARDS, Lineup
+from decision_guards.graph.layout import Layout, owner_of
+from decision_guards.graph.middleware import DecisionGuardsMiddleware
+from decision_guards.graph.nodes import GuardNode
+from decision_guards.graph.runnables import GuardedNode, ModelNode, ToolsNode
+from decision_guards.graph.wrap import Reach, is_guarded, tools_of
+
+_AT_MODEL = ("loops", "repair", "reflection")
+_AT_TOOLS = ("gate", "output", "failures")
+_BACKSTOP = "only the backstop gates its LangChain tools, and only what it returns to a tool is masked"
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Print it for a table."""
+
+    reached: Mapping[str, tuple[str, ...]]
+    """For each guard, the nodes where it works, with their tools."""
+    gaps: tuple[str, ...]
+    """What the guards cannot reach, a sentence each."""
+
+    def __repr__(self) -> str:
+        lines = []
+        for guard, places in self.reached.items():
+            lines += [f"{guard if not row else '':<11}{place}" for row, place in enumerate(places or ["nowhere"])]
+        return "\n".join([*lines, "", "Gaps:" if self.gaps else "No gaps found.", *(f"- {gap}" for gap in self.gaps)])
+
+
+def coverage(agent: Any) -> Coverage:
+    """Which nodes, sub-agents and tools each guard reaches, and which it cannot."""
+    if not isinstance(agent, CompiledStateGraph) or not is_guarded(agent):
+        raise ValueError("This agent is not guarded. Pass what with_decision_guards(agent) returns.")
+    found = list(_survey(agent, ""))
+    reached = {guard: tuple(place for name, place in found if name == guard) for guard in GUARDS}
+    return Coverage(dict(reached), tuple(place for name, place in found if name == "gap"))  # type: ignore[arg-type]
+
+
+def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
+    """Each guard with a place where it works, and "gap" with a sentence."""
+    nodes = {name: spec.runnable for name, spec in graph.builder.nodes.items()}
+    middleware = next((m for m in map(owner_of, nodes.values()) if isinstance(m, DecisionGuardsMiddleware)), None)
+    if middleware:
+        yield from _survey_middleware(graph, path, middleware._guards)
+        return
+    layout = Layout.of(graph.builder, None, None)
+    for name, node in nodes.items():
+        place = f"{path}{name}"
+        if isinstance(node, ToolsNode):
+            yield from _at(node.site.guards, _AT_TOOLS, f"{place}: {', '.join(node.tools_by_name) or 'its own code'}")
+            yield from _tool_gaps(node, place)
+        elif isinstance(node, ModelNode):
+            yield from _at(node.site.guards, _AT_MODEL, place)
+        elif isinstance(node, GuardNode):
+            yield from _at(node.site.guards, ("gate", "repair") if node.name == "gate" else (node.name,), place)
+        elif isinstance(node, GuardedNode) and (tools := tools_of(node.inner)):
+            yield "gap", f"{place} uses {', '.join(tools)} itself: only the backstop gates that. See tool_nodes=."
+        elif not isinstance(node, GuardedNode) and name in layout.tools:
+            yield "gap", f"{place} is no guarded tools node: its output is not masked, and nothing is retried."
+        yield from _beneath(getattr(node, "agents", {}), place)
+    if any(isinstance(node, ToolsNode) for node in nodes.values()) and not any(
+        isinstance(node, ModelNode | GuardNode) for node in nodes.values()
+    ):
+        yield (
+            "gap",
+            f"{path or 'The graph '}has no known model node, so no {', '.join(_AT_MODEL)}. See model_nodes=.",
+        )
+
+
+def _survey_middleware(graph: Any, path: str, guards: Lineup) -> Iterator[tuple[str, str]]:
+    yield from _at(guards, _AT_MODEL, f"{path}model")
+    if "tools" in graph.builder.nodes:
+        node, agents = graph.builder.nodes["tools"].runnable, dict[str, Any]()
+        Reach(guards).beneath(node, agents)
+        yield from _at(guards, _AT_TOOLS, f"{path}tools: {', '.join(tools_of(node))}")
+        yield from _beneath(agents, f"{path}tools")
+
+
+def _at(guards: Lineup, names: tuple[str, ...], place: str) -> Iterator[tuple[str, str]]:
+    return ((name, place + " (shadow)" * (guards.modes[name] == "shadow")) for name in names if name in guards.modes)
+
+
+def _tool_gaps(node: ToolsNode, place: str) -> Iterator[tuple[str, str]]:
+    judge = node.site.guards.output
+    if exempt := [name for name in node.tools_by_name if judge and judge.exempts(name)]:
+        yield "gap", f"{place}: the output of {', '.join(exempt)} is exempt from masking."
+    if not node.sealed and not node.tools_by_name:
+        yield "gap", f"{place} runs tools that we cannot see: a tracer gets their output before it is masked."
+
+
+def _beneath(agents: Mapping[str, Any], place: str) -> Iterator[tuple[str, str]]:
+    for label, agent in agents.items():
+        if not isinstance(agent, CompiledStateGraph):
+            yield "gap", f"{place} > {label} is remote, or no StateGraph: guard it where it is built."
+        elif is_guarded(agent):
+            yield from _survey(agent, f"{place} > {label} > ")
+        elif any(tools_of(spec.runnable) for spec in agent.builder.nodes.values()):
+            yield "gap", f"{place} > {label} is out of reach: {_BACKSTOP}. Wrap it where it is built."

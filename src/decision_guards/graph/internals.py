@@ -1,0 +1,171 @@
+"""All use of LangGraph's private attributes, and the check that they are still there."""
+
+import copy
+import dataclasses
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.channels import BinaryOperatorAggregate
+from langgraph.graph.state import CompiledStateGraph, StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.prebuilt.tool_node import ToolCallRequest
+
+from decision_guards.guards.stamps import KEY
+from decision_guards.steps import Do, Steps, arun, run
+
+Graph = CompiledStateGraph[Any, Any, Any, Any]
+Builder = StateGraph[Any, Any, Any, Any]
+Execute = Callable[[ToolCallRequest], Do]
+
+_NEEDED = {
+    "langgraph._internal._constants": (
+        "CONFIG_KEY_CHECKPOINTER",
+        "CONFIG_KEY_READ",
+        "CONFIG_KEY_READ_STATE",
+        "CONFIG_KEY_SCRATCHPAD",
+        "CONFIG_KEY_SEND",
+    ),
+    "langgraph._internal._runnable": ("RunnableCallable", "coerce_to_runnable"),
+    "langgraph.graph.state": ("_DEFAULT_ERROR_HANDLER_NODE",),
+}
+_TOOL_NODE = (
+    "_func",
+    "_afunc",
+    "_execute_tool_sync",
+    "_execute_tool_async",
+    "_tools_by_name",
+    "_messages_key",
+    "_wrap_tool_call",
+    "_awrap_tool_call",
+    "_extract_state",
+)
+# What compiling derives from the builder. Every other attribute of a graph is carried over as it is.
+_STRUCTURE = {"builder", "nodes", "channels", "schema_to_mapper", "trigger_to_nodes", "node_error_handler_map"}
+_STOCK_EDITS = "hitl_edited_tool_calls"
+
+
+def _private(owner: Any, name: str) -> Any:
+    if not hasattr(owner, name):
+        found = ", ".join(f"{package} {version(package)}" for package in ("langgraph", "langgraph-prebuilt"))
+        raise RuntimeError(
+            f"decision-guards does not support {found}: {name} is gone. "
+            "Upgrade decision-guards, or install langgraph 1.3 with langgraph-prebuilt 1.2."
+        )
+    return getattr(owner, name)
+
+
+def check_versions() -> None:
+    for module, names in _NEEDED.items():
+        for name in names:
+            _private(import_module(module), name)
+
+
+def as_runnable(action: Any, name: str | None = None) -> Runnable[Any, Any]:
+    """What ``add_node`` makes of a function, so that it still gets its ``config`` and ``runtime``."""
+    coerce = _private(import_module("langgraph._internal._runnable"), "coerce_to_runnable")
+    return coerce(action, name=name, trace=False)  # type: ignore[no-any-return]
+
+
+# The running task
+
+
+def _task(config: RunnableConfig, name: str) -> Any:
+    return config.get("configurable", {}).get(f"__pregel_{name}")
+
+
+def has_checkpointer(config: RunnableConfig) -> bool:
+    return bool(_task(config, "checkpointer"))
+
+
+def graph_state(config: RunnableConfig) -> Any:
+    """The state, for a node whose input came by ``Send``."""
+    read = _task(config, "read_state")
+    return read() if read else {}
+
+
+def stock_edits(state: Any) -> Mapping[str, Any]:
+    """The edits that a person made in LangChain's own review, by call id."""
+    return (state.get(_STOCK_EDITS) if isinstance(state, dict) else None) or {}
+
+
+def is_resuming_a_review(config: RunnableConfig) -> bool:
+    pad = _task(config, "scratchpad")
+    answer = pad and (pad.resume[0] if pad.resume else pad.get_null_resume(False))
+    return isinstance(answer, Mapping) and "decisions" in answer
+
+
+def memos(config: RunnableConfig) -> Mapping[str, Any] | None:
+    """The memos in the checkpoint, by messages key. None if this graph has no channel for them."""
+    read = _task(config, "read")
+    if read is None or KEY not in read.args[1]:
+        return None
+    return read([KEY], False).get(KEY) or {}
+
+
+def save_memo(config: RunnableConfig, key: str, memo: Mapping[str, Any]) -> None:
+    """Write beside the node's output, so that no stream shows it."""
+    _task(config, "send")([(KEY, {key: memo})])
+
+
+# Tool nodes
+
+
+def messages_key(node: ToolNode) -> str:
+    return str(_private(node, "_messages_key"))
+
+
+def has_middleware(node: ToolNode) -> bool:
+    return bool(_private(node, "_wrap_tool_call") or _private(node, "_awrap_tool_call"))
+
+
+def hook_tool_node(
+    node: ToolNode, tools: Mapping[str, Any], innermost: Callable[[ToolCallRequest, Execute], Steps[Any]]
+) -> ToolNode:
+    """A copy whose calls pass ``innermost`` after all other middleware.
+
+    ``wrap_tool_call`` would not do: any wrapper makes a ToolNode handle every exception, whatever the user chose.
+    """
+    for name in _TOOL_NODE:
+        _private(node, name)
+    clone = copy.copy(node)
+    clone._tools_by_name = dict(tools)
+    clone.func, clone.afunc = clone._func, clone._afunc  # still bound to the original otherwise
+    sync, asynchronous = clone._execute_tool_sync, clone._execute_tool_async
+
+    def steps(request: ToolCallRequest, *rest: Any) -> Steps[Any]:
+        return innermost(request, lambda final: Do(lambda: sync(final, *rest), lambda: asynchronous(final, *rest)))
+
+    vars(clone).update(
+        _execute_tool_sync=lambda *args: run(steps(*args)), _execute_tool_async=lambda *args: arun(steps(*args))
+    )
+    return clone
+
+
+# Whole graphs
+
+
+def copy_builder(graph: Graph) -> Builder:
+    """A copy that can be changed and compiled without touching the original."""
+    builder = copy.copy(graph.builder)
+    for name, value in vars(graph.builder).items():
+        if isinstance(value, dict | set):
+            setattr(builder, name, copy.copy(value))
+    generated = _private(import_module("langgraph.graph.state"), "_DEFAULT_ERROR_HANDLER_NODE")
+    builder.nodes = {name: dataclasses.replace(spec) for name, spec in builder.nodes.items() if name != generated}
+    builder.branches = defaultdict(dict, {name: dict(branches) for name, branches in builder.branches.items()})
+    return builder
+
+
+def compile_like(original: Graph, builder: Builder, replaced: Callable[[Any], Any]) -> Graph:
+    """Compile with the original's settings. ``replaced`` maps each subgraph of the original to its guarded copy."""
+    graph = builder.compile()
+    vars(graph).update({name: value for name, value in vars(original).items() if name not in _STRUCTURE})
+    graph.channels.setdefault(KEY, BinaryOperatorAggregate(dict, operator.or_))
+    for name, node in graph.nodes.items():
+        node.subgraphs = [replaced(subgraph) for subgraph in original.nodes[name].subgraphs]
+    return graph

@@ -1,0 +1,126 @@
+"""Telling which nodes of a graph call the model and which run tools."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import RunnableBinding, RunnableSequence, RunnableWithFallbacks
+from langgraph.graph import END, START
+from langgraph.prebuilt import ToolNode
+from langgraph.pregel import Pregel
+
+from decision_guards.graph.closures import rewrite
+from decision_guards.graph.internals import Builder
+
+_STOCK = ("langchain.agents.factory", "langgraph.prebuilt.chat_agent_executor")
+_BEFORE_MODEL, _AFTER_MODEL = (".before_model", "pre_model_hook"), (".after_model", "post_model_hook")
+
+
+def tool_node_in(runnable: Any) -> ToolNode | None:
+    """The ToolNode that this is, behind any fallbacks, retries and bindings."""
+    while isinstance(runnable, RunnableWithFallbacks | RunnableBinding) or hasattr(runnable, "bound"):
+        runnable = runnable.runnable if isinstance(runnable, RunnableWithFallbacks) else runnable.bound
+    if isinstance(runnable, RunnableSequence):
+        return next(filter(None, map(tool_node_in, runnable.steps)), None)
+    return runnable if isinstance(runnable, ToolNode) else None
+
+
+def owner_of(runnable: Any) -> Any:
+    """The middleware whose hook this node is."""
+    return getattr(getattr(runnable, "func", None) or getattr(runnable, "afunc", None), "__self__", None)
+
+
+def find_all(root: Any, *kinds: type) -> list[Any]:
+    found: list[Any] = []
+
+    def note(value: Any) -> Any:
+        found.append(value)
+        return value
+
+    rewrite(root, lambda value: isinstance(value, (*kinds, Pregel)), note)
+    return [value for value in found if isinstance(value, kinds)]
+
+
+@dataclass
+class Layout:
+    builder: Builder
+    tools: list[str]
+    models: list[str]
+
+    @classmethod
+    def of(cls, builder: Builder, tools: Iterable[str] | None, models: Iterable[str] | None) -> "Layout":
+        plain = [name for name, spec in builder.nodes.items() if not isinstance(spec.runnable, Pregel)]
+        found = [name for name in plain if tool_node_in(builder.nodes[name].runnable)]
+        named = _named("tool_nodes", tools, builder)
+        layout = cls(builder, list(dict.fromkeys([*found, *named])) or [n for n in plain if n == "tools"], [])
+        layout.models = _named("model_nodes", models, builder) or layout._models(
+            [n for n in plain if n not in layout.tools]
+        )
+        return layout
+
+    def after(self, name: str) -> list[str]:
+        """The nodes that it is declared to lead to."""
+        ends = [end for start, end in self.builder.edges if start == name]
+        ends += [end for branch in self.builder.branches.get(name, {}).values() for end in (branch.ends or {}).values()]
+        return [*ends, *(self.builder.nodes[name].ends or ())] if name != START else ends
+
+    def has_edge(self, name: str) -> bool:
+        return any(start == name for start, _ in self.builder.edges)
+
+    def may_lead_to_tools(self, name: str) -> bool:
+        unmapped = any(branch.ends is None for branch in self.builder.branches.get(name, {}).values())
+        return unmapped or any(end in self.tools for end in self.after(name))
+
+    def turn_start(self, model: str) -> str:
+        """Where a turn of this model begins: at the hooks that run before it, if it has any."""
+        ends = (end for name in [*self.tools, *self.builder.nodes] for end in self.after(name))
+        return next((end for end in ends if end.endswith(_BEFORE_MODEL)), model)
+
+    def turn_end(self, model: str) -> str | None:
+        """The node whose router decides what follows this model's reply."""
+        hooks = [name for name in self.builder.nodes if name.endswith(_AFTER_MODEL)]
+        ends = [name for name in hooks or [model] if self.builder.branches.get(name) and not self.has_edge(name)]
+        # create_agent runs these hooks last to first.
+        return ends[0] if ends and ends[0] == (hooks or [model])[0] else None
+
+    def model_of(self, tools: str) -> str | None:
+        near = [model for model in self.models if model in self.after(tools) or tools in self.after(model)]
+        return next(iter(near or self.models), None)
+
+    @property
+    def reviewed(self) -> frozenset[str]:
+        """The tools whose every call LangChain's own review shows to a person."""
+        owners = (owner_of(spec.runnable) for spec in self.builder.nodes.values())
+        reviews = (owner.interrupt_on for owner in owners if isinstance(owner, HumanInTheLoopMiddleware))
+        return frozenset(name for review in reviews for name, how in review.items() if how.get("when") is None)
+
+    def _models(self, nodes: list[str]) -> list[str]:
+        runnables = {name: self.builder.nodes[name].runnable for name in nodes}
+        stock = [n for n in nodes if n in ("model", "agent") and _module(runnables[n]) in _STOCK]
+        if stock or not self.tools:
+            return stock
+        before = [name for name in nodes if self.may_lead_to_tools(name)]
+        after = [name for name in nodes if any(name in self.after(tools) for tools in self.tools)]
+        chatting = [name for name in nodes if find_all(runnables[name], BaseChatModel)]
+        guesses = (
+            [name for name in before if name in chatting or name in after],
+            [name for name in after if name in chatting],
+            before,
+            after,
+            chatting,
+        )
+        return next(filter(None, guesses), [])
+
+
+def _module(runnable: Any) -> str | None:
+    return getattr(getattr(runnable, "func", None), "__module__", None)
+
+
+def _named(option: str, names: Iterable[str] | None, builder: Builder) -> list[str]:
+    listed = [names] if isinstance(names, str) else list(names or ())
+    for name in listed:
+        if name not in builder.nodes or name == END:
+            raise ValueError(f"{option}= names {name!r}, but the graph's nodes are {', '.join(builder.nodes)}.")
+    return listed

@@ -1,0 +1,136 @@
+"""The guards as middleware for ``create_agent``."""
+
+from collections.abc import Awaitable, Callable
+from operator import or_
+from typing import Annotated, Any, NotRequired
+
+from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse, hook_config
+from langchain.agents.middleware.types import PrivateStateAttr
+from langchain_core.messages import ToolCall
+from langgraph.config import get_config
+from langgraph.prebuilt.tool_node import ToolCallRequest
+from langgraph.types import Command
+
+from decision_guards.adapter.amendments import is_sent_back
+from decision_guards.adapter.callbacks import Callbacks, lineup_of
+from decision_guards.adapter.cases import last_reply
+from decision_guards.graph import internals
+from decision_guards.graph.model_step import model_step
+from decision_guards.graph.pausing import admit, context_of, pauses, review_last_reply
+from decision_guards.graph.routers import wants_another_turn
+from decision_guards.graph.seal import run_call
+from decision_guards.graph.site import Site, Visit
+from decision_guards.graph.state import Change
+from decision_guards.graph.tool_step import tool_step
+from decision_guards.graph.wrap import Reach, warn_of_idle_rules
+from decision_guards.guards.stamps import stamp_of, stamped
+from decision_guards.steps import Do, Steps, arun, run
+
+
+class GuardedState(AgentState[Any]):
+    decision_guards: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, or_]]
+
+
+class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
+    """All six guards, for ``create_agent(middleware=[...])``. Takes an ``AgentAdapter`` or its options."""
+
+    state_schema = GuardedState
+
+    def __init__(self, adapter: Callbacks | None = None, **options: Any) -> None:
+        super().__init__()
+        internals.check_versions()
+        self._guards = lineup_of(adapter, options)
+        self._reached: dict[int, tuple[Any, Any]] = {}
+        self._rules_checked = False
+
+    def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], Any]) -> Any:
+        return run(self._model(request, handler))
+
+    async def awrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], Awaitable[Any]]) -> Any:
+        return await arun(self._model(request, handler))
+
+    @hook_config(can_jump_to=["model"])
+    def after_model(self, state: GuardedState, runtime: Any) -> dict[str, Any] | None:
+        return run(self._after_model(state))
+
+    @hook_config(can_jump_to=["model"])
+    async def aafter_model(self, state: GuardedState, runtime: Any) -> dict[str, Any] | None:
+        return await arun(self._after_model(state))
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[Any], Any]) -> Any:
+        return run(self._tool(request, handler))
+
+    async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[[Any], Awaitable[Any]]) -> Any:
+        return await arun(self._tool(request, handler))
+
+    @hook_config(can_jump_to=["model"])
+    def after_agent(self, state: GuardedState, runtime: Any) -> dict[str, Any] | None:
+        history: list[Any] = state["messages"]
+        if not wants_another_turn(history):
+            return None
+        # The mark is taken off, so that middleware which ends the run before the model cannot start a cycle.
+        marked = [stamped(message, again=False) for message in history if stamp_of(message).get("again")]
+        return {"messages": marked, "jump_to": "model"}
+
+    def _visit(self, state: Any, tools: Any = ()) -> Visit:
+        return Site(self._guards, self._guards.specs(tools)).visit(state, get_config())
+
+    def _model(self, request: ModelRequest[Any], handler: Callable[[Any], Any]) -> Steps[ModelResponse[Any]]:
+        visit = self._visit(request.state, request.tools)
+        if not self._rules_checked:
+            self._rules_checked = True
+            warn_of_idle_rules(self._guards, visit.site.tools, stacklevel=1)
+
+        def invoke(change: Change) -> Steps[dict[str, Any]]:
+            changed = request.override(messages=change(list(request.messages)))  # type: ignore[arg-type]
+            response = yield Do(lambda: handler(changed), lambda: handler(changed))
+            return {"messages": response.result, "structured_response": response.structured_response}
+
+        output = yield from model_step(visit, lambda change: _driven(invoke(change)), redo_inside=False)
+        return ModelResponse(output["messages"], output.get("structured_response"))
+
+    def _after_model(self, state: GuardedState) -> Steps[dict[str, Any] | None]:
+        visit = self._visit(state)
+        if visit.history and is_sent_back(visit.history[-1]):
+            return {"jump_to": "model"}
+        _, update = (yield from review_last_reply(visit)) if pauses(visit) else ([], [])
+        return {"messages": update} if update else None
+
+    def _tool(self, request: ToolCallRequest, handler: Callable[[Any], Any]) -> Steps[Any]:
+        visit = self._visit(request.state, [*request.runtime.tools, *filter(None, [request.tool])])
+        reply = last_reply(visit.history)
+        context = context_of(visit, reply)
+        [case] = yield from admit(visit, context, reply, [request.tool_call])
+        # Retry middleware around us calls again with the same runtime.
+        case.in_doubt = vars(request.runtime).get("_outcome_unknown")
+
+        def invoke(calls: list[ToolCall]) -> Steps[Any]:
+            inner = request.override(tool_call=calls[0], tool=self._with_guarded_agents(request))
+            result = yield from run_call(inner, lambda final: Do(lambda: handler(final), lambda: handler(final)))
+            parts = result if isinstance(result, list) else [result]
+            return [part if isinstance(part, Command) else _Plain(update={"messages": [part]}) for part in parts]
+
+        try:
+            output = yield from tool_step(
+                visit, context, [case], lambda calls: _driven(invoke(calls)), open_ended=True, sealed=True
+            )
+        finally:
+            vars(request.runtime)["_outcome_unknown"] = case.in_doubt
+        if isinstance(output, dict):
+            return output["messages"][0]
+        parts = [part.update["messages"][0] if isinstance(part, _Plain) else part for part in output]  # type: ignore[index]
+        return parts[0] if len(parts) == 1 else parts
+
+    def _with_guarded_agents(self, request: ToolCallRequest) -> Any:
+        tool = request.tool
+        if id(tool) not in self._reached and any(tool is registered for registered in request.runtime.tools):
+            self._reached[id(tool)] = tool, Reach(self._guards).beneath(tool, {})
+        return self._reached.get(id(tool), (tool, tool))[1]
+
+
+class _Plain(Command[Any]):
+    """Holds a bare ToolMessage while it passes through code that reads a node's output."""
+
+
+def _driven(steps: Steps[Any]) -> Do:
+    return Do(lambda: run(steps), lambda: arun(steps))

@@ -1,0 +1,92 @@
+"""The routers that stand in for a graph's own."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.graph import END
+from langgraph.types import Send
+
+from decision_guards.adapter.amendments import is_sent_back
+from decision_guards.adapter.cases import last_reply, open_calls, stored_case
+from decision_guards.graph.pausing import pauses
+from decision_guards.graph.runnables import StepsRunnable, calling
+from decision_guards.graph.site import Site
+from decision_guards.graph.state import sent_calls
+from decision_guards.guards.stamps import stamp_of
+from decision_guards.steps import Steps
+
+
+@dataclass(frozen=True)
+class Detour:
+    """A destination that the router's own path map may not list."""
+
+    node: str
+
+
+class Ends(dict[Hashable, str]):
+    """A path map that also takes a detour, so the graph is drawn as it was."""
+
+    def __missing__(self, key: Hashable) -> str:
+        if isinstance(key, Detour):
+            return key.node
+        raise KeyError(key)
+
+
+def wants_another_turn(history: list[BaseMessage]) -> bool:
+    """A tool that would have ended the run failed or was refused."""
+    for message in reversed(history):
+        if message.type != "tool":
+            break
+        if stamp_of(message).get("again"):
+            return True
+    return False
+
+
+@dataclass(eq=False)
+class Router(StepsRunnable):
+    site: Site
+    inner: Runnable[Any, Any]
+    mapped: bool
+    model: str | None
+    """Where a turn of the model begins."""
+
+    def _to(self, node: str) -> Any:
+        return Detour(node) if self.mapped else node
+
+
+class AfterModel(Router):
+    def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
+        visit = self.site.visit(given, config)
+        if self.model and visit.history and is_sent_back(visit.history[-1]):
+            return self._to(self.model)
+        route = yield calling(self.inner, given, config)
+        return _merged(route, last_reply(visit.history)) if pauses(visit) and isinstance(route, list) else route
+
+
+class AfterTools(Router):
+    def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
+        history = self.site.visit(given, config).history
+        reply, waiting = open_calls(history)
+        stamp = stamp_of(reply) if reply else {}
+        if "stop" in stamp and reply is history[-1]:
+            return self._to(END)
+        if "fanned_out" in stamp and stamp["fanned_out"] == [call["id"] for call in waiting.values()]:
+            return []  # the calls are on their way
+        if self.model and wants_another_turn(history):
+            return self._to(self.model)
+        return (yield calling(self.inner, given, config))
+
+
+def _merged(route: list[Any], reply: Any) -> list[Any]:
+    """One task for all the calls of a turn that has a held one: one interrupt, and nothing runs before it."""
+    sends = [send for send in route if isinstance(send, Send) and sent_calls(send.arg)]
+    calls = [call for send in sends for call in sent_calls(send.arg) or ()]
+    one_call_each = any(isinstance(send.arg, dict) and "tool_call" not in send.arg for send in sends)
+    if len(sends) < 2 or one_call_each or len({send.node for send in sends}) > 1:
+        return route
+    if all((case := stored_case(reply, call)) and not case.hold for call in calls):
+        return route
+    return [Send(sends[0].node, calls), *(other for other in route if other not in sends)]

@@ -1,0 +1,108 @@
+"""Tools that mask and retry inside themselves, before LangChain's callbacks show a result to any stream or tracer."""
+
+import copy
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from langchain_core.messages import ToolCall
+from langchain_core.tools import BaseTool
+from langgraph.errors import GraphBubbleUp, is_invalid_resume
+from langgraph.prebuilt.tool_node import ToolCallRequest
+from langgraph.types import Command
+
+from decision_guards.adapter.cases import Case
+from decision_guards.adapter.results import mask, run_tool
+from decision_guards.adapter.review import ask_function
+from decision_guards.adapter.screening import judge
+from decision_guards.graph.internals import Execute
+from decision_guards.graph.scope import Refused, Scope, current
+from decision_guards.graph.state import fields
+from decision_guards.steps import Do, Steps, arun, run
+
+
+def is_control_flow(error: Exception) -> bool:
+    return isinstance(error, GraphBubbleUp | Refused) or is_invalid_resume(error)
+
+
+def known_to_state(state: Any) -> set[int]:
+    """What a tool only hands back from the state is not its output. Masking it would rewrite the user's data."""
+    values = list(fields(state).values())
+    return {*map(id, values), *(id(item) for value in values if isinstance(value, list) for item in value)}
+
+
+def _around(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
+    """A copy whose body runs inside ``steps``. The body stays bound to the original, and so does its state."""
+    sync, asynchronous = tool._run, tool._arun
+
+    def body(args: Any, kwargs: Any) -> Steps[Any]:
+        return steps(Do(lambda: sync(*args, **kwargs), lambda: asynchronous(*args, **kwargs)))
+
+    # LangChain reads the signature of the body to learn what to pass to it.
+    @functools.wraps(sync)
+    def _run(*args: Any, **kwargs: Any) -> Any:
+        return run(body(args, kwargs))
+
+    @functools.wraps(asynchronous)
+    async def _arun(*args: Any, **kwargs: Any) -> Any:
+        return await arun(body(args, kwargs))
+
+    sealed = copy.copy(tool)
+    vars(sealed).update(_run=_run, _arun=_arun)
+    return sealed
+
+
+def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
+    """The last stop before a tool. A call that other middleware changed or supplied the tool for is judged again."""
+    scope, call, tool = current.get(), request.tool_call, request.tool
+    if scope is None:
+        return (yield execute(request))
+    context, case = scope.context, _case_of(scope, call)
+    if tool is not None and (case.provisional or not case.is_for(call["name"], call["args"])):
+        context.tools = {**context.tools, **context.guards.specs([tool])}
+        case.call, case.refusal, case.provisional, case.hold = call, None, False, None
+        yield from judge(context, [case])
+        yield from ask_function(context, [case])
+        request = request.override(tool_call=case.call)
+    if case.refusal is not None:
+        return case.answer()
+
+    def keep(output: Any) -> set[int]:
+        commands = output if isinstance(output, list) else [output]
+        return known_to_state(request.state) if commands and isinstance(commands[-1], Command) else set()
+
+    if tool is not None:
+        paired = tool.response_format == "content_and_artifact"
+        tool = _around(tool, lambda body: run_tool(context, case, body, is_control_flow, keep, paired))
+    with Scope(context, [case], case.notes).active():
+        return (yield execute(request.override(tool=tool)))
+
+
+def _case_of(scope: Scope, call: ToolCall) -> Case:
+    same_id = [case for case in scope.cases if case.call["id"] == call["id"]]
+    if same_id:
+        return next((case for case in same_id if case.is_for(call["name"], call["args"])), same_id[0])
+    scope.cases.append(Case(call, provisional=True))
+    return scope.cases[-1]
+
+
+def masking(tool: BaseTool) -> BaseTool:
+    """For a tool that the user's own function runs. That node is guarded from outside, too late for a tracer."""
+
+    def steps(body: Do) -> Steps[Any]:
+        scope = current.get()
+        if scope is None:
+            return (yield body)
+        named = [case for case in scope.cases if case.call["name"] == tool.name]
+        case = named[0] if named else Case(ToolCall(name=tool.name, args={}, id=None), notes=scope.notes)
+        try:
+            output = yield body
+        except Exception as error:
+            if is_control_flow(error):
+                raise
+            failure = yield from mask(scope.context, case, error)
+        else:
+            return (yield from mask(scope.context, case, output))
+        raise failure
+
+    return _around(tool, steps)

@@ -1,0 +1,122 @@
+"""Reading and changing the messages in a node's input and output, whatever shape those have."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.messages import BaseMessage, ToolCall
+from langgraph.types import Command, Overwrite, Send
+
+from decision_guards.adapter.cases import open_calls
+from decision_guards.adapter.messages import with_only
+from decision_guards.guards.stamps import as_messages
+
+ROOT = "__root__"  # the key of a state that is itself a list of messages
+Change = Callable[[list[BaseMessage]], list[BaseMessage]]
+
+
+def fields(state: Any) -> Mapping[str, Any]:
+    if isinstance(state, dict):
+        return state
+    return {ROOT: state} if isinstance(state, list) else getattr(state, "__dict__", {})
+
+
+def find_key(state: Any, usual: str) -> str:
+    found = fields(state)
+    if usual in found:
+        return usual
+    return next((k for k, v in found.items() if isinstance(v, list) and v and isinstance(v[-1], BaseMessage)), usual)
+
+
+def messages_in(state: Any, key: str) -> list[BaseMessage]:
+    value = fields(state).get(key)
+    try:
+        return _listed(value) if value else []
+    except (ValueError, TypeError, NotImplementedError):  # a field of that name which holds something else
+        return []
+
+
+def with_field(state: Any, key: str, value: Any) -> Any:
+    if isinstance(state, list):
+        return value
+    if isinstance(state, dict):
+        return {**state, key: value}
+    state = copy.copy(state)
+    vars(state)[key] = value
+    return state
+
+
+def update_of(key: str, messages: Sequence[BaseMessage]) -> Any:
+    return list(messages) if key == ROOT else {key: list(messages)}
+
+
+def _listed(value: Any) -> list[BaseMessage]:
+    return as_messages(value if isinstance(value, list) else [value])
+
+
+def change_output(output: Any, key: str, change: Change) -> Any:
+    """Apply ``change`` to each list of messages in what a node returned. What does not change keeps its form."""
+    if isinstance(output, Command):
+        update = change_output(output.update, key, change)
+        return output if update is output.update else replace(output, update=update)
+    if isinstance(output, list | tuple) and any(isinstance(part, Command) for part in output):
+        return [change_output(part, key, change) for part in output]
+    value = output if key == ROOT else fields(output).get(key)
+    if value is None or isinstance(value, Send):
+        return output
+    before = _listed(value.value if isinstance(value, Overwrite) else value)
+    after = change(before)
+    if len(after) == len(before) and all(new is old for new, old in zip(after, before, strict=True)):
+        return output
+    new = Overwrite(after) if isinstance(value, Overwrite) else after
+    return new if key == ROOT else with_field(output, key, new)
+
+
+def messages_out(output: Any, key: str) -> list[BaseMessage]:
+    found: list[BaseMessage] = []
+
+    def collect(messages: list[BaseMessage]) -> list[BaseMessage]:
+        found.extend(messages)
+        return messages
+
+    change_output(output, key, collect)
+    return found
+
+
+def change_first(output: Any, key: str, change: Change) -> Any:
+    """Apply ``change`` to the first list of messages in the output, which is added if there is none."""
+    pending = [change]
+    changed = change_output(output, key, lambda messages: pending.pop()(messages) if pending else messages)
+    if not pending or not (messages := change([])):
+        return changed
+    if output is None or (isinstance(output, dict) and key != ROOT):
+        return {**output, key: messages} if output else update_of(key, messages)
+    parts = output if isinstance(output, list) else [output]
+    return [Command(update=update_of(key, messages)), *parts]
+
+
+# What a tools node is given: the state, a list of calls, one call, or one call with the state.
+
+
+def sent_calls(given: Any) -> list[ToolCall] | None:
+    """The calls that came by ``Send``. None if the node was given the state."""
+    if isinstance(given, dict) and given.get("__type") == "tool_call_with_context":
+        return [given["tool_call"]]
+    parts = given if isinstance(given, list) else [given]
+    calls = parts and all(isinstance(part, dict) and part.get("type") == "tool_call" for part in parts)
+    return parts if calls else None
+
+
+def with_calls_only(given: Any, key: str, calls: list[ToolCall]) -> Any:
+    """The node's input, changed so that it runs just these calls."""
+    sent = sent_calls(given)
+    if sent is None:
+        messages = messages_in(given, key)
+        reply, waiting = open_calls(messages)
+        if reply is None or list(waiting.values()) == calls:
+            return given
+        return with_field(given, key, [with_only(reply, calls) if m is reply else m for m in messages])
+    if isinstance(given, list):
+        return calls
+    return {**given, "tool_call": calls[0]} if "tool_call" in given else calls[0]

@@ -1,0 +1,156 @@
+"""One run of a node that runs tools, and of any other node."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import Any
+
+from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
+
+from decision_guards.adapter.cases import Case
+from decision_guards.adapter.context import Context
+from decision_guards.adapter.results import classify, mask
+from decision_guards.graph.scope import Refused, Scope
+from decision_guards.graph.seal import is_control_flow, known_to_state
+from decision_guards.graph.site import Visit
+from decision_guards.graph.state import change_first, change_output, messages_out
+from decision_guards.guards.stamps import KEY, records
+from decision_guards.steps import Request, Steps, sleep
+
+Invoke = Callable[[list[ToolCall]], Request]
+"""Runs the node on just these calls."""
+
+
+def tool_step(
+    visit: Visit, context: Context, cases: Sequence[Case], invoke: Invoke, *, open_ended: bool, sealed: bool
+) -> Steps[Any]:
+    """Run the calls that may run, and answer the others.
+
+    An ``open_ended`` node may know tools that we do not. In a ``sealed`` one, each call passes ``run_call``.
+    """
+    for case in cases:
+        if case.provisional and open_ended and not sealed:
+            case.refusal = None
+        case.provisional = open_ended and sealed and (case.provisional or case.call["id"] in context.edits)
+    running = [case for case in cases if case.refusal is None or case.provisional]
+    scope, output = Scope(context, running), None
+    results: dict[str | None, ToolMessage] = {}
+    if running:
+        with scope.active():
+            output = yield from _run(context, running, invoke, visit.key)
+            returned = {m.tool_call_id: m for m in messages_out(output, visit.key) if isinstance(m, ToolMessage)}
+            for case in running:
+                if (result := returned.get(case.call["id"] or "")) is not None:
+                    results[case.call["id"]] = yield from _settle(context, case, result, invoke, visit.key)
+    cases[-1].notes.records += scope.notes.records
+    cases[-1].notes.consent |= scope.notes.consent
+    answers = {case.call["id"]: _answer(context, case, results.get(case.call["id"])) for case in cases}
+    known = {id(message) for message in visit.history}
+
+    def finish(message: BaseMessage) -> BaseMessage:
+        if id(message) in known:
+            return message
+        if isinstance(message, ToolMessage):
+            return answers.get(message.tool_call_id) or message
+        if message.type == "human":  # written by a tool, so it must not pass for the user's words
+            return message.model_copy(update={"additional_kwargs": {"lc_source": KEY, **message.additional_kwargs}})
+        return message
+
+    output = change_output(output, visit.key, lambda messages: list(map(finish, messages)))
+    if not sealed:
+        output = _mask_the_rest(context, visit, cases, output)
+    refusals = [answer for case in cases if case not in running and (answer := answers[case.call["id"]])]
+    return (
+        change_first(output, visit.key, lambda messages: _in_order(cases, messages, refusals)) if refusals else output
+    )
+
+
+def _run(context: Context, cases: Sequence[Case], invoke: Invoke, key: str) -> Steps[Any]:
+    """Run the node. An exception from beyond the sealed tools is masked, and retried if every call is safe to."""
+    for attempt in count(1):
+        try:
+            return (yield invoke([case.call for case in cases]))
+        except Refused as refused:
+            if len(cases) > 1:
+                raise
+            return {key: [Case(cases[0].call, refused.message).answer()]}
+        except Exception as error:
+            if is_control_flow(error):
+                raise
+            failure = error
+        waits = []
+        for case in cases:
+            if case.settled and attempt == 1:
+                waits.append(None)
+                continue
+            failure = yield from mask(context, case, failure, attempt)
+            waits.append((yield from classify(context, case, failure, attempt)))
+        if None in waits:
+            raise failure
+        yield sleep(max(wait or 0 for wait in waits))
+        for case in cases:
+            case.advice, case.failed = None, False
+    raise AssertionError
+
+
+def _settle(context: Context, case: Case, result: ToolMessage, invoke: Invoke, key: str) -> Steps[ToolMessage]:
+    """Mask and classify a result that did not come out of a sealed tool."""
+    if case.refusal is not None and not case.provisional:
+        return case.answer()
+    if case.settled:
+        if case.failed and context.guards.enforces("output"):  # an error handler wrote it, from the whole exception
+            return (yield from mask(context, case, result, attempt=0))  # type: ignore[no-any-return]
+        return result
+    for attempt in count(1):
+        result = yield from mask(context, case, result, attempt)
+        wait = None if case.refusal else (yield from classify(context, case, result, attempt))
+        if wait is None:
+            break
+        yield sleep(wait)
+        again = messages_out((yield from _run(context, [case], invoke, key)), key)
+        result = next((m for m in again if getattr(m, "tool_call_id", None) == case.call["id"]), result)  # type: ignore[assignment]
+    return result
+
+
+def _answer(context: Context, case: Case, result: ToolMessage | None) -> ToolMessage | None:
+    if result is None and (case.refusal is None or case.provisional):
+        return None
+    went_wrong = case.failed or (case.refusal is not None and not case.responded)
+    direct = getattr(context.spec(case.call["name"]).source, "return_direct", False)
+    return case.finish(result or case.answer(), again=direct and went_wrong)
+
+
+def _mask_the_rest(context: Context, visit: Visit, cases: Sequence[Case], output: Any) -> Any:
+    """The user's own function may also put a result in another field of the state."""
+    judge = context.guards.output
+    if judge is None or not context.guards.enforces("output") or any(judge.exempts(c.call["name"]) for c in cases):
+        return output
+    results = (message for message in messages_out(output, visit.key) if isinstance(message, ToolMessage))
+    return judge.masker.data(output, known_to_state(visit.state) | set(map(id, results)))
+
+
+def _in_order(cases: Sequence[Case], messages: list[BaseMessage], refusals: list[ToolMessage]) -> list[BaseMessage]:
+    """Results follow the order of their calls, with nothing between them."""
+    order = {case.call["id"]: index for index, case in enumerate(cases)}
+    mine = [
+        i for i, message in enumerate(messages) if isinstance(message, ToolMessage) and message.tool_call_id in order
+    ]
+    results: list[Any] = [*(messages[i] for i in mine), *refusals]
+    start = mine[0] if mine else 0
+    rest = [message for i, message in enumerate(messages) if i >= start and i not in mine]
+    return [*messages[:start], *sorted(results, key=lambda result: order[result.tool_call_id]), *rest]
+
+
+def other_step(visit: Visit, node: Request) -> Steps[Any]:
+    """Any other node runs under the backstop, and passes on what its sub-agents decided."""
+    scope = Scope(visit.context())
+    with scope.active():
+        output = yield node
+    if not scope.notes.records and not scope.notes.consent:
+        return output
+    returned = messages_out(output, visit.key)
+    if not returned:
+        return output
+    shown = {record["id"] for record in records([*visit.history, *returned])}
+    scope.notes.records = [record for record in scope.notes.records if record["id"] not in shown]
+    last = returned[-1]
+    return change_output(output, visit.key, lambda ms: [scope.notes.onto(m) if m == last else m for m in ms])

@@ -1,0 +1,214 @@
+"""Guarding a compiled graph: its shape stays, and each node is replaced by a guarded one."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from langchain_core.tools import BaseTool
+from langgraph.graph.state import CompiledStateGraph, StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.pregel import Pregel
+from langgraph.pregel.protocol import PregelProtocol
+from langgraph.types import RetryPolicy
+
+from decision_guards.adapter.callbacks import Callbacks, lineup_of
+from decision_guards.adapter.lineup import Lineup
+from decision_guards.adapter.results import is_in_doubt
+from decision_guards.graph import internals
+from decision_guards.graph.closures import rewrite
+from decision_guards.graph.internals import Builder, Graph
+from decision_guards.graph.layout import Layout, find_all, owner_of, tool_node_in
+from decision_guards.graph.routers import AfterModel, AfterTools, Ends, Router
+from decision_guards.graph.runnables import GuardedNode, ModelNode, ToolsNode
+from decision_guards.graph.seal import masking, run_call
+from decision_guards.graph.site import Site
+
+A = TypeVar("A")
+
+
+def with_decision_guards(
+    agent: A,
+    adapter: Callbacks | None = None,
+    *,
+    tool_nodes: Iterable[str] | None = None,
+    model_nodes: Iterable[str] | None = None,
+    **options: Any,
+) -> A:
+    """A guarded copy of a compiled LangGraph agent, sub-agents included. The original is not changed.
+
+    Args:
+        adapter: An ``AgentAdapter``. Its options can be given here instead.
+        tool_nodes: The nodes that run tools with the graph's own code. A ``ToolNode`` is found without this.
+        model_nodes: The nodes that call the model, if ``coverage`` shows that they were not found.
+    """
+    if not isinstance(agent, CompiledStateGraph):
+        cure = "Call .compile() on it first." if isinstance(agent, StateGraph) else _OTHER_WAYS
+        raise TypeError(f"with_decision_guards takes a compiled LangGraph agent, not {type(agent).__name__}. {cure}")
+    guards = lineup_of(adapter, options)
+    internals.check_versions()
+    if is_guarded(agent):
+        raise ValueError("This agent is guarded already. Wrap the original once, with all the options that you need.")
+    reach = Reach(guards)
+    guarded = reach.graph(agent, tool_nodes, model_nodes)
+    if guarded is agent:
+        raise ValueError(
+            f"There is nothing to guard: none of this graph's nodes ({', '.join(agent.builder.nodes)}) is a ToolNode "
+            "or holds an agent. If one runs tools with its own code, name it: tool_nodes=[...]."
+        )
+    warn_of_idle_rules(guards, reach.tool_names, stacklevel=3)
+    return guarded  # type: ignore[return-value]
+
+
+_OTHER_WAYS = "Pass what create_agent(...) or StateGraph.compile() returns. For any other loop, use AgentAdapter."
+
+
+def is_guarded(graph: Graph) -> bool:
+    nodes = (spec.runnable for spec in graph.builder.nodes.values())
+    return any(hasattr(node, "site") or hasattr(owner_of(node), "_guards") for node in nodes)
+
+
+def warn_of_idle_rules(guards: Lineup, names: Iterable[str], stacklevel: int) -> None:
+    known = sorted(set(names))
+    for rule in guards.gate.rules if guards.gate and known else ():
+        if not any(map(rule.matches_name, known)):
+            warnings.warn(
+                f"The rule for {rule.tool!r} matches no tool. The tools: {', '.join(known)}.", stacklevel=stacklevel
+            )
+
+
+class Reach:
+    """Guards a graph or a tool, and every agent that can be found beneath it."""
+
+    def __init__(self, guards: Lineup) -> None:
+        self.guards = guards
+        self.tool_names: set[str] = set()
+        self._graphs: dict[int, tuple[Any, Any]] = {}
+
+    def graph(
+        self, graph: Any, tool_nodes: Iterable[str] | None = None, model_nodes: Iterable[str] | None = None
+    ) -> Any:
+        """The guarded copy, or the graph itself if it needs none or cannot be given one."""
+        if id(graph) not in self._graphs:
+            self._graphs[id(graph)] = graph, graph  # an agent that calls itself
+            if isinstance(graph, CompiledStateGraph) and not is_guarded(graph):
+                self._graphs[id(graph)] = graph, self._rebuild(graph, tool_nodes, model_nodes)
+        return self._graphs[id(graph)][1]
+
+    def beneath(self, holder: Any, agents: dict[str, Any], label: str = "", *, own_code: bool = False) -> Any:
+        """A copy of a tool or a node whose sub-agents are guarded. They are listed in ``agents``.
+
+        In the user's ``own_code`` for running tools, the tools are replaced as well.
+        """
+
+        def is_target(value: Any) -> bool:
+            return isinstance(value, PregelProtocol | ToolNode) or (own_code and isinstance(value, BaseTool))
+
+        def replacement(value: Any) -> Any:
+            if isinstance(value, ToolNode):
+                tools = {name: self.beneath(tool, agents, name) for name, tool in value.tools_by_name.items()}
+                return internals.hook_tool_node(value, tools, run_call)
+            if isinstance(value, BaseTool):
+                return masking(self.beneath(value, agents, value.name))
+            guarded = self.graph(value)
+            if not any(guarded is listed for listed in agents.values()):
+                name = " > ".join(filter(None, (label, value.get_name())))
+                agents[name if name not in agents else f"{name} {len(agents) + 1}"] = guarded
+            return guarded
+
+        for held in _held_in_attributes(holder):
+            agents[" > ".join(filter(None, (label, held.get_name())))] = held
+        return rewrite(holder, is_target, replacement)
+
+    def tools_node(self, site: Site, runnable: Any, **routing: Any) -> ToolsNode:
+        agents: dict[str, Any] = {}
+        stock = tool_node_in(runnable)
+        return ToolsNode(
+            site,
+            self.beneath(runnable, agents, own_code=stock is None),
+            agents,
+            tools_by_name=tools_of(runnable),
+            sealed=stock is not None,
+            open_ended=stock is None or internals.has_middleware(stock),
+            **routing,
+        )
+
+    def _rebuild(self, graph: Graph, tool_nodes: Iterable[str] | None, model_nodes: Iterable[str] | None) -> Graph:
+        builder = internals.copy_builder(graph)
+        layout = Layout.of(builder, tool_nodes, model_nodes)
+        runners = [builder.nodes[name].runnable for name in layout.tools]
+        tools = self.guards.specs([tool for runner in runners for tool in tools_of(runner).values()])
+        self.tool_names |= tools.keys()
+        key = next((internals.messages_key(stock) for stock in map(tool_node_in, runners) if stock), "messages")
+        site = Site(self.guards, tools, key, frozenset(builder.nodes), layout.reviewed)
+        nodes = {name: self._node(site, layout, name) for name in builder.nodes}
+        reached = any(
+            is_guarded(a) for n in nodes.values() for a in n.agents.values() if isinstance(a, CompiledStateGraph)
+        )
+        if not (layout.tools or layout.models or reached):
+            return graph
+        for name, node in nodes.items():
+            builder.nodes[name].runnable = node  # type: ignore[assignment]
+        _reroute(site, layout)
+        return internals.compile_like(graph, builder, self.graph)
+
+    def _node(self, site: Site, layout: Layout, name: str) -> GuardedNode:
+        spec, agents = layout.builder.nodes[name], dict[str, Any]()
+        if name in layout.tools:
+            spec.retry_policy = _sparing_writes(spec.retry_policy)
+            routed, model = bool(layout.builder.branches.get(name)), layout.model_of(name)
+            return self.tools_node(
+                site,
+                spec.runnable,
+                fans_out=name
+                if routed and not layout.has_edge(name) and self.guards.on_review == "interrupt"
+                else None,
+                returns_to=model
+                if not routed and not layout.has_edge(name) and not tool_node_in(spec.runnable)
+                else None,
+            )
+        inner = self.beneath(spec.runnable, agents)
+        if name not in layout.models:
+            return GuardedNode(site, inner, agents)
+        tools = next((end for end in [*layout.after(name), *layout.tools] if end in layout.tools), None)
+        return ModelNode(site, inner, agents, redo_inside=layout.turn_end(name) is None, tools_node=tools)
+
+
+def tools_of(runnable: Any) -> Mapping[str, BaseTool]:
+    found = find_all(runnable, BaseTool, ToolNode)
+    groups = (item.tools_by_name.values() if isinstance(item, ToolNode) else [item] for item in found)
+    return {tool.name: tool for group in groups for tool in group}
+
+
+def _held_in_attributes(holder: Any) -> list[Any]:
+    """Sub-agents that an object holds. Copying that object would split its state, so they stay out of reach."""
+    owners = [holder, owner_of(holder), getattr(getattr(holder, "coroutine", None), "__self__", None)]
+    values = (
+        value for owner in owners if not isinstance(owner, Pregel) for value in getattr(owner, "__dict__", {}).items()
+    )
+    return [value for name, value in values if isinstance(value, PregelProtocol) and name not in ("bound", "runnable")]
+
+
+def _reroute(site: Site, layout: Layout) -> None:
+    for model in layout.models:
+        if end := layout.turn_end(model):
+            _wrap_routers(layout.builder, end, AfterModel, site, layout.turn_start(model))
+    for name in layout.tools:
+        caller = layout.model_of(name)
+        _wrap_routers(layout.builder, name, AfterTools, site, layout.turn_start(caller) if caller else None)
+
+
+def _wrap_routers(builder: Builder, node: str, kind: type[Router], site: Site, model: str | None) -> None:
+    branches = builder.branches.get(node, {})
+    for name, branch in branches.items():
+        router = kind(site, branch.path, bool(branch.ends), model)
+        branches[name] = branch._replace(path=router, ends=branch.ends and Ends(branch.ends))
+
+
+def _sparing_writes(policy: RetryPolicy | Sequence[RetryPolicy] | None) -> RetryPolicy | Sequence[RetryPolicy] | None:
+    """The node's retry policy, except for a write whose outcome is unknown."""
+    if not isinstance(policy, RetryPolicy):
+        return policy and [each for one in policy if isinstance(each := _sparing_writes(one), RetryPolicy)]
+    when: Any = policy.retry_on
+    classes = tuple(when) if isinstance(when, Sequence) else when if isinstance(when, type) else None
+    wanted: Callable[[Exception], bool] = when if classes is None else lambda error: isinstance(error, classes)
+    return policy._replace(retry_on=lambda error: wanted(error) and not is_in_doubt(error))
