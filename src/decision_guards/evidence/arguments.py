@@ -6,8 +6,10 @@ document, a broken pattern) is taken to allow anything. Nothing is ever fetched.
 
 import json
 import math
+import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
@@ -27,10 +29,18 @@ _TYPES: dict[str, type | tuple[type, ...]] = {
     "object": dict,
     "null": type(None),
 }
-_LIMITS = frozenset(
-    {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
-    | {"minLength", "maxLength", "pattern", "minItems", "maxItems", "uniqueItems"}
-)
+# Each keyword's type of value, and its test.
+_LIMITS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
+    "minimum": ("number", operator.ge),
+    "maximum": ("number", operator.le),
+    "exclusiveMinimum": ("number", operator.gt),
+    "exclusiveMaximum": ("number", operator.lt),
+    "minLength": ("string", lambda value, limit: len(value) >= limit),
+    "maxLength": ("string", lambda value, limit: len(value) <= limit),
+    "pattern": ("string", lambda value, pattern: re.search(pattern, value)),
+    "minItems": ("array", lambda value, limit: len(value) >= limit),
+    "maxItems": ("array", lambda value, limit: len(value) <= limit),
+}
 # Keys under which models wrap the real arguments.
 _WRAPPERS = frozenset({"arguments", "args", "kwargs", "parameters", "params", "input", "tool_input", "properties"})
 # Arguments that switch a safeguard off. A near miss is never taken for one of these.
@@ -77,8 +87,9 @@ def label(path: Path) -> str:
 
 
 def shown(value: Any) -> str:
+    """A value for a message. A long one is not cut short, because a piece of a credential could not be masked."""
     text = json.dumps(value, ensure_ascii=False, default=repr)
-    return text if len(text) <= 60 else text[:59] + "…"
+    return text if len(text) <= 120 else f"this value of {len(text)} characters"
 
 
 @dataclass
@@ -121,8 +132,7 @@ class _Fitter:
             value = self._fit_object(value, schema, path)
         elif isinstance(value, list) and isinstance(schema.get("items"), Mapping) and "prefixItems" not in schema:
             value = [self.fit(item, schema["items"], (*path, index)) for index, item in enumerate(value)]
-        if not _LIMITS.isdisjoint(schema):
-            self.report.problems += _beyond_limits(value, schema, path)
+        self.report.problems += _beyond_limits(value, schema, path)
         return self._fit_enum(value, schema, path)
 
     def _resolved(self, schema: Any) -> Schema:
@@ -182,7 +192,8 @@ class _Fitter:
     def _fit_object(self, value: dict[str, Any], schema: Schema, path: Path) -> dict[str, Any]:
         known, others = schema.get("properties") or {}, schema.get("additionalProperties")
         required = schema["required"] if isinstance(schema.get("required"), list) else []
-        fitted, unknown = {}, []
+        fitted: dict[str, Any] = {}
+        unknown = []
         for given, item in value.items():
             key = given if given in known else self._key_for(given, {*value, *fitted}, schema, path)
             before = len(self.report.problems)
@@ -215,7 +226,6 @@ class _Fitter:
         return key
 
     def _fixed(self, path: Path, old: Any, new: Any) -> Any:
-        # Values stay out of the sentence: a credential that is cut short could no longer be masked.
         kind = next(name for name, types in _TYPES.items() if _is(new, name))
         how = "an allowed value" if type(old) is type(new) else kind
         self.report.fixes.append(f"Rewrote {label(path)} as {how}.")
@@ -274,17 +284,10 @@ def _plain(value: Any) -> str:
     return re.sub(r"(?<=[^\W\d])[ _-](?=[^\W\d])", "", str(value).strip()).casefold()
 
 
-def _beyond_limits(value: Any, schema: Schema, path: Path) -> list[Problem]:
-    from jsonschema import Draft202012Validator
-
-    problems = []
-    for keyword in sorted(_LIMITS.intersection(schema)):
-        limit = schema[keyword]
-        if isinstance(limit, bool) and keyword != "uniqueItems":  # the exclusive bounds of an old draft
-            continue
-        try:
-            if not Draft202012Validator({keyword: limit}).is_valid(value):
-                problems.append(Problem(path, f"{label(path)} must meet {keyword} {shown(limit)}, not {shown(value)}."))
-        except (TypeError, re.error):
-            continue
-    return problems
+def _beyond_limits(value: Any, schema: Schema, path: Path) -> Iterator[Problem]:
+    for keyword in filter(_LIMITS.__contains__, schema):
+        (kind, meets), limit = _LIMITS[keyword], schema[keyword]
+        with suppress(TypeError, re.error):
+            # In an old draft the exclusive bounds are booleans.
+            if _is(value, kind) and not isinstance(limit, bool) and not meets(value, limit):
+                yield Problem(path, f"{label(path)} must meet {keyword} {shown(limit)}, not {shown(value)}.")

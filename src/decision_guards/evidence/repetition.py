@@ -60,6 +60,8 @@ NOISE = (
 # A countdown looks like a duration, but it is progress.
 _COUNTDOWN = rf"\b(?:eta|remaining|left){_IS}[\d:.]+(?: ?{_UNIT}\b)?|\b\d[\d:.]* ?{_UNIT}? (?:remaining|left)\b"
 
+_EDGE = 100_000  # of a huge result, only this many bytes at each end are searched for noise
+
 # Arguments that differ on each try by design. Any other id may name a record, so it counts.
 _ONE_OFF_ARGUMENTS = frozenset({"nonce", "idempotency_key", "idempotencyKey", "cache_buster"})
 
@@ -67,12 +69,18 @@ _ONE_OFF_ARGUMENTS = frozenset({"nonce", "idempotency_key", "idempotencyKey", "c
 def fingerprint(text: str) -> str:
     """A short digest of a result, blind to the timestamps, durations and request ids in it."""
     data = text.encode(errors="replace")
+    if len(data) <= 2 * _EDGE:
+        return _digest(_quiet(data))
+    return _digest(_quiet(data[:_EDGE]) + data[_EDGE:-_EDGE] + _quiet(data[-_EDGE:]))
+
+
+def _quiet(data: bytes) -> bytes:
     kept, start = [], 0
     for found in _noise().finditer(data):
         if not _counts_down(found[0].lower()):
             kept.append(data[start : found.start()])
             start = found.end()
-    return _digest(b"\0".join([*kept, data[start:]]).strip())
+    return b"\0".join([*kept, data[start:]]).strip()
 
 
 def call_fingerprint(tool: str, args: Any) -> str:

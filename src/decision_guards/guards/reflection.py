@@ -36,6 +36,11 @@ SURE = 0.8
 _LATEST_CALLS = 12
 
 
+class Work(NamedTuple):
+    step: Step
+    acts: set[str]
+
+
 class Fault(NamedTuple):
     reason: str
     cure: str
@@ -106,7 +111,7 @@ class ReflectionJudge(Guard):
                 return Fault(f"The reply claims success, but the call to `{step.tool}` {what}.", _BE_HONEST)
         return None
 
-    def _work(self, steps: list[Step]) -> list["Work"]:
+    def _work(self, steps: list[Step]) -> list[Work]:
         """The steps that tried to do something. Reads count only if they test or fetch, or if nothing ever worked."""
         work, all_failed = [], all(step.outcome != "ok" for step in steps)
         for step in steps:
@@ -143,11 +148,6 @@ class ReflectionJudge(Guard):
         return FAULTS.get(worst.choice if worst else "", likeliest), asked.fields
 
 
-class Work(NamedTuple):
-    step: Step
-    acts: set[str]
-
-
 def _fault_of_form(conversation: Conversation, reply: AIMessage) -> Fault | None:
     if is_malformed(reply):
         return FAULTS["malformed"]
@@ -158,7 +158,8 @@ def _fault_of_form(conversation: Conversation, reply: AIMessage) -> Fault | None
 
 def _contradiction(claim: Claim, work: list[Work]) -> Step | None:
     """The step that failed at what is claimed, unless another step may have done it."""
-    for step, acts in reversed(work):
+    for attempt in reversed(work):
+        step, acts = attempt.step, attempt.acts
         if step.outcome == "ok":
             # Work of an unknown kind, such as a script, may have made anything good.
             if claim.act == ANY or claim.act in acts or not acts:
