@@ -15,6 +15,7 @@ from langchain_core.decisions import (
     Score,
     ScoreAnswer,
 )
+from pydantic import Field
 
 from decision_guards.errors import DeciderError
 
@@ -28,7 +29,7 @@ class UnanswerableError(DeciderError):
 class NotedResponse(ClassifierResponse):
     """A response that says, by question id, how each answer came about. Verdicts keep these notes."""
 
-    provenance: dict[str, Any] = {}
+    provenance: dict[str, Any] = Field(default_factory=dict)
 
 
 def text_questions(questions: Mapping[str, Question]) -> dict[str, TextQuestion]:

@@ -10,7 +10,7 @@ _FAILURES, _FIRST_PAUSE, _LONGEST_PAUSE = 2, 5.0, 60.0
 
 
 class Breaker:
-    """After two failures in a row, calls are refused for a pause. Then one goes through; if it fails, the pause doubles."""
+    """Two failures in a row pause all calls. Then one goes through, and if it fails too, the pause doubles."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -77,14 +77,15 @@ CHECKS = {
         "Check it in code.",
         r"\b(?:valid (?:json|xml|yaml|url|uuid|email address)|(?:starts?|begins?|ends?) with ''"
         r"|(?:contains?|includes?) (?:the (?:exact )?(?:word|string|substring|character)\b|'')|match(?:es)? the regex"
-        r"|(?:empty|null|upper ?case|lower ?case|alphabetical order)(?=\?)|(?:longer|shorter) than \d+|equals? (?:to )?\d+)",
+        r"|(?:empty|null|upper ?case|lower ?case|alphabetical order)(?=\?)"
+        r"|(?:longer|shorter) than \d+|equals? (?:to )?\d+)",
         ("Is the output valid JSON?", 'Does the path start with "/tmp"?', "Is the list empty?"),
         ("Is the complaint valid?", "Does it contain a threat?", "Does the reply end with a question?"),
     ),
     "Q008": Check(
         "It is asked in the negative.",
         "Ask the positive form and turn the threshold round.",
-        rf"(?:^|[.?:] )(?:\w+n['’]t\b|{_VERB} (?:(?!that |which |what |who |whether )[\w'’]+ ){{1,4}}(?:not|never)\b)"
+        rf"(?:^|[.?:] )(?:\w+n't\b|{_VERB} (?:(?!that |which |what |who |whether )[\w']+ ){{1,4}}(?:not|never)\b)"
         r"|\b(?:not|never) (?:un(?!der|i)|im(?=poss|prob))\w+|\bneither\b",
         ("Isn't this urgent?", "Is the reply not polite?", "Does the agent never stop?", "It is not unsafe."),
         ("Does it claim things that the results do not show?", "Is it spam? Do not guess.", "Is it a notice?"),
@@ -126,7 +127,7 @@ def lint(questions: Mapping[str, Any], *, ignore: Iterable[str] = ()) -> list[Pr
 
 def _wording_faults(question: Question) -> Iterator[str]:
     # What a question quotes is its subject, not its wording.
-    text = _QUOTED.sub("''", " ".join(" ".join(_strings(question.instructions)).split()))
+    text = _QUOTED.sub("''", " ".join(" ".join(_strings(question.instructions)).replace("\u2019", "'").split()))
     return (code for code, check in CHECKS.items() if check.pattern and re.search(check.pattern, text, re.IGNORECASE))
 
 

@@ -88,6 +88,8 @@ class _Request(BaseModel):
         for name, question in questions.items():
             if problem := "the type box, which is not served" if question.type == "box" else over_limit(question):
                 raise ValueError(f"{name!r} has {problem}")
+            if question.type == "score" and None in question.criteria:
+                raise ValueError(f"{name!r} has a level with no description")
         return questions
 
 

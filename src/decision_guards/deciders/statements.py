@@ -22,7 +22,8 @@ _INVERTED = re.compile(rf"(is|are|was|were|has|have|can|could|should|might|must)
 _DEGREE = re.compile(rf"how (?!much|many)(\w+) (?:is|are|was|were|does|do|did) ({_SUBJECT})(.*)", re.IGNORECASE)
 _LINKING_VERB = re.compile(r"^ (?:appear|seem|sound|look|feel)\b")
 _BARE_LEVEL = re.compile(
-    r"(?:(?:very|not at all|none|no|low(?:est)?|medium|moderate(?:ly)?|high(?:est)?|slightly|somewhat|extremely|\d+) ?)+\.?",
+    r"(?:(?:very|not at all|none|no|low(?:est)?|medium|moderate(?:ly)?|high(?:est)?"
+    r"|slightly|somewhat|extremely|\d+)\b ?)+\.?",
     re.IGNORECASE,
 )
 

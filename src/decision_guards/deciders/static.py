@@ -29,7 +29,7 @@ class Static(BaseDecisionModel):
     """
 
     model: str = "static"
-    answers: dict[str, Any] = {}
+    answers: dict[str, Any] = Field(default_factory=dict)
     requests: list[Any] = Field(default_factory=list, repr=False)
     """Every request so far, each with its ``state`` and ``questions``."""
 
