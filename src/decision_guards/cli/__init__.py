@@ -9,7 +9,16 @@ from decision_guards.cli.terminal import err, plain
 from decision_guards.errors import DeciderError
 
 # Each entry is "module:function" in this package; the function's name is the command's.
-COMMANDS: list[str] = ["ask:ask", "lint:lint", "serve:serve", "log:log", "report:report", "console:console"]
+COMMANDS: list[str] = [
+    "demo:demo",
+    "backtest:backtest",
+    "ask:ask",
+    "lint:lint",
+    "serve:serve",
+    "log:log",
+    "report:report",
+    "console:console",
+]
 
 
 def build() -> typer.Typer:

@@ -1,0 +1,154 @@
+"""Reading logged runs: JSON Lines or JSON, in OpenAI's chat format or as serialised LangChain messages."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+from langchain_core.messages import BaseMessage, convert_to_openai_messages, messages_from_dict
+
+from decision_guards.evidence.toolspec import ToolSpec, specs_of
+from decision_guards.guards.stamps import KEY, as_messages
+
+LARGEST = 200_000_000
+"""The most characters in one line, or in a file that is one JSON document."""
+
+_SHAPE = 'A run is {"messages": [...]} or a list of messages.'
+_CLASSES = {"HumanMessage": "human", "AIMessage": "ai", "SystemMessage": "system", "ToolMessage": "tool"}
+
+
+@dataclass(frozen=True)
+class Run:
+    where: str
+    messages: list[BaseMessage]
+    tools: dict[str, ToolSpec]
+
+
+class Unread(NamedTuple):
+    """A line or item that is no run. The problem never quotes it, since logs hold credentials."""
+
+    where: str
+    problem: str
+
+
+def encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(4)
+    if start.startswith((b"\x1f\x8b", b"PK\x03\x04")):
+        raise ValueError(f"{path} is compressed. Unpack it first.")
+    return json.detect_encoding(start)
+
+
+def read_runs(file: TextIO) -> Iterator[Run | Unread]:
+    """Each run in a file. Messages that stand alone, as lines or as items of an array, make up one run together."""
+    loose = []
+    for where, data in _documents(file):
+        if isinstance(data, Unread):
+            yield data
+        elif _is_message(data):
+            loose.append(data)
+        else:
+            yield _run(where, data)
+    if loose:
+        yield _run("the file", loose)
+
+
+def _documents(file: TextIO) -> Iterator[tuple[str, Any]]:
+    """The values in a file, with their places. JSON Lines are read one at a time."""
+    lines = enumerate(iter(lambda: _within_limit(file.readline(LARGEST + 1)), ""), 1)
+    filled = ((number, line) for number, line in lines if line.strip())
+    if (first := next(filled, None)) is None:
+        return
+    if isinstance(_parsed(first[1], 1), Unread):  # either one document of many lines, or a bad first line
+        file.seek(0)
+        text = file.read(LARGEST + 1)
+        spread_out = first[1].strip() in ("[", "{")
+        whole = _parsed(_within_limit(text) if spread_out else text, 1)
+        if spread_out or not isinstance(whole, Unread):
+            yield from _items("the file", whole)
+            return
+        file.seek(0)
+        for _ in range(first[0]):
+            file.readline()
+    for number, line in chain([first], filled):
+        yield from _items(f"line {number}", _parsed(line.rstrip(), number))
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > LARGEST:
+        raise ValueError(f"One JSON value has over {LARGEST:,} characters. Save the runs as JSON Lines, one a line.")
+    return text
+
+
+def _parsed(text: str, line: int) -> Any:
+    try:
+        return json.loads(text.lstrip("\ufeff"))
+    except json.JSONDecodeError as error:
+        return Unread(f"line {line + error.lineno - 1}", f"Not JSON at column {error.colno}: {error.msg}.")
+    except (RecursionError, ValueError):
+        return Unread(f"line {line}", "The JSON is nested too deeply, or holds too long a number.")
+
+
+def _items(where: str, data: Any) -> Iterator[tuple[str, Any]]:
+    """An array holds runs, unless it holds messages."""
+    if isinstance(data, list) and data and not any(map(_is_message, data)):
+        prefix = "" if where in ("the file", "line 1") else f"{where}, "
+        yield from ((f"{prefix}item {number}", item) for number, item in enumerate(data, 1))
+    else:
+        yield where, data
+
+
+def _is_message(data: Any) -> bool:
+    if not isinstance(data, dict) or "messages" in data:
+        return False
+    return "role" in data or ("type" in data and not data.keys().isdisjoint({"content", "data", "kwargs"}))
+
+
+def _run(where: str, data: Any) -> Run | Unread:
+    fields = data if isinstance(data, dict) else {"messages": data}
+    if not isinstance(logged := fields.get("messages"), list) or not logged:
+        return Unread(where, f"No messages. {_SHAPE}")
+    messages = []
+    for number, message in enumerate(logged, 1):
+        try:
+            messages += _messages(message)
+        except (ValueError, TypeError, LookupError, AttributeError, NotImplementedError):
+            problem = f"Message {number} is not a chat message with a role, content and, for a result, a tool_call_id."
+            return Unread(where, problem)
+    if any(message.additional_kwargs.get("function_call") and not _has_calls(message) for message in messages):
+        return Unread(where, "It uses the old function_call format. Convert it to tool_calls.")
+    try:
+        tools = specs_of(fields.get("tools"))
+    except TypeError:
+        return Unread(where, '"tools" is not a list of function schemas. Correct it or leave it out.')
+    name = fields.get("id")
+    return Run(f"{where} ({name})" if isinstance(name, str | int) else where, messages, tools)
+
+
+def _has_calls(message: BaseMessage) -> bool:
+    return bool(getattr(message, "tool_calls", None))
+
+
+def _messages(logged: dict[str, Any]) -> list[BaseMessage]:
+    """Only message classes are built. LangChain's ``load`` would build whatever class a file names."""
+    if "role" in logged:
+        content = logged.get("content")
+        blocks = content if isinstance(content, list) else []
+        if any(isinstance(block, dict) and block.get("type") in ("tool_use", "tool_result") for block in blocks):
+            return as_messages(convert_to_openai_messages([logged]))  # Anthropic's format
+        if not isinstance(content, str | list | None) or (blocks and not all(map(_is_block, blocks))):
+            content = json.dumps(content, ensure_ascii=False)  # a result that was logged as data
+        messages = as_messages([{**logged, "content": content or ""}])
+    else:
+        kind = logged["id"][-1] if logged["type"] == "constructor" else logged["type"]
+        kind = _CLASSES.get(kind.removesuffix("Chunk"), kind)
+        fields = logged.get("kwargs") or logged.get("data") or logged
+        messages = messages_from_dict([{"type": kind, "data": {**fields, "type": kind}}])
+    messages[0].response_metadata.pop(KEY, None)  # earlier verdicts must not sway these
+    return messages
+
+
+def _is_block(block: Any) -> bool:
+    return isinstance(block, str) or (isinstance(block, dict) and "type" in block)
