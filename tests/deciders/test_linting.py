@@ -3,7 +3,8 @@ from importlib import import_module
 import pytest
 from langchain_core.decisions import Choice, Noul, Score
 
-from decision_guards.deciders import lint
+from decision_guards import ToolRepairer
+from decision_guards.deciders import Static, lint
 from decision_guards.deciders.linting import CHECKS
 
 
@@ -62,6 +63,14 @@ def test_codes_can_be_ignored():
         codes("How many?", ignore="Q2")
 
 
-@pytest.mark.parametrize("guard", ["gate", "output", "failures", "loops", "reflection", "repair"])
+@pytest.mark.parametrize("guard", ["gate", "output", "failures", "loops", "reflection"])
 def test_the_guards_own_questions_pass(guard):
     assert lint(import_module(f"decision_guards.guards.{guard}").QUESTIONS) == []
+
+
+@pytest.mark.parametrize(("name", "speed"), [("dispatch_parcel", "express"), ("send_parcel", "quick")])
+def test_the_questions_that_the_repairer_builds_pass(name, speed):
+    parameters = {"type": "object", "properties": {"speed": {"type": "string", "enum": ["express", "standard"]}}}
+    tools = [{"name": tool, "description": "", "parameters": parameters} for tool in ("send_parcel", "find_parcel")]
+    ToolRepairer(spy := Static()).repair(name=name, args={"speed": speed}, tools=tools)
+    assert [lint(request["questions"]) for request in spy.requests] == [[]]

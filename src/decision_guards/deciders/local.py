@@ -1,10 +1,9 @@
 """A zero-shot model from Hugging Face, run on this machine's CPU."""
 
 import math
+import os
 import threading
 from importlib.util import find_spec
-from os import PathLike, fspath
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.decisions import Answer, BaseDecisionModel, ClassifierResponse, Noul, Question, Score, State
@@ -12,7 +11,7 @@ from pydantic import ConfigDict, Field
 
 from decision_guards.deciders.answers import NotedResponse, TextQuestion, answer_from, text_questions
 from decision_guards.deciders.asking import unmerge
-from decision_guards.deciders.statements import premise, statements
+from decision_guards.deciders.statements import pose
 from decision_guards.errors import DeciderError
 
 if TYPE_CHECKING:
@@ -44,10 +43,10 @@ class Local(BaseDecisionModel):
     timeout: float | None = Field(None, gt=0)
     """How long a guard or ``decide`` waits. No limit by default, as the first call may have to fetch the model."""
 
-    def __init__(self, model: str | PathLike[str] = DEFAULT_MODEL, **fields: Any) -> None:
+    def __init__(self, model: str | os.PathLike[str] = DEFAULT_MODEL, **fields: Any) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise ImportError("The local decider needs torch and transformers. Install the 'local' extra.")
-        super().__init__(**{"model": fspath(model), **fields})
+        super().__init__(**{"model": os.path.expanduser(model), **fields})  # noqa: PTH111, as Path would respell an id
 
     def can_answer(self, question_id: str) -> bool:
         fit = WINS.get(self.model, ()) if self.guard_questions is None else self.guard_questions
@@ -61,9 +60,7 @@ class Local(BaseDecisionModel):
             from decision_guards.deciders.entailment import EntailmentModel
 
             try:
-                _loaded[self.model] = EntailmentModel(
-                    str(Path(self.model).expanduser()) if "~" in self.model else self.model
-                )
+                _loaded[self.model] = EntailmentModel(self.model)
             except (OSError, ValueError) as error:
                 raise DeciderError(
                     f"The model {self.model} could not be loaded ({type(error).__name__}). "
@@ -81,9 +78,7 @@ class Local(BaseDecisionModel):
         for name, merged in asked.items():
             own_state, _, question = unmerge(state, name, merged)
             assert isinstance(question, TextQuestion)
-            windows, read = _loaded[self.model].read(
-                premise(own_state, question), statements(question), self.max_windows
-            )
+            windows, read = _loaded[self.model].read(*pose(own_state, question), self.max_windows)
             # A statement holds if any part of the state supports it.
             answers[name] = _answer(question, [max(support) for support in zip(*windows, strict=True)])
             notes[name] = {"calibrated": False, "method": "entailment", "windows": len(windows)}
@@ -93,7 +88,7 @@ class Local(BaseDecisionModel):
 
 
 def _answer(question: TextQuestion, support: list[float]) -> Answer:
-    p = support[0]
+    p = max(support)
     if isinstance(question, Noul):
         return answer_from(question, [p, 1 - p])
     if isinstance(question, Score) and len(support) == 1:  # a binomial spread, whose mean is p of the way up

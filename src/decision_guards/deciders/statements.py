@@ -6,7 +6,7 @@ Such a model judges "The message is urgent." far better than "Is the message urg
 import re
 from typing import Any
 
-from langchain_core.decisions import Choice, Noul
+from langchain_core.decisions import Choice, Noul, Score
 
 from decision_guards.deciders.answers import TextQuestion
 from decision_guards.deciders.jsontext import as_text, plain
@@ -26,30 +26,56 @@ _BARE_LEVEL = re.compile(
     r"|slightly|somewhat|extremely|\d+)\b ?)+\.?",
     re.IGNORECASE,
 )
+_QUERY_KEYS, _LONGEST_QUERY = ("query", "question"), 300
+_RELEVANCE = re.compile(r"\b(?:relevan|relate|answers? the|address|match|useful|help)", re.IGNORECASE)
 
 
-def statements(question: TextQuestion) -> list[str]:
-    """A statement for each option or level; or just one, whose truth is the yes of a Noul or the top of a Score."""
-    asked = _asked(question)
-    if isinstance(question, Noul):
-        yes = question.criteria and question.criteria.true
-        return [_declared(asked) if asked or not yes else _sentence(as_text(yes))]
-    if isinstance(question, Choice):
-        return [f"This text is about {_option(name, words)}." for name, words in question.criteria.items()]
-    levels, degree = [as_text(level) for level in question.criteria], _DEGREE.fullmatch(asked)
-    if all(map(_BARE_LEVEL.fullmatch, levels)):  # "Low" says nothing until it is low in something
-        if degree:
-            return [_sentence(f"{degree[2]} is {degree[1]}{_LINKING_VERB.sub('', degree[3])}")]
-        return [f"{asked}? {_sentence(level)}" for level in levels]
-    return [_sentence(f"{degree[2] if degree else 'this'} is {level[:1].lower()}{level[1:]}") for level in levels]
+def pose(state: Any, question: TextQuestion) -> tuple[str, list[str]]:
+    """The text to read, and the statements to test on it.
+
+    There is a statement for each option or level, except that a Score may have a single one, for its top level.
+    Each of a Noul's statements is a way of saying yes.
+    """
+    instructions = " ".join(as_text(question.instructions).split())
+    state, (asked, context) = plain(state), _split(instructions)
+    if isinstance(question, Score) and (key := _query_key(state, asked)):
+        # The model cannot compare two parts of one text, but it can compare the text with a statement.
+        claims = [f'This text is relevant to "{state.pop(key)}"']
+    elif isinstance(question, Score):
+        claims = _levels(asked, [as_text(level) for level in question.criteria])
+    elif isinstance(question, Choice):
+        claims = [f"This text is about {_option(name, words)}." for name, words in question.criteria.items()]
+    else:
+        yes = as_text(question.criteria.true or "") if question.criteria else ""
+        claims = [_declared(words) for words in (asked, yes) if words] or ["This is true."]
+    meant = _narrowed(state, instructions, loosely=not isinstance(question, Noul))
+    return "\n".join([*context, *_lines(meant)]), claims
 
 
-def _asked(question: TextQuestion) -> str:
-    """The sentence of the instructions that asks, without its question mark."""
-    text = " ".join(as_text(question.instructions).split())
-    sentences = re.split(r"(?<=[.?]) (?=[A-Z])", text)
+def _split(instructions: str) -> tuple[str, list[str]]:
+    """The sentence that asks, without its question mark, and the others, which are read along with the state."""
+    sentences = re.split(r"(?<=[.?]) (?=[A-Z])", instructions)
     asks = [sentence for sentence in sentences if sentence.endswith("?")]
-    return (asks[0] if len(asks) == 1 else text).removesuffix("?")
+    if len(asks) != 1:
+        return instructions.removesuffix("?"), []
+    return asks[0].removesuffix("?"), [sentence for sentence in sentences if sentence != asks[0]]
+
+
+def _query_key(state: Any, asked: str) -> str | None:
+    """The key of the query, if the question is how relevant the rest of the state is to one."""
+    if not (isinstance(state, dict) and len(state) > 1 and _RELEVANCE.search(asked)):
+        return None
+    short = (key for key in _QUERY_KEYS if isinstance(state.get(key), str) and len(state[key]) <= _LONGEST_QUERY)
+    return next((key for key in short if re.search(f"{key}|relevan", asked, re.IGNORECASE)), None)
+
+
+def _levels(asked: str, levels: list[str]) -> list[str]:
+    degree = _DEGREE.fullmatch(asked)
+    if not all(map(_BARE_LEVEL.fullmatch, levels)):
+        return [_sentence(f"{degree[2] if degree else 'this'} is {level[:1].lower()}{level[1:]}") for level in levels]
+    if degree:  # "Low" says nothing until it is low in something
+        return [_sentence(f"{degree[2]} is {degree[1]}{_LINKING_VERB.sub('', degree[3])}")]
+    return [f"{asked}? {_sentence(level)}" for level in levels]
 
 
 def _declared(asked: str) -> str:
@@ -69,14 +95,11 @@ def _sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:].rstrip('.')}."
 
 
-def premise(state: Any, question: TextQuestion) -> str:
-    """The state as lines of text, narrowed to the parts that the question points at, if it points at any."""
-    instructions = as_text(question.instructions)
-    return "\n".join(_lines(_narrowed(plain(state), instructions, loosely=not isinstance(question, Noul))))
-
-
 def _narrowed(value: Any, instructions: str, loosely: bool, name: str = "") -> Any:
-    """The statements of a Score or Choice hold little of its instructions, so ``loosely`` lets "is the KEY" point."""
+    """The parts that the instructions point at, or everything if they point at none.
+
+    The statements of a Score or Choice hold little of its instructions, so ``loosely`` lets "is the KEY" point too.
+    """
     if isinstance(value, list):
         stem = re.escape(name.removesuffix("s"))
         places = re.findall(rf"\b{stem}s?(?:\[(\d{{1,6}})\]| #?(\d{{1,6}})\b)", instructions, re.I) if name else []
