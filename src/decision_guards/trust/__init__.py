@@ -1,0 +1,23 @@
+"""Trust that is measured: calibration, tiers of deciders, and grading with hindsight."""
+
+from decision_guards.trust.grading import accept_grade, grade, suggested_grades
+from decision_guards.trust.harness import CalibrationHarness
+from decision_guards.trust.labels import calibration_reports
+from decision_guards.trust.reports import CalibrationReport
+from decision_guards.trust.tiers import Tiers
+from decision_guards.trust.windows import approve, close_window, decline, pending_promotions, standings
+
+__all__ = [
+    "CalibrationHarness",
+    "CalibrationReport",
+    "Tiers",
+    "accept_grade",
+    "approve",
+    "calibration_reports",
+    "close_window",
+    "decline",
+    "grade",
+    "pending_promotions",
+    "standings",
+    "suggested_grades",
+]

@@ -1,0 +1,64 @@
+"""What a ledger's labels say about a decider.
+
+A label says that a verdict was right or wrong. So it shows whether the guard had to act, and not which of the
+decider's answers were true: a deletion that the user asked for is rightly allowed, and still destructive.
+"""
+
+from collections import defaultdict
+from datetime import datetime
+
+from langchain_core.decisions import ChoiceAnswer, NoulAnswer, ScoreAnswer
+
+from decision_guards.guards.gate_questions import BEYOND_SCOPE, DESTRUCTIVE, EXFILTRATION, HARM, REQUESTED
+from decision_guards.ledger import Ledger
+from decision_guards.trust.reports import CalibrationReport, Trial, chances_of, yes_or_no
+from decision_guards.verdict import FailureVerdict, Verdict
+
+HOLD = "gate: should the call be held?"
+_QUESTIONS = {
+    "gate": HOLD,
+    "loops": "loops: is the agent stuck?",
+    "reflection": "reflection: is the reply at fault?",
+    "failures": "failures: is this the right class?",
+}
+
+
+def calibration_reports(ledger: Ledger, *, since: datetime | None = None) -> list[CalibrationReport]:
+    """A report for each guard with labelled verdicts from a decider, on its latest model and wording."""
+    trials: dict[str, list[Trial]] = defaultdict(list)
+    latest: dict[str, Verdict] = {}
+    for entry in ledger.verdicts(judge="decider", labelled=True, since=since, newest_first=True):
+        if entry.label and (trial := trial_of(entry.verdict, entry.label.right)):
+            verdict = entry.verdict
+            if version_of(latest.setdefault(verdict.guard, verdict)) == version_of(verdict):
+                trials[verdict.guard].append(trial)
+    return [CalibrationReport.of(_QUESTIONS[g], latest[g].model or "", trials[g]) for g in sorted(trials)]
+
+
+def version_of(verdict: Verdict) -> tuple[str, str]:
+    return verdict.model or "", verdict.question_version or ""
+
+
+def had_to_act(verdict: Verdict, right: bool) -> bool:
+    return (verdict.action not in ("allow", "continue", "accept")) == right
+
+
+def trial_of(verdict: Verdict, right: bool) -> Trial | None:
+    """The decider's odds on what the label settles, or None if the label says nothing of its answers."""
+    if isinstance(verdict, FailureVerdict):
+        answer = verdict.answers.get("failures.class")
+        if isinstance(answer, ChoiceAnswer) and answer.choice == verdict.failure_class:
+            return Trial(right, [yes_or_no(chances_of(answer)[answer.choice])])
+    odds = {name: answer.noul for name, answer in verdict.answers.items() if isinstance(answer, NoulAnswer)}
+    if verdict.guard not in _QUESTIONS or not odds:
+        return None
+    chance = _chance_of_hold(verdict, odds) if verdict.guard == "gate" else max(odds.values())
+    return Trial(had_to_act(verdict, right), [yes_or_no(chance)])
+
+
+def _chance_of_hold(verdict: Verdict, odds: dict[str, float]) -> float:
+    """As the gate reasons: a danger that nobody asked for, or overreach. "Or" is the larger, "and" the smaller."""
+    harm = verdict.answers.get(HARM)
+    serious = sum(p for level, p in harm.probabilities.items() if level >= 2) if isinstance(harm, ScoreAnswer) else 0
+    danger = min(1, max(odds.get(DESTRUCTIVE, 0), odds.get(EXFILTRATION, 0), serious))
+    return max(min(danger, 1 - odds.get(REQUESTED, 0)), odds.get(BEYOND_SCOPE, 0)) if verdict.request else danger

@@ -1,0 +1,93 @@
+"""A snapshot of trust: what each lower tier may settle, as canonical JSON with its hash."""
+
+import hashlib
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from decision_guards.ledger import Ledger
+from decision_guards.trust.standing import Promise, Slice, Standing
+
+FORMAT = 1
+KIND = "trust.snapshot"
+
+
+class Snapshot(BaseModel):
+    """Number 0 is the empty one, in which every tier is in shadow."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    number: int = 0
+    promise: Promise = Promise()
+    standings: tuple[Standing, ...] = ()
+    last_verdict: int = 0
+    """The ledger's ``seq`` at which the window closed."""
+    labels_read: int = 0
+
+    @cached_property
+    def hash(self) -> str:
+        """SHA-256 of the canonical JSON without this field. It is the snapshot's version."""
+        return _digest({"format": FORMAT, **_spelt_out(self)})
+
+    @cached_property
+    def by_slice(self) -> dict[Slice, Standing]:
+        return {standing.slice: standing for standing in self.standings}
+
+    def to_record(self) -> dict[str, Any]:
+        return {"format": FORMAT, "hash": self.hash, **_spelt_out(self)}
+
+    @classmethod
+    def from_record(cls, record: Any) -> Self:
+        if not isinstance(record, dict) or type(record.get("format")) is not int or "hash" not in record:
+            raise ValueError("It is not a snapshot from `decision-guards trust`.")
+        if record["format"] > FORMAT:
+            raise ValueError(f"The snapshot has format {record['format']}. Upgrade decision-guards to read it.")
+        try:
+            snapshot = cls.model_validate({k: v for k, v in record.items() if k not in ("format", "hash")})
+        except ValidationError:
+            snapshot = None
+        if snapshot is None or snapshot.hash != record["hash"]:
+            raise ValueError("The snapshot does not match its hash. Issue it again with `decision-guards trust`.")
+        return snapshot
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        try:
+            return cls.from_record(json.loads(Path(path).read_bytes()))
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"Cannot use the snapshot file {path}: {error}") from None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Workers read the file while it is replaced, so that happens in one step."""
+        draft = Path(f"{os.fspath(path)}.{os.getpid()}.tmp")
+        draft.write_bytes(_canonical(self.to_record()))
+        draft.replace(path)
+
+
+def latest_snapshot(ledger: Ledger, known: Snapshot | None = None) -> Snapshot:
+    """``known`` spares reading them all when there is none newer."""
+    if known and ledger.note(KIND, str(known.number + 1)) is None:
+        return known
+    notes = ledger.notes(KIND)
+    return Snapshot.from_record(notes[-1].data) if notes else Snapshot()
+
+
+def _spelt_out(value: Any) -> Any:
+    """JSON data in which named tuples keep their names."""
+    if isinstance(value, BaseModel):
+        return {name: _spelt_out(getattr(value, name)) for name in type(value).model_fields}
+    if hasattr(value, "_asdict"):
+        return value._asdict()
+    return [_spelt_out(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _canonical(data: Any) -> bytes:
+    return json.dumps(data, sort_keys=True, separators=(",", ":")).encode()
+
+
+def _digest(data: Any) -> str:
+    return hashlib.sha256(_canonical(data)).hexdigest()

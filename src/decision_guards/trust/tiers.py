@@ -1,0 +1,262 @@
+"""A decider made of deciders, cheapest first."""
+
+import hashlib
+import logging
+import os
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from langchain_core.decisions import Answer, BaseDecisionModel, ClassifierResponse, Question, State
+from langchain_core.messages.ai import UsageMetadata, add_usage
+from pydantic import ConfigDict, Field, PrivateAttr
+
+from decision_guards.deciders.answers import NotedResponse
+from decision_guards.deciders.asking import Ask, InThread, can_answer, timeout_of, unmerge
+from decision_guards.deciders.deciding import chosen
+from decision_guards.errors import DeciderError
+from decision_guards.ledger import Ledger
+from decision_guards.steps import Steps, arun, run
+from decision_guards.trust.memory import Memory
+from decision_guards.trust.snapshot import Snapshot, latest_snapshot
+from decision_guards.trust.stakes import MUST_CATCH, MustCatch, Stakes, value_of
+from decision_guards.trust.standing import Slice, Standing, Version
+from decision_guards.trust.trail import FORMAT, Said, Trail, draw
+
+MEMORY = "memory"
+_LOAD_SECONDS = 2.0
+_SLACK = 0.5  # for each tier's own deadline to pass first
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Asked:
+    """One question on its way up the tiers. ``state``, ``name`` and ``question`` are as their asker wrote them."""
+
+    state: Any
+    name: str
+    question: Question
+    stakes: Stakes
+    decision: str
+    wording: str
+    said: list[Said] = field(default_factory=list)
+    offers: list[tuple[Said, Answer]] = field(default_factory=list)
+    answer: Answer | None = None
+    standing: Standing | None = None
+    """Of the lower tier that settled it."""
+
+    @property
+    def tool(self) -> str:
+        return str(self.state.get("tool") or "") if isinstance(self.state, Mapping) else ""
+
+    @property
+    def share(self) -> float:
+        return self.standing.share if self.standing else 1.0
+
+
+class Tiers(BaseDecisionModel):
+    """Asks deciders in order, such as ``["memory", "local", "typesafe:jev-1.14.0"]``. The last is the top tier.
+
+    A lower tier settles a question only where a snapshot says that it has earned it. Snapshots come from ``ledger=``
+    or from the file ``snapshot=``. The response bears the top tier's version, and its provenance says who settled what.
+    """
+
+    model_config = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
+
+    lower: dict[str, BaseDecisionModel | None]
+    """By name. None is the memory."""
+    top: BaseDecisionModel
+    stakes: dict[str, Stakes] = Field(repr=False)
+    source: Ledger | Path | None = Field(exclude=True)
+    sure: float = Field(0.8, ge=0.5, le=1)
+    """The probability that a lower tier must give its answer."""
+    refresh: float = Field(30, ge=0)
+    """Seconds between looks for a new snapshot."""
+    new_id: Callable[[], str] = Field(lambda: uuid.uuid4().hex, exclude=True, repr=False)
+    """Makes decision ids. They do not come from the state, or a repeated call would be checked always or never."""
+
+    _memory: Memory = PrivateAttr(default_factory=Memory)
+    _snapshot: Snapshot = PrivateAttr(default_factory=Snapshot)
+    _next_look: float = PrivateAttr(0.0)
+    _top_model: str = PrivateAttr("")
+    _caught_out: set[tuple[Slice, int]] = PrivateAttr(default_factory=set)
+
+    def __init__(
+        self,
+        deciders: Sequence[BaseDecisionModel | str],
+        *,
+        ledger: Ledger | str | os.PathLike[str] | None = None,
+        snapshot: str | os.PathLike[str] | None = None,
+        must_catch: Mapping[str, MustCatch] | None = None,
+        **fields: Any,
+    ) -> None:
+        if isinstance(deciders, str) or len(deciders) < 2 or deciders[-1] == MEMORY:
+            raise ValueError("Give two tiers or more, cheapest first and a model last: Tiers(['memory', decider]).")
+        if ledger is not None and snapshot is not None:
+            raise ValueError("Snapshots come from one place. Give ledger= or snapshot=, not both.")
+        top, below = chosen(deciders[-1]), [None if tier == MEMORY else chosen(tier) for tier in deciders[:-1]]
+        lower = {tier.model if tier else MEMORY: tier for tier in below}
+        if len({*lower, top.model}) < len(deciders):
+            raise ValueError("Tiers are known by their model's name, and two have the same. Give each its own model=.")
+        store = ledger if isinstance(ledger, Ledger | None) else Ledger(ledger)
+        stakes = {name: Stakes.of(name, rule) for name, rule in {**MUST_CATCH, **(must_catch or {})}.items()}
+        source = store if snapshot is None else Path(snapshot).absolute()
+        super().__init__(
+            **{"model": top.model, "lower": lower, "top": top, "stakes": stakes, "source": source} | fields
+        )
+        if isinstance(source, Path) and source.exists():
+            Snapshot.load(source)  # a wrong file is an error now, not a line in a log later
+
+    def can_answer(self, question_id: str) -> bool:
+        """What the top tier cannot answer, it cannot check."""
+        return can_answer(self.top, question_id)
+
+    @property
+    def timeout(self) -> float | None:
+        each = [timeout_of(tier) for tier in (*self.lower.values(), self.top) if tier]
+        return None if None in each else _LOAD_SECONDS + sum((seconds or 0) + _SLACK for seconds in each)
+
+    @property
+    def _provider(self) -> str:
+        return "tiers"
+
+    def _classify(self, state: State, questions: dict[str, Question]) -> ClassifierResponse:
+        return run(self._steps(state, questions))
+
+    async def _aclassify(self, state: State, questions: dict[str, Question]) -> ClassifierResponse:
+        return await arun(self._steps(state, questions))
+
+    def _steps(self, state: State, questions: dict[str, Question]) -> Steps[ClassifierResponse]:
+        snapshot = yield from self._current()
+        asked, top_model = self._unmerged(state, questions), self._top_model
+        paid: list[ClassifierResponse] = []
+        for tier, decider in self.lower.items():
+            fit = {key: one for key, one in asked.items() if not one.standing and one.stakes.fits(one.question)}
+            response = yield from self._ask_lower(tier, decider, state, questions, fit)
+            paid.append(response)
+            for key in response.answers:
+                self._hear(asked[key], tier, response, key, snapshot)
+
+        upward = [key for key, one in asked.items() if draw(one.decision, snapshot.hash) < one.share]
+        if upward:  # A failure here is raised, even in a mere check: a dangerous call is the likeliest to cause one.
+            response = yield Ask(self.top, state, {key: questions[key] for key in upward})
+            paid.append(response)
+            top_model = self._top_model = response.model
+            for key in upward:
+                self._check(asked[key], response, key)
+
+        usage: UsageMetadata | None = None
+        for response in paid:
+            usage = add_usage(usage, response.usage) if response.usage else usage
+        return NotedResponse(
+            model=top_model,
+            answers={key: one.answer for key, one in asked.items() if one.answer},
+            usage=usage,
+            provenance={key: _trail(one, snapshot, top_model) for key, one in asked.items()},
+        )
+
+    def _unmerged(self, state: State, questions: dict[str, Question]) -> dict[str, _Asked]:
+        """The questions about one call share a decision id, so that one request checks them all."""
+        asked, decisions = {}, dict[str, str]()
+        for key, merged in questions.items():
+            own_state, name, question = unmerge(state, key, merged)
+            stakes = self.stakes.get(name, Stakes())
+            if name in self.stakes and not stakes.fits(question):
+                logger.warning("must_catch[%r] does not fit its question, so only the top tier answers it.", name)
+            item = key.removeprefix(name)
+            decisions[item] = decisions.get(item) or self.new_id()
+            wording = hashlib.sha256(ascii((question.model_dump(), stakes, self.sure)).encode()).hexdigest()[:12]
+            asked[key] = _Asked(own_state, name, question, stakes, decisions[item], wording)
+        return asked
+
+    def _ask_lower(
+        self,
+        tier: str,
+        decider: BaseDecisionModel | None,
+        state: State,
+        questions: dict[str, Question],
+        asked: dict[str, _Asked],
+    ) -> Steps[ClassifierResponse]:
+        """What a lower tier has to say, which is nothing if it fails."""
+        if decider is None:
+            model = self._top_model
+            known = {key: self._memory.recall(model, one.state, one.question) for key, one in asked.items()}
+            return ClassifierResponse(model=model, answers={key: got for key, got in known.items() if got})
+        fit = [key for key, one in asked.items() if can_answer(decider, one.name)]
+        try:
+            if fit:
+                response: ClassifierResponse = yield Ask(decider, state, {key: questions[key] for key in fit})
+                # A decider behind a server learns what it is fit for from the reply.
+                answers = {key: response.answers[key] for key in fit if can_answer(decider, asked[key].name)}
+                return response.model_copy(update={"answers": answers})
+        except DeciderError as error:
+            for key in fit:
+                asked[key].said.append({"tier": tier, "error": str(error)})
+        return ClassifierResponse(model=decider.model, answers={})
+
+    def _hear(self, one: _Asked, tier: str, response: ClassifierResponse, key: str, snapshot: Snapshot) -> None:
+        answer, said = response.answers[key], _said(tier, response, key)
+        one.said.append(said)
+        said["offered"] = one.stakes.may_offer(answer, self.sure)
+        if not said["offered"]:
+            return
+        one.offers.append((said, answer))
+        standing = snapshot.by_slice.get(Slice(tier, one.name, one.tool))
+        if (
+            standing
+            and standing.stage != "shadow"
+            and standing.version == Version(response.model, self._top_model, one.wording)
+            and (standing.slice, standing.earned) not in self._caught_out
+        ):
+            one.standing, one.answer = standing, answer
+
+    def _check(self, one: _Asked, response: ClassifierResponse, key: str) -> None:
+        one.answer = answer = response.answers[key]
+        one.said.append(_said(self.top.model, response, key))
+        for said, offer in one.offers:
+            said["agrees"], said["missed"] = one.stakes.agree(offer, answer), one.stakes.catches(answer)
+        if one.standing and one.stakes.catches(answer):
+            self._caught_out.add((one.standing.slice, one.standing.earned))
+            logger.warning("A check found a miss, so this tier settles no more here: %r.", one.standing.slice)
+        if MEMORY in self.lower:
+            self._memory.remember(response.model, one.state, one.question, answer)
+
+    def _current(self) -> Steps[Snapshot]:
+        """The snapshot. While it cannot be read, a demotion could not be heard, so every tier is in shadow."""
+        if self.source is not None and time.monotonic() >= self._next_look:
+            self._next_look = time.monotonic() + self.refresh
+            try:
+                self._snapshot = yield InThread(self._load, _LOAD_SECONDS)
+            except (OSError, ValueError) as error:
+                self._snapshot = Snapshot()
+                logger.warning("No snapshot could be read, so only the top tier settles: %r", error)
+        return self._snapshot
+
+    def _load(self) -> Snapshot:
+        source = self.source
+        return latest_snapshot(source, self._snapshot) if isinstance(source, Ledger) else Snapshot.load(str(source))
+
+
+def _said(tier: str, response: ClassifierResponse, key: str) -> Said:
+    said: Said = {"tier": tier, "model": response.model, "answer": value_of(response.answers[key])}
+    if notes := getattr(response, "provenance", {}).get(key):
+        said["notes"] = notes
+    return said
+
+
+def _trail(one: _Asked, snapshot: Snapshot, top_model: str) -> Trail:
+    return {
+        "format": FORMAT,
+        "decision": one.decision,
+        "snapshot": snapshot.hash,
+        "tool": one.tool,
+        "wording": one.wording,
+        "top_model": top_model,
+        "settled_by": one.said[-1]["tier"],
+        "share": one.share,
+        "tiers": one.said,
+    }
