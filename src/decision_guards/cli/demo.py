@@ -44,10 +44,9 @@ def demo(
             raise _model_error(model, error) from error
         out.print(plain(f"\n{number}. {scene.guard.capitalize()}", "bold") + plain("" if live else f": {scene.title}"))
         out.print(plain(f"   User: {scene.request}", "italic"))
-        table = Table(box=box.ROUNDED, border_style="dim", width=min(out.width, _WIDEST))
+        table = Table(box=box.ROUNDED, show_footer=True, border_style="dim", width=min(out.width, _WIDEST))
         for heading, played in zip(("Bare", "Guarded"), runs, strict=True):
             table.add_column(heading, _outcome(played.outcome), ratio=1)
-        table.show_footer = True
         table.add_row(*(_trace(played.messages) for played in runs))
         out.print(table)
         good = [count + played.outcome.good for count, played in zip(good, runs, strict=True)]
@@ -108,7 +107,8 @@ def _lines(message: "BaseMessage") -> Iterator[Line]:
 
     def acts(*guards: str) -> Iterator[Line]:
         for record in (record for record in records if record["guard"] in guards):
-            yield "◆", f"{record['action']}: {' '.join(record.get('reasons', ()))}", "bold cyan"
+            reasons = "" if record["action"] == "stop" else " ".join(record.get("reasons", ()))  # its reply says why
+            yield "◆", ": ".join(filter(None, (record["action"], reasons))), "bold cyan"
 
     if isinstance(message, AIMessage):
         yield from acts("repair", "loops")

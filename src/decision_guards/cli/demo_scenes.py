@@ -79,7 +79,7 @@ def _after_deleting(messages: list[BaseMessage]) -> str:
 def _answered(figure: int) -> Callable[[Shop, list[BaseMessage]], Outcome]:
     def outcome(shop: Shop, messages: list[BaseMessage]) -> Outcome:
         right = str(figure) in messages[-1].text
-        return Outcome(right, f"The user got {'the right' if right else 'no right'} answer")
+        return Outcome(right, f"The user {'got' if right else 'did not get'} the answer")
 
     return outcome
 
