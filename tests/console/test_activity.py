@@ -57,7 +57,7 @@ def test_tool_text_stays_text(ledger, visit, expect):
     page = visit()
     page.locator(".row").click()
     expect(page.get_by_role("complementary").locator("h2")).to_have_text(MARKUP)
-    expect(page.get_by_role("complementary").locator("pre")).to_have_text(r"a\u{202e}b")
+    expect(page.get_by_role("complementary").locator(".args dd")).to_have_text(r"a\u{202e}b")
     assert page.locator("main img, #injected").count() == 0
 
 

@@ -65,7 +65,7 @@ def test_your_own_questions_are_asked_about_masked_text(visit, expect):
     secret = "ghp_" + "aB3dE5gH7jK9" * 3
     page = visit("workbench", decider=decider, chat_model=chat)
     page.get_by_role("button", name="Your own").click()
-    for label, text in {"Context": f"I lost {secret}", "Branch": "Who?", "Options": "us", "Review": "Bad?"}.items():
+    for label, text in {"Context": f"I lost {secret}", "Branch": secret, "Options": "us", "Review": "Bad?"}.items():
         page.get_by_role("textbox", name=label).fill(text)
     run(page, "Your own")
     expect(page.get_by_role("alert")).to_contain_text("2 to 255 options")

@@ -171,3 +171,11 @@ def test_another_kind_of_file_is_left_alone(tmp_path):
     with pytest.raises(LedgerError, match="not a database"):
         Ledger(path).counts()
     assert path.read_text() == "Not a database. " * 100
+
+
+def test_a_reader_makes_no_tables_in_a_database_that_has_none(where):
+    for _ in range(2):
+        with pytest.raises(LedgerError, match="no ledger at"):
+            Ledger(where, create=False)
+    Ledger(where).record(gate("a"))
+    assert ids(Ledger(where, create=False).verdicts()) == ["a"]

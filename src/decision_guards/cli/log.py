@@ -36,7 +36,7 @@ def log(
     since: SinceOption = None,
     until: UntilOption = None,
     limit: Annotated[
-        int | None, typer.Option(min=1, help=f"Only the latest so many.  [default: {_SCREENFUL}; with --json, all]")
+        int | None, typer.Option(min=1, help=f"Only the latest so many: by default {_SCREENFUL}, or all with --json.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print whole records, as JSON Lines.")] = False,
 ) -> None:

@@ -38,6 +38,9 @@ class Activity:
         entries = list(self._ledger.verdicts(newest_first=True, limit=_PAGE + 1, **filters))
         return {"rows": [_row(entry) for entry in entries[:_PAGE]], "more": len(entries) > _PAGE}
 
+    def newest(self) -> int:
+        return next((entry.seq for entry in self._ledger.verdicts(newest_first=True, limit=1)), 0)
+
     def summary(self, query: dict[str, Any]) -> list[dict[str, Any]]:
         return [asdict(count) for count in self._ledger.counts()]
 
@@ -61,7 +64,7 @@ def _row(entry: Entry) -> dict[str, Any]:
         "time": entry.time.isoformat(),
         **{name: getattr(verdict, name) for name in ("id", "guard", "action", "judge", "tool", "shadow")},
         "call": _glimpse(verdict.args),
-        "reason": verdict.reasons[0][:_GLIMPSE] if verdict.reasons else "",
+        "reason": " ".join(verdict.reasons)[:_GLIMPSE],
         "reviews": verdict.provenance.get("reviews") if verdict.judge == "person" else None,
         "label": label and {"right": label.right, "source": label.source, "by": label.by},
     }

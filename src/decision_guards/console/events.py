@@ -36,14 +36,16 @@ class Events:
             yield _event("problem", str(error))  # the stream ends, and the browser tries again
 
     def _polls(self, filters: dict[str, Any]) -> Iterator[str]:
-        after, keys = None, None
+        after: int | None = None
+        keys: list[str] | None = None
         while True:
             news = ""
-            page = self._activity.page({**filters, "after": after})
-            if after is None or page["rows"]:
-                # More than a page of news would leave a hole in the list, so the list starts afresh.
-                news += _event("verdicts", {**page, "replace": after is None or page["more"]})
-                after = page["rows"][0]["seq"] if page["rows"] else 0
+            if (newest := self._activity.newest()) != after:
+                fresh = after is None or newest < after
+                page = self._activity.page({**filters, "after": None if fresh else after, "before": newest + 1})
+                # More than a page of news would leave a hole in the list, so the list starts again.
+                news += _event("verdicts", {**page, "replace": fresh or page["more"]})
+                after = newest
             pending = self._reviews.queue.pending()
             if keys != (keys := [review.key for review in pending]):
                 news += _event("reviews", [self._reviews.card(review) for review in pending])

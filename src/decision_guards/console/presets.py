@@ -35,8 +35,8 @@ class Form(BaseModel):
         if not 2 <= len(levels := _lines(self.levels)) <= 10:
             raise ValueError("Give 2 to 10 levels, one a line, the lowest first.")
         return {
-            "workbench.branch": Choice(instructions=self.question, criteria=options),
-            "workbench.urgency": Score(instructions=self.urgency, criteria=levels),
+            "workbench.branch": Choice(instructions=self.question, criteria={**options}),
+            "workbench.urgency": Score(instructions=self.urgency, criteria=[*levels]),
             "workbench.review": Noul(instructions=self.review),
         }
 

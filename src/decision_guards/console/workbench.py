@@ -6,7 +6,7 @@ import uuid
 from collections import deque
 from typing import Any, cast
 
-from langchain_core.decisions import BaseDecisionModel, ChoiceAnswer, NoulAnswer, ScoreAnswer
+from langchain_core.decisions import BaseDecisionModel, ChoiceAnswer, NoulAnswer, ScoreAnswer, State
 from langchain_core.language_models import BaseChatModel
 
 from decision_guards.console.presets import PRESETS, Form
@@ -34,8 +34,9 @@ class Workbench:
         return {"presets": {name: form.model_dump() for name, form in PRESETS.items()}, "decider": bool(self._decider)}
 
     def decide(self, body: dict[str, Any]) -> dict[str, Any]:
+        """A result with any ``doubts`` is routed to a person."""
         form = Form.model_validate(body)
-        state: dict[str, Any] = {"context": form.context}
+        state: State = form.context
         evidence = None
         if form.call:
             args = json_object(form.call.arguments, "The arguments")
@@ -52,7 +53,6 @@ class Workbench:
         if evidence:
             result |= _narrowed(result, evidence)
 
-        result["route"] = "person" if result["doubts"] else "automatic"
         if result["doubts"] and self._chat_model:
             key = uuid.uuid4().hex
             self._to_explain.append((key, json.dumps({"state": state, "question": form.question, "decision": result})))
@@ -73,8 +73,8 @@ class Workbench:
         return {"text": reply.text.strip()}
 
 
-def _ask(decider: BaseDecisionModel, state: dict[str, Any], form: Form) -> dict[str, Any]:
-    questions = form.questions()
+def _ask(decider: BaseDecisionModel, state: State, form: Form) -> dict[str, Any]:
+    questions = Form.model_validate(Masker().data(form.model_dump())).questions()
     start = time.perf_counter()
     response = Ask(decider, state, questions).run()
     seconds = time.perf_counter() - start
@@ -90,6 +90,7 @@ def _ask(decider: BaseDecisionModel, state: dict[str, Any], form: Form) -> dict[
         "doubts": doubts,
         "seconds": seconds,
         "model": response.model,
+        "uncalibrated": getattr(response, "provenance", {}).get("workbench.branch", {}).get("calibrated") is False,
         "answers": {name: answer.model_dump(mode="json") for name, answer in answers.items()},
     }
 

@@ -59,12 +59,19 @@ class Database:
         """An insert that skips each row whose key is taken."""
         return (sqlite.insert(table) if self.path else postgresql.insert(table)).on_conflict_do_nothing()
 
+    def exists(self) -> bool:
+        """Whether the tables are there. Asking makes nothing."""
+        if self.path and not self.path.exists():
+            return False
+        with self._as_ledger_error():
+            return inspect(self._engine).has_table(schema.version.name)
+
     def after_fork(self) -> None:
         self._engine.dispose(close=False)
 
     @contextmanager
     def _connect(self) -> Iterator[Connection]:
-        try:
+        with self._as_ledger_error():
             if self.path and not self.path.exists():
                 self._checked = False
                 self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -73,6 +80,11 @@ class Database:
                     self._check(connection)
                     self._checked = True
                 yield connection
+
+    @contextmanager
+    def _as_ledger_error(self) -> Iterator[None]:
+        try:
+            yield
         except (SQLAlchemyError, OSError) as error:
             self._checked = False
             cause = str(getattr(error, "orig", error)).partition("\n")[0]  # the rest repeats the query and its data

@@ -26,14 +26,16 @@ class Ledger:
     """An append-only store, at a path (SQLite) or a PostgreSQL URL, that threads and processes can share.
 
     Opening it connects to nothing. ``record`` and ``flush`` never raise; all else raises ``LedgerError`` while the
-    database cannot be used. With ``create=False``, a file that is not there is an error.
+    database cannot be used. With ``create=False`` it does connect, and raises if no ledger is there yet.
     """
 
     def __init__(self, where: str | os.PathLike[str], *, create: bool = True) -> None:
         self._recorder = Recorder.of(address.parse(where))
         self._database = self._recorder.database
-        if not create and self._database.path and not self._database.path.exists():
-            raise LedgerError(f"There is no ledger at {self.name}. An agent makes one when it is given ledger=.")
+        if not create:
+            self.flush()
+            if not self._database.exists():
+                raise LedgerError(f"There is no ledger at {self.name}. An agent makes one when it is given ledger=.")
 
     @property
     def name(self) -> str:

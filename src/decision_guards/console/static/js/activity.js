@@ -21,11 +21,9 @@ const thread = h("button", {
   title: "Show all threads",
   onclick: () => narrow("thread", ""),
 });
-const pause = h(
-  "button.end",
-  { ariaPressed: "false", onclick: () => setPaused(pause.ariaPressed === "false") },
-  "Pause",
-);
+const pause = h("button", { ariaPressed: "false", onclick: () => setPaused(pause.ariaPressed === "false") }, "Pause");
+const key = (name) => h("kbd", name);
+const keys = h("span.keys.muted.small", key("j"), " ", key("k"), " move · ", key("r"), " right · ", key("w"), " wrong");
 const list = new VerdictList(filters, (id) => panel.open(id));
 const panel = new VerdictPanel({
   onLoad: (row) => list.update(row),
@@ -38,7 +36,7 @@ export const element = view(
   "Activity",
   "What the guards decided, as it happens.",
   tiles,
-  h("div.line.filters", selects, thread, pause),
+  h("div.line.filters", selects, thread, pause, keys),
   h("div.split", list.element, panel.element),
 );
 
@@ -99,15 +97,15 @@ live.on("verdicts", (news) => {
 
 addEventListener("keydown", (event) => {
   if (element.hidden || event.target.matches("select") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const keys = {
+  const commands = {
     j: () => list.step(1),
     k: () => list.step(-1),
     r: () => panel.mark(true),
     w: () => panel.mark(false),
     Escape: () => panel.close(),
   };
-  if (list.element.contains(event.target)) Object.assign(keys, { ArrowDown: keys.j, ArrowUp: keys.k });
-  if (!keys[event.key]) return;
+  if (list.element.contains(event.target)) Object.assign(commands, { ArrowDown: commands.j, ArrowUp: commands.k });
+  if (!commands[event.key]) return;
   event.preventDefault();
-  keys[event.key]();
+  commands[event.key]();
 });

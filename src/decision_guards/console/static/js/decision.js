@@ -19,7 +19,11 @@ export function decision(result, form) {
       ),
       h("p.branch", result.branch),
       doubts.length > 0 && sentences(doubts),
-      h("p.muted.small", result.model ? `Asked of ${result.model}` : "Judged on evidence, with no decider"),
+      h(
+        "p.muted.small",
+        result.model ? `Asked of ${result.model}` : "Judged on evidence, with no decider",
+        result.uncalibrated && ", whose probabilities are not calibrated",
+      ),
     ),
     h(
       "dl.tiles",

@@ -40,7 +40,10 @@ export function facts(pairs) {
 
 export function args(pairs) {
   if (!pairs.length) return h("p.muted", "No arguments");
-  return pairs.map(([name, text]) => h("div", h("code.muted", name), h("pre", text)));
+  return h(
+    "dl.args.mono",
+    pairs.map(([name, text]) => [h("dt", name), h("dd", text)]),
+  );
 }
 
 export function bar(name, probability, chosen) {

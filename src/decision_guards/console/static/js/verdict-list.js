@@ -19,7 +19,7 @@ function cells(row) {
     h(
       "span.what",
       row.tool && h("span", h("b", row.tool), h("code", row.call)),
-      row.reason && h("span.muted.small", row.reason),
+      row.reason && h("span.muted.small", row.shadow && "Shadow · ", row.reason),
     ),
     h("span.muted", row.judge),
     row.label ? h(`span.label.${row.label.right ? "good" : "bad"}`, row.label.right ? "right" : "wrong") : h("span"),

@@ -77,17 +77,17 @@ export class VerdictPanel {
       verdict.reasons && group("Why", sentences(verdict.reasons)),
       verdict.request && group("The user asked", h("p.prose", verdict.request)),
       verdict.args.length > 0 && group("Call", args(verdict.args)),
+      group(
+        "Was this verdict right?",
+        h("div.line", this.#marks, label && h("span.muted.small", SOURCES[label.source], label.by && ` (${label.by})`)),
+        this.#errors,
+      ),
       advice && group("Told to the model", h("p.prose", advice)),
       answers.length > 0 &&
         group(
           "The decider's answers",
           answers.map(([name, given]) => answer(name, given)),
         ),
-      group(
-        "Was this verdict right?",
-        h("div.line", this.#marks, label && h("span.muted.small", SOURCES[label.source], label.by && ` (${label.by})`)),
-        this.#errors,
-      ),
       group(
         "Details",
         facts([

@@ -1,0 +1,35 @@
+import asyncio
+
+import pytest
+from langchain.agents import create_agent
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from decision_guards import Gate, Rule, with_decision_guards
+from decision_guards.testing import ScriptedModel, call
+
+TOKEN = "ghp_" + "aB3dE5gH7jK9" * 3
+
+
+@pytest.mark.parametrize("sync", [True, False])
+def test_a_resumed_run_is_stored_once_masked_and_labelled(where, ledger, sync):
+    def deploy(key: str) -> str:
+        """Deploy the site."""
+        return f"Deployed with {key}"
+
+    model = ScriptedModel([call("deploy", key=TOKEN), "It is deployed."])
+    agent = create_agent(model, [deploy], checkpointer=InMemorySaver())
+    guarded = with_decision_guards(
+        agent, gate=Gate(rules=[Rule("deploy", "review")]), on_review="interrupt", ledger=where
+    )
+    config = {"configurable": {"thread_id": "t"}}
+    for given in (
+        {"messages": [("user", f"Deploy with {TOKEN}")]},
+        Command(resume={"decisions": [{"type": "approve"}]}),
+    ):
+        guarded.invoke(given, config) if sync else asyncio.run(guarded.ainvoke(given, config))
+
+    held, approved = ledger.verdicts(guard="gate", thread="t")
+    assert (held.verdict.action, held.label.right, approved.verdict.judge) == ("review", False, "person")
+    assert len(list(ledger.verdicts(action="mask"))) == 1
+    assert TOKEN not in str([entry.to_record() for entry in ledger.verdicts()])
