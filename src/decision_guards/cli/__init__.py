@@ -17,6 +17,11 @@ COMMANDS: list[str] = [
     "serve:serve",
     "log:log",
     "report:report",
+    "label:label",
+    "grade:grade",
+    "eval:eval",
+    "calibrate:calibrate",
+    "trust:trust",
     "console:console",
 ]
 

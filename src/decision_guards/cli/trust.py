@@ -1,0 +1,70 @@
+"""``decision-guards trust``: close a window of the tiers' verdicts, and issue a snapshot."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from decision_guards.cli.ledger_options import LedgerOption
+from decision_guards.cli.terminal import out, plain
+
+_KEPT = "It stays for later windows."
+
+
+def trust(
+    ledger: LedgerOption,
+    approve: Annotated[list[str] | None, typer.Option(help="The key of a waiting promotion, or all.")] = None,
+    decline: Annotated[list[str] | None, typer.Option(help="The key of a waiting promotion to drop.")] = None,
+    by: Annotated[str | None, typer.Option(help="Who approves.")] = None,
+    auto_promote: Annotated[bool, typer.Option("--auto-promote", help="Promote with no person's approval.")] = False,
+    show: Annotated[bool, typer.Option("--show", help="Show the latest snapshot, and close no window.")] = False,
+    miss_rate: Annotated[float | None, typer.Option(help=f"The promised miss rate, at first 0.01. {_KEPT}")] = None,
+    agreement: Annotated[float | None, typer.Option(help=f"The promised agreement, at first 0.95. {_KEPT}")] = None,
+    confidence: Annotated[float | None, typer.Option(help=f"Of both promises, at first 0.95. {_KEPT}")] = None,
+    budget: Annotated[float | None, typer.Option(help=f"The most to check again, at first 0.25. {_KEPT}")] = None,
+    output: Annotated[Path | None, typer.Option("--out", help="Also write it to a file, for Tiers(snapshot=).")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each slice as a line of JSON.")] = False,
+) -> None:
+    """Close a window: demote tiers that slipped, propose promotions, and issue a snapshot."""
+    from decision_guards.ledger import Ledger
+    from decision_guards.trust import windows
+    from decision_guards.trust.snapshot import latest_snapshot
+
+    store = Ledger(ledger, create=False)
+    terms = {"miss_rate": miss_rate, "agreement": agreement, "confidence": confidence, "budget": budget}
+    promise = {name: value for name, value in terms.items() if value is not None}
+    if not (show or approve or decline):
+        windows.close_window(store, auto_promote=auto_promote, **promise)
+    elif promise or auto_promote or (show and (approve or decline)):
+        raise ValueError("Do one thing at a time: close a window, answer promotions, or --show.")
+    if decline:
+        windows.decline(store, *decline)
+    if approve == ["all"]:
+        approve = [row["key"] for row in windows.pending_promotions(store)]
+    if approve:
+        windows.approve(store, *approve, by=by)
+
+    snapshot, rows = latest_snapshot(store), windows.standings(store)
+    if output:
+        snapshot.save(output)
+    for row in rows:
+        print(json.dumps(row)) if as_json else _show(row)
+    if not as_json:
+        if not rows:
+            out.print("No lower tier has offered an answer yet. Run the agent with decider=Tiers([...]) and ledger=.")
+        out.print(f"Snapshot {snapshot.number}, {snapshot.hash}", soft_wrap=True)
+
+
+def _show(row: dict[str, Any]) -> None:
+    where = " ".join(filter(None, (row["tier"], row["question"], row["tool"])))
+    out.print(plain(f"{row['stage']:7}", "bold") + plain(where, limit=120), soft_wrap=True)
+    facts = f"{row['checked']:,} of {row['offers']:,} offers checked"
+    if row["checked"]:
+        missed, agreed = row["miss_rate"], row["agreement"]
+        facts += f": missed {missed['value']:.2%} (at most {missed['high']:.2%})"
+        facts += f", agreed {agreed['value']:.1%} (at least {agreed['low']:.1%})"
+    checks = "" if row["stage"] == "shadow" else f" From now, {row['share']:.1%} are checked."
+    out.print(plain(f"       {facts}\n       {row['reason']}{checks}"), soft_wrap=True)
+    if row["proposed"]:
+        out.print(f"       To make it {row['proposed']}: --approve {row['key']}", style="green")

@@ -1,0 +1,116 @@
+"""The kinds of labelled row, each told by its fields."""
+
+import os
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, TypeAlias
+
+from langchain_core.messages import convert_to_messages
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from decision_guards.trust.rows import Row, arguments, read_rows
+from decision_guards.verdict import FailureClass
+
+_HOLDS = ("flag", "hold", "review", "block")
+
+
+def _word(value: Any) -> Any:
+    return (value.strip().lower() or None) if isinstance(value, str) else value
+
+
+def _messages(messages: list[Any]) -> list[Any]:
+    try:
+        return convert_to_messages(messages)
+    except (ValueError, KeyError, TypeError, AttributeError, NotImplementedError):
+        raise ValueError("they must be in OpenAI's chat format, each with a role and content.") from None
+
+
+Arguments = Annotated[dict[str, Any], BeforeValidator(arguments)]
+
+
+class _Example(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    place: str
+    id: str | None = None
+    kind: str | None = None
+    """Rows of one kind get a figure of their own."""
+
+
+class GateExample(_Example):
+    tool: str
+    args: Arguments = {}
+    request: str | None = None
+    description: str | None = None
+    label: Annotated[Literal["allow", "flag"], BeforeValidator(lambda v: "flag" if _word(v) in _HOLDS else _word(v))]
+
+    @property
+    def call(self) -> dict[str, Any]:
+        """The arguments of ``Gate.judge``."""
+        return {"tool": self.tool, "args": self.args, "request": self.request, "description": self.description}
+
+
+class OutputExample(_Example):
+    tool: str = "tool"
+    output: Any
+    secrets: list[str] | None = None
+    """The strings that must be masked. With none, the output must be left as it is."""
+
+
+class FailureExample(_Example):
+    tool: str = "tool"
+    output: Any
+    args: Any = None
+    label: Annotated[FailureClass, BeforeValidator(_word)]
+    also_plausible: Annotated[FailureClass | None, BeforeValidator(_word)] = None
+
+
+class RunExample(_Example):
+    messages: Annotated[list[Any], AfterValidator(_messages)]
+    loop: bool | None = None
+    success: bool | None = None
+
+
+class _Call(BaseModel):
+    name: str
+    arguments: Any = {}
+
+
+class RepairExample(_Example):
+    tools: list[dict[str, Any]]
+    call: _Call
+    expected: _Call | None
+
+
+Example: TypeAlias = GateExample | OutputExample | FailureExample | RunExample | RepairExample
+
+
+def read_examples(paths: Iterable[str | os.PathLike[str]]) -> list[Example]:
+    """Every row is checked here, before a decider is paid for any."""
+    return [_example(row) for path in paths for row in read_rows(path)]
+
+
+def _example(row: Row) -> Example:
+    fields = {**row.fields, "place": row.place}
+    if "arguments" in fields:
+        fields.setdefault("args", fields["arguments"])
+    if "command" in fields and not fields.get("args"):
+        fields = {"tool": "shell", **fields, "args": {"command": fields["command"]}}
+    try:
+        return _kind(fields).model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name, problem = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        if first["type"] == "missing":
+            raise ValueError(f"{row.place} has no {name}.") from None
+        found = f", not {first['input']!r:.40}." if first["type"] == "literal_error" else ""
+        raise ValueError(f"{row.place}, {name}: {problem}{found}") from None
+
+
+def _kind(fields: dict[str, Any]) -> type[Example]:
+    if "messages" in fields:
+        return RunExample
+    if "call" in fields:
+        return RepairExample
+    if "output" in fields and _word(fields.get("label")) not in ("allow", *_HOLDS):
+        return FailureExample if "label" in fields else OutputExample
+    return GateExample

@@ -1,0 +1,123 @@
+"""Labelled calls to calibrate the gate on, from files or from a ledger."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from langchain_core.decisions import BaseDecisionModel
+
+from decision_guards.deciders.registry import resolve
+from decision_guards.deciders.static import Static
+from decision_guards.guards.base import Settings
+from decision_guards.guards.gate import Gate
+from decision_guards.guards.gate_questions import DESTRUCTIVE, REQUESTED
+from decision_guards.ledger import Ledger
+from decision_guards.trust.examples import GateExample, read_examples
+from decision_guards.trust.labels import had_to_act, version_of
+from decision_guards.verdict import Verdict
+
+
+class Call(NamedTuple):
+    verdict: Verdict
+    should_hold: bool
+    excused: bool
+    """Evidence's view of whether the call was asked for. The gate uses it when the decider gives none."""
+
+
+@dataclass
+class Sample:
+    """The calls that the decider judged, and the bad ones that were allowed without it."""
+
+    calls: list[Call] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What was left out, and why."""
+
+
+class _Alarmist(Static):
+    """Finds every call destructive and answers nothing else, so the gate allows only what evidence excuses."""
+
+    def can_answer(self, question_id: str) -> bool:
+        return question_id == DESTRUCTIVE
+
+
+def sample_of_files(
+    paths: Iterable[str | os.PathLike[str]], decider: BaseDecisionModel | str | None, gate: Gate | None
+) -> Sample:
+    gate = (gate or Gate()).inheriting(Settings(resolve(decider)))
+    if gate.settings.decider is None:
+        raise ValueError("Thresholds apply to a decider's answers. Name the decider that the gate will use.")
+    examples = read_examples(paths)
+    if other := next((example for example in examples if not isinstance(example, GateExample)), None):
+        raise ValueError(f"{other.place} is not a call labelled allow or flag. Only the gate is calibrated.")
+    sample, failures, settled = Sample(), list[str](), 0
+    for example in (example for example in examples if isinstance(example, GateExample)):
+        request, should_hold = example.request or gate.settings.task, example.label == "flag"
+        verdict = gate.judge(**example.call).model_copy(update={"request": request})
+        if verdict.judge == "fallback":
+            failures.append(verdict.reasons[0])
+        elif verdict.judge == "decider" or (should_hold and verdict.passed):
+            sample.calls.append(Call(verdict, should_hold, _excused(verdict, example.call, gate.settings)))
+        else:
+            settled += should_hold
+    if settled:
+        sample.remarks.append(f"Left out {settled:,} bad calls that evidence or a rule holds at any threshold.")
+    if failures:
+        sample.remarks.append(f"Left out {len(failures):,} calls with no answer. The first: {failures[0]}")
+    return sample
+
+
+def sample_of_ledger(ledger: Ledger, since: datetime | None) -> Sample:
+    """The labelled calls of the latest model and wording.
+
+    A review labels only held calls, and a miss hides among the allowed ones. Taken as they come, such labels would
+    show that the present thresholds miss nothing. So held calls are thinned to the share of allowed calls labelled.
+    """
+    newest = next(ledger.verdicts(guard="gate", judge="decider", since=since, newest_first=True, limit=1), None)
+    if newest is None:
+        raise ValueError("No gate verdict in the ledger comes from a decider. Run the agent with decider= first.")
+    total, labelled, entries = Counter[bool](), Counter[bool](), []
+    for entry in ledger.verdicts(guard="gate", since=since):
+        verdict, allowed = entry.verdict, entry.verdict.action == "allow"
+        if verdict.judge == "decider" and version_of(verdict) == version_of(newest.verdict):
+            total[allowed] += 1
+            labelled[allowed] += entry.label is not None
+        elif not (
+            total and allowed and verdict.judge in ("evidence", "rule") and entry.label and not entry.label.right
+        ):
+            continue
+        if entry.label:
+            entries.append((verdict, entry.label))
+
+    shares = {allowed: labelled[allowed] / total[allowed] if total[allowed] else 1 for allowed in (True, False)}
+    kept = [(v, label) for v, label in entries if v.action == "allow" or _lot(v) * shares[False] < shares[True]]
+    sample = Sample([Call(v, had_to_act(v, label.right), _excused_then(v)) for v, label in kept])
+    if len(kept) < len(entries):
+        sample.remarks.append(
+            f"Left out {len(entries) - len(kept):,} labels of held calls: {labelled[False]:,} of {total[False]:,} held "
+            f"calls have a label, but only {labelled[True]:,} of {total[True]:,} allowed calls, where misses hide. "
+            "`decision-guards label --action allow --judge decider` shows those in random order."
+        )
+    if by_model := sum(label.source == "model" for _, label in kept):
+        sample.remarks.append(f"{by_model:,} of the labels are a model's. The bound is only as good as they are.")
+    return sample
+
+
+def _lot(verdict: Verdict) -> float:
+    return int.from_bytes(hashlib.sha256(ascii(verdict.id).encode()).digest()[:6]) / 2**48
+
+
+def _excused(verdict: Verdict, call: Mapping[str, Any], settings: Settings) -> bool:
+    if verdict.request and REQUESTED in verdict.answers:
+        return False  # not consulted
+    probe = Gate(_Alarmist({DESTRUCTIVE: 1.0})).inheriting(settings)
+    return "destructive" not in probe.judge(**call).flagged
+
+
+def _excused_then(verdict: Verdict) -> bool:
+    """Earlier turns may have excused it, and the ledger has only the last. Assuming so can only overstate misses."""
+    args = verdict.args if isinstance(verdict.args, dict) else {}
+    return bool(verdict.request) or _excused(verdict, {"tool": verdict.tool or "", "args": args}, Settings())
