@@ -11,6 +11,7 @@ from decision_guards.errors import DeciderError
 # Each entry is "module:function" in this package; the function's name is the command's.
 COMMANDS: list[str] = [
     "demo:demo",
+    "check:check",
     "backtest:backtest",
     "ask:ask",
     "lint:lint",
