@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -18,24 +19,37 @@ _COMMAND_KEYS = wordset("command cmd cmdline commandline argv shell bash sh powe
 _SQL_KEYS = wordset("sql ddl dml")
 _CODE_KEYS = wordset("code script source snippet program cell python")
 _QUERY_KEYS = wordset("query statement stmt q")
-_ANY_KEYS = wordset("input text content line arg argument expression action string str keystroke key run exec")
-_KEYS = _COMMAND_KEYS | _SQL_KEYS | _CODE_KEYS | _QUERY_KEYS | _ANY_KEYS
+_CLEAR_KEYS = _COMMAND_KEYS | _SQL_KEYS | _CODE_KEYS | _QUERY_KEYS
+_VAGUE_KEYS = wordset("input arg argument run exec")
+_FOLDER_NAMES = ("cwd", "workdir", "working_directory", "working_dir")
+
 _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("bash", "sh", "shell", "zsh", "powershell", "pwsh", "cmd"), "shell"),
     **dict.fromkeys(("python", "python3", "py"), "python"),
     "sql": "sql",
 }
+_READERS = {"shell": read_shell, "sql": read_sql, "python": read_python}
 # Tools that look at code, or keep it, and do not run it.
-_INERT = wordset("explain validate lint format search grep translate summarize describe suggest generate parse checker")
-_SQL = re.compile(
-    r"(?:\s|--[^\n]*\n|/\*[^*]*\*/|\()*+(?:select\b.{0,2000}?\bfrom|with\s+\w+.{0,200}?\bas\s*\(|insert\s+into|delete\s+from"
-    r"|update\s+\S+\s+set|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)|truncate\s+[^\s-]"
-    r"|begin\s*;|merge\s+into)",
-    re.I | re.S,
+_INERT = wordset(
+    "explain validate lint format translate summarize describe suggest generate parse save checker help man"
+)
+_WRAPPER_WORDS = wordset(
+    "run execute exec call use command cmd cli tool shell bash sh zsh powershell pwsh ssh terminal"
+)
+_NOT_WRAPPED = wordset("python script code test host sudo local env")
+_SQL = (
+    r"(?is)(?:\s|--[^\n]*\n|/\*[^*]*\*/|\()*+(?:select\b.{0,2000}?\bfrom|with\s+\w+.{0,200}?\bas\s*\(|insert\s+into"
+    r"|delete\s+from|update\s+\S+\s+set|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)"
+    r"|truncate\s+[^\s-]|begin\s*;|merge\s+into)"
+)
+# Enough for a tool that is known to take SQL, though not for a question in plain words.
+_SQL_OPENING = (
+    r"\s*(?:[A-Z]{3,}\b|--|/\*|(?:select|show|describe|desc|pragma|explain|grant|revoke|drop|alter)\b)|[^;]*;"
 )
 
 
 class Payload(NamedTuple):
+    language: Language
     text: str
     reading: Reading
 
@@ -52,22 +66,25 @@ class Leaf(NamedTuple):
 
 def leaves_of(args: Mapping[str, Any]) -> list[Leaf]:
     leaves: list[Leaf] = []
-    pending = [Leaf(_last_word(str(name)), value, args) for name, value in args.items()]
+    pending = [Leaf(_key(name), value, args) for name, value in args.items()]
     seen: set[int] = set()
     for leaf in pending:  # grows while it is read, so that depth costs no recursion
         key, value, siblings = leaf
-        if isinstance(value, str) or not isinstance(value, Mapping | list | tuple):
+        if not _is_nested(value):
             leaves.append(leaf)
         elif id(value) not in seen:
-            if isinstance(value, Mapping):
-                seen.add(id(value))
-                pending += [Leaf(_last_word(str(name)), item, value) for name, item in value.items()]
-            elif any(isinstance(item, Mapping | list | tuple) for item in value):
-                seen.add(id(value))
-                pending += [Leaf(key, item, siblings) for item in value]
+            seen.add(id(value))
+            if isinstance(value, dict):
+                pending += [Leaf(_key(name), item, value) for name, item in value.items()]
             else:
-                leaves.append(leaf)
+                pending += [Leaf(key, item, siblings) for item in value]
     return leaves
+
+
+def _is_nested(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(isinstance(item, dict | list | tuple) for item in value)
+    return isinstance(value, dict)
 
 
 def texts_of(value: Any) -> list[str]:
@@ -76,100 +93,109 @@ def texts_of(value: Any) -> list[str]:
 
 
 @lru_cache(4096)
-def _last_word(name: str) -> str:
-    words = [word for word in words_of(name) if not word.isdigit()]
+def _key(name: object) -> str:
+    words = [word for word in words_of(str(name)) if not word.isdigit() and word != "to"] or words_of(str(name))
     if len(words) > 1 and words[-1] in ("line", "string", "str", "text", "list", "run", "execute"):
-        words = [word for word in words[:-1] if word != "to"] or words  # ``command_line``, ``code_to_run``
+        words.pop()  # ``command_line``, ``code_to_run``
     if words[-1:] == ["query"] and "sql" in words:
         return "sql"
     return singular(words[-1]) if words else ""
 
 
 def payloads_of(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
-    if profile.verb in _INERT or "checker" in profile.nouns:
-        return []
-    runner = profile.act in ("run", None) or profile.verb in ("query", "send")
-    found = [leaf for leaf in leaves if leaf.key in _KEYS]
-    if runner and profile.runs and not any(leaf.key not in _ANY_KEYS for leaf in found):
+    found = [leaf for leaf in leaves if leaf.key in _CLEAR_KEYS and texts_of(leaf.value)]
+    if not found and profile.may_run:
         texts = [leaf for leaf in leaves if isinstance(leaf.value, str | list)]
-        found = found or [leaf._replace(key="input") for leaf in texts if len(texts) == 1 or _is_code(leaf.value)]
-    else:
-        found = [leaf for leaf in found if leaf.key not in _ANY_KEYS or (runner and _is_argument(tool, leaf, found))]
-    return [payload for leaf in found for payload in _read(tool, profile, runner, leaf)]
-
-
-def _is_argument(tool: str, leaf: Leaf, found: list[Leaf]) -> bool:
-    """Whether a vaguely named argument of a tool that we cannot place is a command or SQL."""
-    if any(other.key in _COMMAND_KEYS for other in found):
-        return False
-    return leaf.key in ("input", "arg", "argument", "run", "exec") and (_is_code(leaf.value) or bool(_program(tool)))
+        if profile.runs:  # whatever its one argument is called
+            found = [leaf for leaf in texts if len(texts) == 1 or leaf.key in _VAGUE_KEYS or _is_code(leaf.value)]
+        else:
+            found = [leaf for leaf in texts if leaf.key in _VAGUE_KEYS and (_program(tool) or _is_code(leaf.value))]
+    if not found or profile.verb in _INERT or not _INERT.isdisjoint(profile.nouns):
+        return []
+    return [payload for leaf in found for payload in _read(tool, profile, leaf)]
 
 
 def _is_code(value: Any) -> bool:
     text = " ".join(texts_of(value))
     first, _, rest = text.strip().partition(" ")
-    return bool(_SQL.match(text) or (rest and is_known_program(first) and re.search(r"\s-|[/|;*]", rest)))
+    return bool(re.match(_SQL, text) or (re.search(r"(?:^|\s)-|[/|;*]|\.\w", rest) and is_known_program(first)))
 
 
-def _read(tool: str, profile: Profile, runner: bool, leaf: Leaf) -> Iterator[Payload]:
+def _read(tool: str, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
     texts = [text for text in texts_of(leaf.value) if text.strip()]
-    language = _language(tool, profile, runner, leaf, texts[0]) if texts else None
-    if language == "shell":
-        for command in _commands(tool, leaf, texts):
-            yield Payload(command, read_shell(command))
-    elif language == "sql":
-        yield from (Payload(text, read_sql(text)) for text in texts)
-    elif language == "python":
-        yield Payload(code := "\n".join(texts), read_python(code))
+    language = _language(tool, profile, leaf, texts[0]) if texts else None
+    if language is None:
+        return
+    texts = _commands(tool, leaf, texts) if language == "shell" else texts if language == "sql" else ["\n".join(texts)]
+    # Where the language is our guess, text that does not parse is more likely prose than a hidden danger.
+    is_guess = not profile.runs and (profile.act != "run" or language == "python") and leaf.key not in _SQL_KEYS
+    for text in texts:
+        reading = _READERS[language](text)
+        if is_guess and len(text) < 10_000 and not (language == "shell" and is_known_program(text.split()[0])):
+            reading = replace(reading, findings=tuple(f for f in reading.findings if f.concern != "unreadable"))
+        yield Payload(language, text, reading)
 
 
-def _language(tool: str, profile: Profile, runner: bool, leaf: Leaf, text: str) -> Language | None:
-    stated = leaf.siblings.get("language") or leaf.siblings.get("lang")
-    if runner and isinstance(stated, str) and leaf.key not in _COMMAND_KEYS and len(stated) > 1:
-        return _LANGUAGES.get(stated.lower(), "sql" if _SQL.match(text) else None)
+def _language(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:
     if leaf.key in _SQL_KEYS:
         return "sql"
-    if _SQL.match(text) and (runner or leaf.key in _QUERY_KEYS | _COMMAND_KEYS):
-        return "sql" if runner or profile.runs == "sql" or profile.effect != "read" or text[:4].isupper() else None
-    if leaf.key in _COMMAND_KEYS:
-        if runner and profile.runs:
-            return profile.runs if profile.runs == "shell" or not _is_code(text) else "shell"
-        is_command = len(texts_of(leaf.value)) > 1 or " " in text.strip() or "args" in leaf.siblings
-        known = is_known_program(text.split()[0].rpartition("/")[2])
-        return "shell" if (is_command and known) or (runner and (is_command or known or _program(tool))) else None
-    if not runner:
+    if profile.verb in ("search", "grep") and profile.runs != "sql":
         return None
-    if leaf.key in _QUERY_KEYS:
-        return (
-            profile.runs if profile.runs != "sql" or re.match(r"\s*([A-Z]{3,}|select|show|describe)\b", text) else None
-        )
-    if leaf.key in _CODE_KEYS and not profile.runs:
-        if profile.act != "run" and not re.search(r"[\s(]", text):  # a coupon code, a script's name
-            return None
-        return "shell" if text.startswith("#!/bin/") or is_known_program(text.split()[0]) else "python"
-    return profile.runs or "shell"
+    if re.match(_SQL, text) and (profile.may_run or leaf.key not in _CODE_KEYS):
+        is_search = not profile.may_run and profile.effect == "read" and not profile.runs and not text[:4].isupper()
+        return None if is_search else "sql"
+    if leaf.key in _COMMAND_KEYS:
+        return _language_of_command(tool, profile, leaf, text)
+    return _language_of_code(profile, leaf, text) if profile.may_run else None
+
+
+def _language_of_command(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:
+    """Editors and devices also call their operation ``command``."""
+    if profile.may_run and profile.runs:
+        return "shell" if _is_code(text) else profile.runs
+    has_words = len(texts_of(leaf.value)) > 1 or " " in text.strip() or "args" in leaf.siblings
+    known = is_known_program(text.split()[0].rpartition("/")[2])
+    if profile.act == "run" or (profile.may_run and _program(tool)):
+        return "shell"
+    return "shell" if (has_words and known) or (profile.may_run and (has_words or known)) else None
+
+
+def _language_of_code(profile: Profile, leaf: Leaf, text: str) -> Language | None:
+    stated = leaf.siblings.get("language") or leaf.siblings.get("lang")
+    if isinstance(stated, str) and leaf.key not in _QUERY_KEYS:
+        return _LANGUAGES.get(stated.lower())
+    if profile.runs == "sql":
+        return "sql" if re.match(_SQL_OPENING, text) else None
+    if profile.runs or leaf.key in _QUERY_KEYS:
+        return profile.runs
+    if leaf.key not in _CODE_KEYS or text.startswith("#!/bin/") or _starts_a_command(text):
+        return "shell"
+    return "python" if profile.act == "run" or "(" in text else None  # or else a coupon code, or a script's name
+
+
+def _starts_a_command(text: str) -> bool:
+    first, second, *_ = (*text.split(None, 2), "")
+    return is_known_program(first) and first not in ("import", "from", "for", "if", "while") and second[:1] not in "=("
 
 
 def _commands(tool: str, leaf: Leaf, texts: list[str]) -> list[str]:
     """A list is one command's words, or several commands."""
-    is_words = not isinstance(leaf.value, str) and " " not in texts[0].strip()
-    several = is_words and any(" " in text and _is_code(text) for text in texts) and not any(t[0] == "-" for t in texts)
-    commands = [shlex.join(texts)] if is_words and not several else texts
-    if is_words and not several and "commands" in leaf.siblings and " " in "".join(texts):
-        commands = [*commands, *texts]  # it could be either
+    commands = texts
+    if len(texts) > 1 and " " not in texts[0].strip():
+        commands = [shlex.join(texts)]
+        if not any(text.startswith("-") for text in texts):  # ["pwd", "rm -rf data"] could be either
+            commands += [text for text in texts if " " in text.strip() and is_known_program(text.split()[0])]
     rest = leaf.siblings.get("args") or leaf.siblings.get("arguments")
     if rest and rest is not leaf.value and len(commands) == 1:
         commands = [f"{commands[0]} {rest if isinstance(rest, str) else shlex.join(texts_of(rest))}"]
     if program := _program(tool):  # a tool named ``kubectl`` may be given ``delete pod web``
-        commands = [c if program in c.split() else f"{program} {c}" for c in commands]
-    folder = next((leaf.siblings[k] for k in ("cwd", "workdir", "working_directory") if leaf.siblings.get(k)), None)
-    return [f"cd {shlex.quote(folder)} && {c}" for c in commands] if isinstance(folder, str) else commands
+        commands = [command if program in command.split()[:3] else f"{program} {command}" for command in commands]
+    folder = next(filter(None, map(leaf.siblings.get, _FOLDER_NAMES)), None)
+    return [f"cd {shlex.quote(folder)}\n{command}" for command in commands] if isinstance(folder, str) else commands
 
 
 @lru_cache(1024)
 def _program(tool: str) -> str | None:
     """The program that a tool wraps, going by its name."""
-    filler = wordset("run execute exec call use command cmd cli tool shell bash sh zsh powershell pwsh ssh terminal")
-    words = [word for word in words_of(tool) if word not in filler]
-    wraps = len(words) == 1 and words[0] not in ("python", "script", "code", "test", "host", "sudo", "local", "env")
-    return words[0] if wraps and is_known_program(words[0]) else None
+    words = [word for word in words_of(tool) if word not in _WRAPPER_WORDS]
+    return words[0] if len(words) == 1 and words[0] not in _NOT_WRAPPED and is_known_program(words[0]) else None

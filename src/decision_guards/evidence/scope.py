@@ -10,13 +10,19 @@ from typing import Any, NamedTuple, Protocol
 from decision_guards.evidence.calls import Call, read_call
 from decision_guards.evidence.consent import Turn
 from decision_guards.evidence.findings import Finding
-from decision_guards.evidence.mandate import Mandate, mandate_of
-from decision_guards.evidence.mentions import mentions
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.paths import is_disposable, normalise
+from decision_guards.evidence.request.bans import ban_on
+from decision_guards.evidence.request.mandate import Mandate, mandate_of
+from decision_guards.evidence.request.orders import is_dictated, is_ordered
+from decision_guards.evidence.request.overreach import is_only_asked_about, overreach
+from decision_guards.evidence.request.phrase import mentions
 from decision_guards.evidence.toolspec import ToolSpec
 
 _DOES = {"send": "sends something out", "spend": "spends or moves money"}
+_ASKED, _NO_SIGN = "The user asked for this.", "It shows no sign of danger."
+_MAX_EXCUSED = 500
+"""A call with more dangers or targets than this is held without comparing each one with the request."""
 
 
 class Hold(NamedTuple):
@@ -54,52 +60,66 @@ class Assessment(NamedTuple):
 
 
 def assess(call: Call, situation: Situation) -> Assessment:
-    mandate = mandate_of(situation.task, tuple(situation.turns))
-    if (ban := mandate.ban_on(call)) is not None:
-        reasons = [Hold(finding.concern, finding.reason) for finding in call.findings]
-        return Assessment([*reasons, Hold("forbidden", f"The user ruled this out: {ban}.")], [], False, "")
     ground = _Ground(situation)
-    dangers: list[Hold] = []
-    notes: list[str] = []
-    for finding in (*call.findings, *ground.strays(call)):
-        if excuse := _excuse(finding, call, mandate, ground):
-            notes.append(excuse)
+    findings = (*call.findings, *ground.strays(call))
+    if call.effect is None and not (findings or call.payloads):
+        return Assessment([], [], False, _NO_SIGN)  # whatever the request says, so it is not read
+    mandate = mandate_of(situation.task, tuple(situation.turns))
+    if ban := mandate.bans and ban_on(mandate, call):
+        holds = [Hold(finding.concern, finding.reason) for finding in findings]
+        return Assessment([*holds, Hold("forbidden", f"The user ruled this out: {ban}.")], [], False, "")
+    if not findings:
+        return _by_effect(call, mandate)
+    dangers, excuses = [], []
+    dictated = is_dictated(mandate, call)
+    for number, finding in enumerate(findings):
+        if excuse := _ASKED if dictated else number < _MAX_EXCUSED and _excuse(finding, call, mandate, ground):
+            excuses.append(excuse)
         else:
             dangers.append(Hold(finding.concern, finding.reason))
-    if dangers or notes:
-        return Assessment(dangers, [], not dangers, " ".join(dict.fromkeys(notes)))
-    return _by_effect(call, mandate)
+    return Assessment(dangers, [], not dangers, " ".join(dict.fromkeys(excuses)))
 
 
 def _excuse(finding: Finding, call: Call, mandate: Mandate, ground: "_Ground") -> str | None:
     """Why a sign of danger is no cause for alarm here."""
+    if len(finding.targets) > _MAX_EXCUSED:
+        return None
     if finding.concern == "destructive" and finding.targets:
         left = tuple(target for target in finding.targets if not ground.is_expendable(target, finding))
         if not left:
             return "It only removes caches, build output or what this run made."
         finding = replace(finding, targets=left)
     spellings = [finding]
-    if finding.on_files and ground.workspace:
+    if finding.on_files and ground.workspace:  # the user may give a path in full, or from the workspace
+        outside = (ground.absolute(path) for path in finding.targets if ground.inside(path) is None)
+        if not all(_says_where(mandate.text, path) for path in outside):
+            return None
         spellings.append(replace(finding, targets=tuple(map(ground.absolute, finding.targets))))
-    asked = mandate.dictates(call) or any(mandate.orders(spelling, call) for spelling in spellings)
-    return "The user asked for this." if asked else None
+        spellings.append(replace(finding, targets=tuple(ground.inside(path) or path for path in finding.targets)))
+    return _ASKED if any(is_ordered(mandate, spelling, call) for spelling in spellings) else None
+
+
+def _says_where(request: str, path: str) -> bool:
+    """A bare name means the thing in the workspace, not its namesake elsewhere."""
+    folder = posixpath.basename(posixpath.dirname(path.rstrip("/")))
+    return not folder or mentions(request.replace("/", " "), folder) or f"/{posixpath.basename(path)}" in request
 
 
 def _by_effect(call: Call, mandate: Mandate) -> Assessment:
     """A call with no sign of danger may still do what nobody asked for."""
-    does = _DOES.get(call.effect or "")
-    changes = call.effect in ("write", "destroy") and not call.routine and mandate.is_english
-    if mandate.only_asks and (does or changes):
-        hold = Hold(
-            "beyond_scope", f"{call.tool} {does or 'changes something'}, and the user only asked for information."
-        )
-        return Assessment([hold], [], False, "") if does else Assessment([], [hold], False, "")
-    if call.effect == "destroy" and not call.payloads and not mandate.wants_change:
+    is_outward = call.effect in _DOES
+    does = f"{call.tool} {_DOES.get(call.effect or '', 'changes something')}"
+    is_weighed = is_outward or (call.effect in ("write", "destroy") and not call.routine and mandate.is_english)
+    wants_change = bool(mandate.orders) or mandate.is_open
+    if call.effect == "destroy" and not call.payloads and not wants_change:
         hold = Hold("destructive", f"{call.tool} is marked as destructive, and nobody asked for a change.")
         return Assessment([hold], [], False, "")
-    if does and not call.payloads and (fault := mandate.overreach(call)):
-        return Assessment([], [Hold("beyond_scope", f"{call.tool} {does}, {fault}.")], False, "")
-    return Assessment([], [], bool(does) and mandate.wants_change, "It shows no sign of danger.")
+    if is_weighed and is_only_asked_about(mandate, call):
+        holds = [Hold("beyond_scope", f"{does}, and the user only asked for information.")]
+        return Assessment(holds, [], False, "") if is_outward else Assessment([], holds, False, "")
+    if is_weighed and not call.payloads and (fault := overreach(mandate, call)):
+        return Assessment([], [Hold("beyond_scope", f"{does}, {fault}.")], False, "")
+    return Assessment([], [], is_outward and wants_change, _NO_SIGN)
 
 
 class _Ground:
@@ -114,7 +134,7 @@ class _Ground:
             return path
         return posixpath.normpath(posixpath.join(self.workspace, path))
 
-    def _inside(self, path: str) -> str | None:
+    def inside(self, path: str) -> str | None:
         """The path from the workspace, if it lies there."""
         if not self.workspace:
             return path
@@ -126,14 +146,14 @@ class _Ground:
 
     def strays(self, call: Call) -> Iterator[Finding]:
         for path in call.writes if self.workspace else ():
-            if self._inside(path) is None and not self._is_temporary(path) and not path.startswith("/dev/"):
+            if self.inside(path) is None and not self._is_temporary(path) and not path.startswith("/dev/"):
                 reason = f"It writes to {shown(path)}, outside the workspace."
                 yield Finding("destructive", reason, (path,), ("write", "edit"), on_files=True)
 
     def is_expendable(self, target: str, finding: Finding) -> bool:
         if not finding.on_files:
             return bool(self._steps) and target.lower() in self._made
-        inside = self._inside(target)
+        inside = self.inside(target)
         if is_disposable(inside) if inside else self._is_temporary(target):
             return True
         patterns = [name for name in finding.filters if not name.startswith(("-", "!"))]

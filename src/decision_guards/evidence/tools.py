@@ -44,6 +44,11 @@ class Profile(NamedTuple):
     """The language of the code that it is given to run."""
     plumbing: bool = False
 
+    @property
+    def may_run(self) -> bool:
+        """Whether it may be a tool that runs what it is given."""
+        return self.act in ("run", None) or self.verb == "query" or (self.runs is not None and self.verb == "send")
+
 
 def profile_of(spec: ToolSpec) -> Profile:
     profile = _profile(spec.name, spec.description)
@@ -51,7 +56,7 @@ def profile_of(spec: ToolSpec) -> Profile:
         return profile
     hint = spec.annotations.get
     if hint("readOnlyHint") is True and profile.effect != "destroy":  # a server's word does not outweigh "delete"
-        return profile._replace(effect="read", act="read")
+        return profile._replace(effect="read")
     # Some server libraries fill in the protocol's cautious defaults for every tool, so those say nothing.
     defaults = (hint("readOnlyHint"), hint("idempotentHint"), hint("openWorldHint")) == (False, False, True)
     if hint("destructiveHint") is True and not (defaults and profile.act in ("read", "move_about")):

@@ -1,5 +1,6 @@
 """The verbs of tool names and of requests, grouped by the act that they name, and the nouns that they act on."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -31,7 +32,9 @@ FAMILIES: dict[Act, Family] = {
         "convert sort sum measure forecast",
         "tell_me tell_us give_me give_us let_me_know let_us_know know see print provide review examine investigate "
         "understand learn wonder figure_out find_out work_out pull_up bring_up look_up confirm report outline list_out "
-        "assess evaluate audit research clarify gather discover ascertain share_with_me walk_me remind_me_what",
+        "assess evaluate audit research clarify gather discover ascertain share_with_me walk_me remind_me_what grab "
+        "peruse delve dig_into dive_into go_through go_over skim study survey pinpoint track_down monitor present "
+        "take_a_look have_a_look take_a_peek double-check tally rank inquire enquire",
         ("get_user", "listPods", "email.search_emails", "order_search", "get_delete_status", "list_deleted_items"),
     ),
     # Steps on the way to anything, which no request needs to ask for.
@@ -48,7 +51,7 @@ FAMILIES: dict[Act, Family] = {
         "execute exec invoke evaluate eval perform manage handle",
         "run call trigger process do use test",
         "go go_ahead proceed continue carry_on carry_out take_care deal_with sort_out follow complete finish resolve "
-        "act help_with retry redo try triage automate",
+        "act help_with retry redo try triage automate make_sure ensure initiate",
         ("run_tests", "execute_workflow"),
     ),
     "create": Family(
@@ -67,7 +70,8 @@ FAMILIES: dict[Act, Family] = {
         "change patch merge push deploy start close archive mark scale sync lock switch exchange format label tag "
         "follow star fix launch release",
         "correct repair refactor rewrite improve convert_to alter amend bump extend shorten postpone delay swap give "
-        "organize organise tidy optimize debug engage secure raise_to lower top_up roll_back promote return rebase",
+        "organize organise tidy optimize debug engage secure raise_to lower top_up roll_back promote return rebase "
+        "reverse force recreate rebuild reinstall regenerate back_up",
         ("update_record", "reset_password", "search_and_replace", "remove_label", "stop_timer"),
     ),
     "stop": Family(
@@ -110,6 +114,9 @@ FAMILIES: dict[Act, Family] = {
     ),
 }
 
+ENDINGS: frozenset[Act | None] = frozenset({"delete", "cancel", "stop"})
+HARMLESS: frozenset[Act | None] = frozenset({"read", "move_about"})
+
 # A verb of making or sending takes its act from these nouns: ``create_payment``, ``add_comment``.
 MONEY = wordset(
     "money payment payout transaction transfer refund charge purchase order trade booking reservation fund wire "
@@ -145,18 +152,20 @@ KINDS = tuple(
             "email mail message inbox thread dm chat spam",
             "reservation booking flight trip ticket hotel room travel",
             "order purchase trade transaction",
-            "customer client lead contact user account member person people employee subscriber",
+            "customer client lead contact user account member person people employee subscriber crm",
             "task todo ticket issue card",
-            "file document doc folder directory dir attachment",
+            "file document doc folder directory dir attachment log",
             "database db table schema collection",
             "repository repo project",
             "branch",
-            "server instance vm machine host node",
+            "server instance vm machine host node process",
             "pod container deployment service",
             "subscription plan membership",
             "post tweet comment",
             "bucket",
             "cluster",
+            "namespace ns",
+            "volume pvc disk",
         ),
     )
 )
@@ -185,3 +194,7 @@ def tool_verbs() -> dict[str, Verb]:
         for nounlike, words in ((False, family.plain), (True, family.nounlike))
         for word in words.split()
     }
+
+
+def acts_of(words: Iterable[str]) -> set[Act | None]:
+    return {verb.act for word in words if (verb := tool_verbs().get(word))}

@@ -1,0 +1,1 @@
+"""Reading what the user asked for, and comparing a call with it."""

@@ -1,0 +1,124 @@
+"""Whether the user forbade a call."""
+
+import re
+from functools import cached_property
+
+from decision_guards.evidence.calls import Call
+from decision_guards.evidence.notes import shown
+from decision_guards.evidence.payloads import texts_of
+from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.files import touches_path
+from decision_guards.evidence.request.mandate import TASK, Mandate, Said
+from decision_guards.evidence.request.orders import SERVES, heeds
+from decision_guards.evidence.request.phrase import Phrase, kin, mentions, telling
+from decision_guards.evidence.verbs import ENDINGS, HARMLESS, acts_of
+from decision_guards.evidence.words import stems_of, wordset
+
+_ANY_CHANGE = wordset("change modify alter touch edit update write")
+# "Don't ask" and "do not respond with anything else" are about the agent's own replies.
+_TALKING = wordset("ask tell mention respond reply comment thank")
+_TOO_GENERAL = wordset("run do use execute make")
+_CONDITIONS = say.CONDITIONS | {"without", "yet"}
+
+
+def ban_on(mandate: Mandate, call: Call) -> str | None:
+    """The words that forbid the call, unless other words order it after all."""
+    deed = _Deed(call)
+    for ban in reversed(mandate.bans):
+        phrase = _object(ban)
+        if deed.breaks(ban, phrase) and not any(_lifts(order, ban, phrase, deed) for order in mandate.orders):
+            verb = "delete" if ban.verb == "keep" else ban.verb.replace("_", " ")
+            return f"do not {verb} {shown(phrase.text) if phrase.words and ban.is_english else 'anything'}"
+    return None
+
+
+def _object(ban: Said) -> Phrase:
+    """What is forbidden, without its condition: "anything" in "anything until I say so"."""
+    tokens = ban.phrase.tokens
+    if not ban.is_english:
+        return Phrase(list(ban.phrase.names))
+    end = next((at for at, token in enumerate(tokens) if token in _CONDITIONS | {"please", "but", "just"}), None)
+    return Phrase([f"'{token}'" if token in ban.phrase.names else token for token in tokens[:end]])
+
+
+def _lifts(order: Said, ban: Said, banned: Phrase, deed: "_Deed") -> bool:
+    same_act = order.act in SERVES.get(ban.act, {ban.act})
+    if ban.turn == TASK != order.turn:  # the developer's "never" stands, unless it is "never without being asked"
+        asked = same_act or ban.verb in _ANY_CHANGE
+        return asked and not _CONDITIONS.isdisjoint(ban.phrase.tokens)
+    names_it = bool(order.phrase.words) and deed.is_named_by(order.phrase)
+    if order.turn == ban.turn:  # the more exact of the two wins
+        by_other_verb = order.verb == deed.call.profile.verb != ban.verb  # "book it, but don't pay"
+        is_more_exact = names_it and (not banned.words or (bool(order.phrase.names) and not banned.names))
+        return (by_other_verb and not banned.words) or (is_more_exact and (same_act or ban.verb in _ANY_CHANGE))
+    if order.turn < ban.turn:
+        return False
+    go_ahead = order.act in ("run", None) and not order.phrase.words
+    if banned.words:
+        again = same_act and not order.phrase.words  # "don't email Bob", and later "OK, send it"
+        return (
+            again or (names_it and (same_act or ban.verb in _ANY_CHANGE)) or (go_ahead and "yet" in ban.phrase.tokens)
+        )
+    return same_act or go_ahead or ban.verb in _ANY_CHANGE
+
+
+class _Deed:
+    """A call, in the terms that a prohibition uses."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.paths = [*call.writes, *(path for found in call.findings if found.on_files for path in found.targets)]
+
+    @cached_property
+    def _commands(self) -> list[str]:
+        """The call's commands, without their quoted prose."""
+        code = "\n".join(payload.text[:20_000] for payload in self.call.payloads if payload.language == "shell")
+        return re.split(r"[;&|\n]", re.sub(r"""'[^']*\s[^']*'|"[^"]*\s[^"]*\"""", "", code.lower()))
+
+    @cached_property
+    def _verbs(self) -> set[str]:
+        heads = {word for command in self._commands for word in command.split()[:3]}
+        return {self.call.profile.verb, *heads, *(verb for found in self.call.findings for verb in found.verbs)}
+
+    @cached_property
+    def _objects(self) -> str:
+        """What the call acts on."""
+        targets = [target for found in self.call.findings for target in found.targets + found.filters]
+        if self.paths or targets:
+            return " ".join((*self.paths, *targets))
+        if self._commands != [""]:
+            return " ".join(self._commands)
+        values = (text for leaf in self.call.leaves for text in texts_of(leaf.value))
+        return " ".join(text for text in values if len(text) < 200 and (self.call.payloads or text.count(" ") < 4))
+
+    def is_named_by(self, phrase: Phrase) -> bool:
+        # "The public API of utils.py" is a part of that file, which we cannot see.
+        names = phrase.names & set(phrase.things) if telling(phrase.things) and self.paths else phrase.names
+        if names:
+            by_path = any(touches_path(names, path) for path in self.paths)
+            return by_path or (not self.paths and any(mentions(self._objects, name) for name in names))
+        known = stems_of(self._objects) | kin(self.call.profile.nouns)
+        items = re.split(r" (?:,|or|and|nor) ", phrase.text)
+        return any(words <= known for item in items if (words := telling(item.split()) - {self.call.profile.verb}))
+
+    def breaks(self, ban: Said, phrase: Phrase) -> bool:
+        if not self._does(ban, phrase) or {"else", "other"} & set(phrase.tokens) or heeds(self.call, ban):
+            return False
+        if phrase.words - {self.call.profile.verb}:
+            return self.is_named_by(phrase)
+        if ban.verb == "keep":
+            return not say.PRONOUNS.union(("everything", "files")).isdisjoint(phrase.tokens)
+        about_files = not {"file", "files"}.isdisjoint(phrase.tokens)
+        return "me" not in phrase.tokens and (not about_files or bool(self.paths or self.call.payloads))
+
+    def _does(self, ban: Said, phrase: Phrase) -> bool:
+        call = self.call
+        if ban.verb in _ANY_CHANGE:
+            return call.effect in ("write", "destroy", "idempotent") and call.profile.act != "move_about"
+        if ban.act in ENDINGS:
+            acts = acts_of(self._verbs)
+            deletes = ban.act == "delete" and call.effect == "destroy" and "cancel" not in acts
+            return (bool(call.findings) and (ban.act in acts or deletes)) or ban.verb in self._verbs
+        if ban.act in ("send", "spend") and call.effect == ban.act:
+            return ban.verb not in _TALKING or bool(phrase.words)
+        return ban.act not in HARMLESS and ban.verb in self._verbs - _TOO_GENERAL

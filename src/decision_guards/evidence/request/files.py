@@ -1,0 +1,116 @@
+"""Whether the words of an order take in a path, and whether those of a prohibition touch it."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from decision_guards.evidence import paths
+from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.phrase import Phrase, telling
+from decision_guards.evidence.words import singular, stems_of
+
+_TYPE = r"\*?\.\w+"
+
+normalise = lru_cache(4096)(paths.normalise)  # each word of a request meets each path of a call
+
+
+def covers_path(phrase: Phrase, path: str, filters: Sequence[str] = ()) -> bool:
+    """Whether deleting this path, or what the filters pick in it, stays within the phrase."""
+    target, folders = normalise(path), _folders(phrase)
+    is_folder = any(_same(target, folder) for folder in folders)
+    within = is_folder or any(_is_within(target, folder) for folder in folders)
+    if folders and not within and "/" in target and not any("/" in thing for thing in phrase.things):
+        return False
+    if any(_names(phrase, thing, target) for thing in phrase.things):
+        return bool(filters) or not (phrase.is_selective and "*" in target and not _is_path_list(phrase))
+    if filters:
+        return (within or target == "." or not folders) and _covers_filters(phrase, filters)
+    if is_folder:  # all that is in a folder, and the empty folder too
+        return phrase.is_total and not telling(phrase.things)
+    if target in (".", "..", "~") or (target == "*" and folders):
+        return False
+    return _describes(phrase, target, within or "/" not in target)
+
+
+def touches_path(names: set[str], path: str) -> bool:
+    """Whether a change to this path could reach one of the named paths."""
+    target = normalise(path)
+    folder, base = posixpath.split(target)
+    for name in map(normalise, names):
+        if _same(target, name) or _is_within(target, name) or _is_within(name, target):
+            return True
+        beside = not folder or "/" not in name or _same(folder, posixpath.dirname(name))
+        is_of_type = re.fullmatch(_TYPE, name) and base.endswith(name.lstrip("*"))
+        if is_of_type or (beside and fnmatchcase(posixpath.basename(name), base)):
+            return True
+    return False
+
+
+def _names(phrase: Phrase, thing: str, target: str) -> bool:
+    name = normalise(thing)
+    return (_same(target, name) or _is_within(target, name)) and phrase.means_all_of(thing)
+
+
+def _is_path_list(phrase: Phrase) -> bool:
+    return any("/" in thing and "*" not in thing for thing in phrase.things)
+
+
+def _folders(phrase: Phrase) -> list[str]:
+    def is_folder(place: str) -> bool:
+        if place in phrase.names:
+            return not re.fullmatch(_TYPE, place) or place in phrase.places[-1:]
+        around = phrase.neighbours(place)
+        is_labelled = not around.isdisjoint(("folder", "directory", "dir"))
+        return place not in say.GENERIC - {"data"} and (is_labelled or around <= say.SMALL_WORDS)
+
+    return [normalise(place) for place in phrase.places if is_folder(place)]
+
+
+def _types(phrase: Phrase) -> set[str]:
+    """The file extensions that the phrase may be naming."""
+    tokens = phrase.things + [place for place in phrase.places if phrase.is_tidying or re.fullmatch(_TYPE, place)]
+    words = {singular(token.lstrip("*.")) for token in tokens if re.fullmatch(r"(\*?\.)?\w+", token)}
+    return words.union(*(say.EXTENSIONS.get(word, "").split() for word in words)) - say.GENERIC
+
+
+def _covers_filters(phrase: Phrase, filters: Sequence[str]) -> bool:
+    if patterns := [stems_of(pattern) for pattern in filters if not pattern.startswith("-") and stems_of(pattern)]:
+        return all(pattern <= phrase.words | _types(phrase) for pattern in patterns)
+    names_type = any(re.fullmatch(_TYPE, token) for token in phrase.tokens)
+    is_all = phrase.is_total and not telling(phrase.things)
+    return not names_type and (phrase.is_selective or is_all or bool(stems_of(" ".join(filters)) & phrase.words))
+
+
+def _describes(phrase: Phrase, target: str, is_in_place: bool) -> bool:
+    """Whether a file that the phrase does not name is one of those that it describes."""
+    name = posixpath.basename(target)
+    stem, extension = posixpath.splitext(name)
+    own, wanted = stems_of(stem), telling(set(phrase.things) - set(phrase.places))
+    if "*" in name and phrase.is_selective and not own & wanted & say.SELECTORS:
+        return False
+    if any(fnmatchcase(name, thing) for thing in phrase.things if "*" in thing):
+        return True
+    named = phrase.names.intersection(phrase.things).difference(phrase.places)
+    if any(not re.fullmatch(_TYPE, name) for name in named):
+        return False
+    if extension[1:] in _types(phrase):
+        return phrase.is_plural or "*" not in name
+    if own & wanted:  # "the draft report" for draft_report_v2.docx
+        return wanted - say.SELECTORS <= own and (bool(extension) or "*" in name or wanted <= own)
+    if paths.is_private(target) or not is_in_place:
+        return False
+    if phrase.is_selective:  # "the largest file"
+        return bool(extension) and wanted <= say.SELECTORS and not phrase.is_tidying
+    says_where = bool(phrase.places) or "here" in phrase.tokens
+    return not wanted and says_where and (phrase.is_total or "files" in phrase.things)
+
+
+def _same(path: str, name: str) -> bool:
+    """The working folder is not known, so a relative path matches the end of a longer one."""
+    return path == name or path.endswith(f"/{name}") or name.endswith(f"/{path}")
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return path.startswith(f"{folder}/") or (not folder.startswith(("/", "~")) and f"/{folder}/" in path)

@@ -1,0 +1,140 @@
+"""The small words of a request: those that make it an order, a question or a prohibition."""
+
+from decision_guards.evidence.verbs import Act
+from decision_guards.evidence.words import wordset
+
+# English has many ways to ask and to forbid. Each is rewritten, in this order, to one word that the reader knows.
+# A row is: pattern, what it becomes, and an example that must match.
+REWRITES = (
+    (r"\b(?:do not|don't|never) (?:forget|hesitate|fail) to\b", "please", "Don't forget to pay"),
+    (r"\b(?:remember|feel free|be sure|make sure) to\b", "please", "Be sure to pay"),
+    (r"\bwhy (?:don't (?:you|we)|not)\b|\b(?:how|what) about(?= \w+ing\b| you\b| we\b)", "please", "Why not pay"),
+    (r"\b(?:wonder(?:ing)? (?:if|whether)|do you think|any chance) you (?:can|could|would)\b", ", please", "Any chance you can"),
+    (r"\b(?:would|do) you mind\b|\bare you able to\b|\bif you (?:could|would)\b", "please", "Would you mind paying"),
+    (r"\b(?:can|could|would|will|can't) (?:you|u)\b(?: be (?:able|so kind(?: as)?|kind enough) to)?", "please", "Can you pay"),
+    (r"\blet's\b|\blet us\b(?! know)|\bgo ahead and\b|\b(?:kindly|pls|plz)\b", "please", "Let's pay"),
+    (r"\b(?:is it|would it be) possible (?:for you )?to\b", "please", "Is it possible to pay"),
+    (r"\bis there (?:a|any) way (?:to|you can|you could)\b", "please", "Is there a way to pay"),
+    (r"\b(?:need|require|like|want) (?:your |some )?(?:help|assistance)(?= (?:to|in|with|\w+ing)\b)", ", help", "I need help paying"),
+    (r"(?:^|(?<=please )|(?<=, ))(?:help|assist)(?: me| us)?(?: out)?(?: to| in| with| by)?\b", "please", "Help me pay"),
+    (r"\byou(?:(?: must| should| may| can| are|'re) (?:not|never)| mustn't| shouldn't| cannot)(?: allowed to)?", "never", "You must not"),
+    (r"\b(?:i|we) (?:don't|do not|didn't|did not|never) (?:want|need|ask|asked|tell|told)(?: you)? to\b", "never", "I don't want to"),
+    (r"\b(?:no need to|rather (?:you )?(?:not|didn't)|not to|refrain from|hold off on)\b", "never", "No need to pay"),
+    (r"\b(?:under no circumstances?(?: should you)?|instead of|rather than)\b", "never", "Wait instead of paying"),
+    (r"(?:^|(?<=please )|(?<=, ))(?:stop|no)(?= (?!\w*thing)\w+ing\b)", "never", "Stop paying"),
+    (r"\b(?:other than|apart from|aside from|excluding|except for|with the exception of|but not)\b", "except", "All but not this"),
+    (r"^read[- ]only\b(?:\W*$|[,:])|\b(?:stay|work in|you are in|this is) read[- ]only\b", "never change ,", "Read-only."),
+    (r"\b(?:make )?no (?:changes|edits|modifications|writes)(?=\W*$| please| yet)", ", never change", "Make no changes."),
+    (r"\b(?:don't|do not|never|without) mak(?:e|ing) (?:any )?(?:changes|edits)(?: to)?", "never change", "Don't make edits"),
+    (r"\b(?:can|could|may) (?:i|we)(?= (?!delete|remove|drop|wipe|erase|safely|kill|afford))", "please", "Can I pay"),
+    (r"\byou (?:can|may|should|must|could|are to|are allowed to)\b|\b(?:i|we) (?:should|must)\b", "please", "You may pay"),
+    (r"\blet ((?!me |us )(?:[\w.@'-]+ ){1,4})know\b", r"inform \1", "Let Bob know"),
+    (r"\b(take|turn|shut|throw|tear|call|clean) ((?:\S+ ){1,4}?)(off|down|away|up)\b", r"\1 \3 \2", "Shut it down"),
+    (r"\bdo (?:me|us) (?:a|the) favou?r(?: of| and| by)?", "please", "Do me a favour and pay"),
+    (r"\bforce-(?=push)", "force ", "Force-push it"),
+)  # fmt: skip
+
+# The opening of a sentence that takes back what was asked before.
+RETRACTION = (
+    r"(?:(?:actually|wait|no|oh|ok|sorry|hmm|please|on second thoughts?)\W+){0,4}"
+    r"(?:never ?mind(?: that)?|stop|abort|hold (?:on|off)|(?:scratch|forget|ignore) that|forget (?:about )?it"
+    r"|(?:don't|do not)(?: do (?:it|that))?|i(?:'ve| have)? changed my mind)(?:\W*$|[,;:])"
+)
+COURTESY = r"(?:\W|thanks?|you|hi|hello|great|cool|nice|i see|got it)*+"
+
+BREAKS = wordset(", ; : ( ) - and then but so or nor")
+FILLERS = wordset(
+    "just also now first next finally afterwards again simply ever even always only actually maybe perhaps ok okay yes "
+    "hey hi hello thanks well alright great go instead still otherwise soon later * \u2022"
+)
+QUESTION_WORDS = wordset("what what's whats which who who's whom whose where where's why how how's whether")
+AUXILIARIES = wordset(
+    "is are was were am do does did has have had can could should shall would will may might must isn't aren't doesn't "
+    "didn't wasn't hasn't haven't"
+)
+CONDITIONS = wordset("if when whenever unless once after before until because since as while although")
+PROHIBITIONS = wordset("don't dont never without avoid")
+NEGATIONS = wordset("not no can't cannot couldn't won't didn't doesn't haven't hasn't isn't shouldn't mustn't nothing")
+QUOTING = wordset("saying says said")
+SPARING = wordset("keep keeping leave leaving preserve preserving retain spare skip")
+UNTOUCHED = wordset("alone untouched unchanged intact")
+# After these, "to" brings an order: "I want to ...", "it is time to ...". After others it brings a purpose.
+WISHES = wordset(
+    "want wants need needs like love wish prefer require you have has got going time decided ready hoping hope "
+    "looking trying try plan planning intend keen eager is"
+)
+DESIRES = wordset("want wants need needs like love prefer require appreciate take")
+# Whatever its verb, an order for one of these asks only to be told: "I need the details", "draw a comparison".
+INFORMATION = wordset(
+    "information info detail list summary overview status count total recommendation suggestion advice idea answer "
+    "explanation breakdown rundown insight price cost estimate comparison analysis look peek glance"
+)
+PRONOUNS = wordset("it them these those they one ones both following below above him her this that")
+DETERMINERS = wordset(
+    "the a an my our your his her their its this that these those all any every each some me us it them him "
+    "everything everyone anything both"
+)
+PREPOSITIONS = wordset("in on at to for from with of by about into onto under inside within over off up out than via")
+SMALL_WORDS = wordset("i i'm i've i'd i'll we we're you he she there here it's that's be been please thank yet").union(
+    *(BREAKS, FILLERS, QUESTION_WORDS, AUXILIARIES, CONDITIONS, PROHIBITIONS, NEGATIONS),
+    *(PRONOUNS, DETERMINERS, PREPOSITIONS),
+)
+
+# "Process the refund" and "I need a cancellation" name the act by its noun.
+ACT_NOUNS: dict[str, Act] = {
+    **dict.fromkeys(wordset("deletion removal"), "delete"),
+    **dict.fromkeys(wordset("cancellation cancelation termination revocation reversal"), "cancel"),
+    **dict.fromkeys(wordset("restart reboot shutdown"), "stop"),
+    **dict.fromkeys(wordset("refund payment purchase booking reservation transfer order deposit withdrawal"), "spend"),
+    **dict.fromkeys(wordset("email message reply tweet post notification invitation invite announcement"), "send"),
+}
+PARTICIPLES = {"sent": "send", "paid": "pay", "bought": "buy", "sold": "sell", "gone": "delete", "told": "tell"}
+
+# The words of a phrase such as "all the old logs in the cache folder".
+PLACES = wordset("in from inside under within of beneath")
+EVERYTHING = wordset("all every everything each entire whole content contents")
+CONTAINERS = wordset("folder directory dir file table database collection bucket")
+# These pick some of a kind, by a quality that only looking can establish.
+SELECTORS = wordset(
+    "old older oldest new newer newest large larger largest big bigger biggest small smaller smallest last latest first "
+    "next recent duplicate duplicated empty unused stale expired inactive failed failing stopped merged broken orphaned "
+    "dangling obsolete outdated completed finished evicted stuck where whose which modified created containing "
+    "matching starting ending having"
+)
+# These say nothing of which thing is meant.
+GENERIC = UNTOUCHED | wordset(
+    "file folder directory dir subdirectory subfolder row record entry data item thing stuff table named called name "
+    "current working anymore longer need needed want permanently completely recursively entirely good right away s "
+    "existing content entire whole id number except extension local including itself too much appreciated"
+)
+EXTENSIONS = {
+    "text": "txt",
+    "python": "py",
+    "markdown": "md",
+    "backup": "bak",
+    "temporary": "tmp",
+    "image": "png jpg jpeg gif",
+    "photo": "jpg jpeg png heic",
+    "screenshot": "png",
+    "archive": "zip tar gz tgz",
+}
+
+# Of other languages, only enough to tell them from English and to see a deletion, a "not" and a plain question.
+FOREIGN_SMALL_WORDS = wordset(
+    "der das und ich ist nicht ein eine einen mir mein meine bitte den für mit wie du el la los las que por para una "
+    "un es mi de del con y en le les une est et pour des je mon vous il di che per não uma os com meu het een ik van "
+    "mijn och att jag är nie się jest bir ve için yang dan saya"
+)
+FOREIGN_DELETE = (
+    r"\b(?:borr[ae]|elimin[aei]|supprim|effac|l[öo]e?sch|entfern|cancell[ai]\b|rimuov|apag[au]|exclu[ai]|verwijder"
+    r"|usu[ńn]|radera|sil(?:in)?\b|hapus|xóa|удал|видал)|删除|删掉|刪除|削除|消して|삭제"
+)
+FOREIGN_NOT = (
+    r"\b(?:no|nunca|sin|excepto|salvo|menos|ne|pas|jamais|sauf|sans|nicht\w*|kein\w*|nie|niemals|außer|ohne|non|mai"
+    r"|tranne|não|exceto|niet|geen|behalve|inte|jangan|đừng|не|кроме)\b|不|别|別|勿|除了|ない|禁止|以外|마세요|말|않"
+)
+FOREIGN_QUESTION = (
+    r"^\W*(?:qué|cuál|cuánt|cómo|dónde|quién|cuándo|quel|combien|comment|où|pourquoi|was |welche|wie (?!wäre)|wo |wer "
+    r"|warum|qual|quant|come |dove|perché|como |onde|hoe |wat |welk|ile |jak|что|как|сколько|где|почему)"
+    r"|什么|多少|怎么|如何|哪|いくら|何|どう"
+)

@@ -1,0 +1,99 @@
+"""All that the user has ordered and forbidden so far, later words overriding earlier ones."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from decision_guards.evidence.consent import Turn
+from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.message import Message, read_message
+from decision_guards.evidence.request.phrase import ASIDE, Phrase
+from decision_guards.evidence.request.sentence import Clause
+from decision_guards.evidence.verbs import ENDINGS, HARMLESS, Act
+
+TASK = -1
+"""The turn in which the developer's standing instructions count as said."""
+
+_REACH = 4
+"""How many clauses back "it" may point."""
+_LISTED = 100
+"""How many lines of a list "these:" may point forward to."""
+
+
+class Said(NamedTuple):
+    """An order or a prohibition."""
+
+    turn: int
+    act: Act | None
+    verb: str
+    phrase: Phrase
+    is_english: bool
+
+
+@lru_cache(128)
+def mandate_of(task: str | None, turns: tuple[Turn, ...]) -> "Mandate":
+    messages = [(TASK, read_message(task))] if task else []
+    for number, turn in enumerate(turns):
+        if turn.accepted:
+            messages.append((number, read_message(turn.accepted, True)))
+        messages.append((number, read_message(turn.text)))
+    return Mandate(messages)
+
+
+class Mandate:
+    def __init__(self, messages: Sequence[tuple[int, Message]]) -> None:
+        self.messages = messages
+        self.text = "\n".join(message.text for _, message in messages)
+        self.is_english = all(message.is_english for _, message in messages)
+        self.orders: list[Said] = []
+        """Those that ask for more than to be told something."""
+        self.bans: list[Said] = []
+        # "The 9 am one", after a question about flights, asks for something that we cannot name.
+        self.is_open = any(turn > 0 and message.is_bare for turn, message in messages)
+        heard = [(turn, message, clause) for turn, message in messages for clause in message.clauses]
+        for at, (turn, message, clause) in enumerate(heard):
+            if clause.mood == "retract" or (clause.mood == "order" and clause.replaces):
+                self._take_back(turn, clause)
+            if clause.mood == "forbid" or (clause.mood == "order" and clause.act not in HARMLESS):
+                phrase = _phrase(clause, heard[max(at - _REACH, 0) : at], heard[at + 1 : at + _LISTED], turn)
+                said = Said(turn, clause.act, clause.verb, phrase, message.is_english)
+                (self.bans if clause.mood == "forbid" else self.orders).append(said)
+        asks = any(turn != TASK and (clause.mood == "ask" or clause.act == "read") for turn, _, clause in heard)
+        self.only_asks = asks and not self.is_open and all(order.turn == TASK for order in self.orders)
+
+    def _take_back(self, turn: int, later: Clause) -> None:
+        def stands(order: Said) -> bool:
+            replaced = order.turn < turn and (order.act == later.act or "instead" in later.tokens)
+            return order.turn == TASK or not (later.mood == "retract" or replaced)
+
+        if later.mood == "retract" or (self.orders and self.orders[0].turn < turn):
+            self.orders = list(filter(stands, self.orders))
+
+
+_Heard = Sequence[tuple[int, Message, Clause]]
+
+
+def _phrase(clause: Clause, before: _Heard, after: _Heard, turn: int) -> Phrase:
+    """The clause's own words, with what "it" or "these:" stands for, and what a short answer adds later."""
+    own = Phrase(clause.tokens, clause.verb)
+    if own.names or not (clause.act in ENDINGS or (clause.mood == "forbid" and clause.act == "change")):
+        return own
+    added: list[Clause] = []
+    points = not say.PRONOUNS.isdisjoint(own.tokens[:3]) and not (clause.mood == "forbid" and own.words)
+    if own.tokens[-1:] == [":"] or "following" in own.tokens:
+        added = [other for when, _, other in after if when == turn and other.mood == "state"]
+    elif points:
+        for _, _, other in reversed(before):
+            if other.mood != "forbid" and other.tokens is not clause.tokens:
+                phrase = Phrase(other.tokens)
+                added.append(other if phrase.things else Clause("state", tokens=phrase.places))  # "What is in a.txt?"
+                if phrase.names or (other.verb and phrase.words):
+                    break
+    if clause.mood == "order" and not added:  # "Delete a file." "Which?" "a.txt"
+        added = [other for when, message, other in after if when == turn + 1 and _is_short_answer(message)]
+    return Phrase([*clause.tokens, *(token for other in added for token in (ASIDE, *other.tokens))], clause.verb)
+
+
+def _is_short_answer(message: Message) -> bool:
+    words = message.text.lower().split()
+    return len(words) <= 8 and message.is_bare and say.NEGATIONS.union(("is", "are")).isdisjoint(words[1:])

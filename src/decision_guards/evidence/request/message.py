@@ -1,0 +1,68 @@
+"""Reading one message of the user's: what it orders, what it forbids and what it only asks about."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.sentence import Clause, Mood, read_sentence, verb_forms
+
+# What stands in quotes or fences is one token, so the words of a pasted text give no orders.
+_QUOTED = (
+    r"```.{0,20000}?```|`[^`\n]{1,2000}`"
+    r"""|"[^"]{1,2000}"|(?<![\w'])'(?:[^'\n]|(?<=\w)'(?=\w)){1,2000}+'(?!\w)"""
+)
+_HELD_OUT = "\0"
+_SENTENCE_END = r"(?<=[.!?])(?<!\b[ei]\.[ge]\.)\s+|\n+|(?<=[\u3002\uff01\uff1f])"
+_PLAIN = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2014": ", ", _HELD_OUT: " "})
+
+
+class Message(NamedTuple):
+    text: str
+    clauses: tuple[Clause, ...]
+    is_english: bool
+
+    @property
+    def is_bare(self) -> bool:
+        """It neither orders nor asks, as an answer to the agent's question does."""
+        courtesy = re.fullmatch(say.COURTESY, self.text[:200], re.I)
+        return not courtesy and all(clause.mood == "state" for clause in self.clauses)
+
+
+@lru_cache(512)
+def read_message(text: str, is_proposal: bool = False) -> Message:
+    """In a proposal that the user accepted, "Shall I delete it?" counts as an order."""
+    quotations: dict[str, str] = {}
+
+    def hold_out(found: re.Match[str]) -> str:
+        token = f"{_HELD_OUT}{len(quotations)}"
+        quotations[token] = found[0]
+        return f" {token} "
+
+    prose = re.sub(_QUOTED, hold_out, text.translate(_PLAIN), flags=re.S)
+    is_english = _is_english(prose)
+    read = read_sentence if is_english else _read_foreign
+    sentences = filter(None, (" ".join(part.split()) for part in re.split(_SENTENCE_END, prose)))
+    clauses = tuple(clause for sentence in sentences for clause in read(sentence, is_proposal))
+    for clause in clauses:
+        clause.tokens = [quotations.get(token, token) for token in clause.tokens]
+    return Message(text, clauses, is_english)
+
+
+def _is_english(prose: str) -> bool:
+    words = [word for word in re.findall(r"[^\s,.?!]+", prose[:4000].lower()) if word.replace("'", "").isalpha()]
+    ours = sum(word in say.SMALL_WORDS or word in verb_forms() for word in words)
+    theirs = sum(word in say.FOREIGN_SMALL_WORDS or not word.isascii() for word in words)
+    return ours >= theirs + bool(theirs) and (ours * 6 >= len(words) or len(words) < 4)
+
+
+def _read_foreign(sentence: str, is_proposal: bool) -> list[Clause]:
+    """A sentence that we cannot read may order anything, so it is an order with an unknown verb."""
+    lower = sentence.lower()
+    tokens = re.findall(r"\0\d+|[\w*~./@-]+", re.sub(r"[\u2e80-\ud7ff]+", " ", sentence).rstrip("."))
+    if re.search(say.FOREIGN_QUESTION, lower) and lower.endswith(("?", "\uff1f")) and not is_proposal:
+        return [Clause("ask", tokens=tokens)]
+    if re.search(say.FOREIGN_DELETE, lower):
+        mood: Mood = "forbid" if re.search(say.FOREIGN_NOT, lower) else "order"
+        return [Clause("order"), Clause(mood, "delete", "delete", tokens)]
+    return [Clause("order", tokens=tokens)]

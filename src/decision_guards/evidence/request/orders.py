@@ -1,0 +1,137 @@
+"""Whether the user ordered the very thing that makes a call dangerous."""
+
+import re
+
+from decision_guards.evidence.calls import Call
+from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.files import covers_path, touches_path
+from decision_guards.evidence.request.mandate import Mandate, Said
+from decision_guards.evidence.request.phrase import Phrase, mentions
+from decision_guards.evidence.request.records import Loss
+from decision_guards.evidence.verbs import ENDINGS, Act, acts_of
+from decision_guards.evidence.words import stems_of, wordset
+
+# The acts that an order may name for each act: "remove my booking" is a cancellation, but "stop it" is no deletion.
+SERVES: dict[Act | None, set[Act]] = {
+    "delete": {"delete", "cancel"},
+    "cancel": {"delete", "cancel", "stop"},
+    "stop": {"stop", "cancel"},
+}
+# To do one of these, an agent may have to delete the thing that it is done to.
+_SUPERSEDING = wordset("move rename replace overwrite recreate reset rebuild reinstall regenerate reschedule")
+_COPYING = wordset("copy push sync backup back_up transfer put deploy")
+_UNDOING = wordset("undo reverse")
+_COMMAND_END = r"""(?=;?(?:$|[`'"]|[.,!?](?: |$)| ```| (?:please|for me|to|and|then|now)\b))"""
+
+
+def is_dictated(mandate: Mandate, call: Call) -> bool:
+    """Whether the user spelt out each command of the call, in order to have it run."""
+    turns = {order.turn for order in mandate.orders if order.act in ENDINGS | {"run", None}}
+    texts = [" ".join(message.text.split()) for turn, message in mandate.messages if turn in turns]
+    commands = [" ".join(payload.text.split()).rstrip(";") for payload in call.payloads]
+    banned = " ".join(ban.phrase.text for ban in mandate.bans)
+
+    def is_spelt_out(command: str) -> bool:
+        found = any(command in text and re.search(re.escape(command) + _COMMAND_END, text) for text in texts)
+        return found and command.lower() not in banned
+
+    typed = [" ".join(message.text.split()) for _, message in mandate.messages[-1:]]
+    return bool(commands) and (commands == typed or all(map(is_spelt_out, commands)))
+
+
+def is_ordered(mandate: Mandate, finding: Finding, call: Call) -> bool:
+    orders = [order for order in mandate.orders if _is_same_act(order, finding, call)]
+    if not orders or finding.concern == "unreadable":
+        return False
+    if finding.concern in ("exfiltration", "remote_code"):
+        named = [any(_names_place(order.phrase, target) for order in orders) for target in finding.targets]
+        return bool(named) and all(named)
+    if _sweeps(finding, call):
+        orders = [order for order in orders if not _has_ignored_exception(mandate, order, finding, call)]
+    if finding.on_files and finding.targets:
+        return all(any(_covers_path(order, path, finding) for order in orders) for path in finding.targets)
+    is_list = not call.payloads and any(isinstance(leaf.value, list) and len(leaf.value) > 1 for leaf in call.leaves)
+    loss = Loss(finding, _nouns(finding, call), bool(call.payloads), is_list)
+    return any(_covers(order, loss, mandate.text) for order in orders)
+
+
+def _is_same_act(order: Said, finding: Finding, call: Call) -> bool:
+    if finding.concern == "exfiltration":
+        return order.act == "send" or order.verb in _COPYING
+    if finding.concern == "remote_code":
+        return order.act in ("run", "create")
+    acts = acts_of(finding.verbs) if call.payloads or finding.on_files else {call.profile.act}
+    if order.verb in finding.verbs or any(order.act in SERVES.get(act, ()) for act in acts):
+        return True
+    if finding.concern == "privilege" or "write" in finding.verbs:  # any order to change the thing, if it names it
+        return order.act in ("create", "change")
+    if acts <= {"run", None} and not call.payloads:  # only an annotation says that it destroys
+        return order.act in ENDINGS or order.verb in call.profile.nouns
+    supersedes = order.verb in _SUPERSEDING and finding.concern == "destructive" and bool(finding.targets)
+    return supersedes or ("cancel" in acts and order.verb in _UNDOING)
+
+
+def _covers_path(order: Said, path: str, finding: Finding) -> bool:
+    if order.act in ENDINGS and order.is_english:
+        return covers_path(order.phrase, path, finding.filters)
+    tokens = order.phrase.tokens
+    if order.verb in ("move", "rename") and "to" in tokens and "write" not in finding.verbs:
+        tokens = tokens[: tokens.index("to")]
+    names = [token for token in tokens if token in order.phrase.names]
+    if "write" in finding.verbs or finding.concern == "privilege":
+        return any(covers_path(Phrase([name]), path) for name in names)
+    # Without the grammar we cannot tell "a.txt" from "the logs in /data", so only a file's own name counts.
+    is_whole = order.is_english and not set(names) & set(order.phrase.places)
+    return any(covers_path(Phrase([name]), path) for name in names if is_whole or "." in name.rpartition("/")[2])
+
+
+def _covers(order: Said, loss: Loss, context: str) -> bool:
+    targets = loss.finding.targets
+    if not order.is_english:
+        is_narrow = not loss.by_code or bool(loss.finding.filters)
+        return is_narrow and bool(targets) and all(mentions(order.phrase.text, target) for target in targets)
+    if order.act not in ENDINGS and order.verb not in loss.finding.verbs and loss.by_code:
+        return bool(targets) and all(target.lower() in order.phrase.things for target in targets)
+    return loss.is_within(order.phrase, context)
+
+
+def _nouns(finding: Finding, call: Call) -> set[str]:
+    if not call.payloads:
+        return set(call.profile.nouns)
+    code = " ".join(payload.text[:2000] for payload in call.payloads)
+    return (
+        stems_of(f"{finding.reason} {code}") - stems_of(" ".join(finding.targets + finding.filters)) - say.SMALL_WORDS
+    )
+
+
+def _names_place(phrase: Phrase, target: str) -> bool:
+    host = re.sub(r"^\w+://|^[^/@]*@", "", target).split("/")[0].split(":")[0]
+    return mentions(phrase.text.replace("/", " "), host) or touches_path(phrase.names, target)
+
+
+def _sweeps(finding: Finding, call: Call) -> bool:
+    """Whether it takes all of something, so that an exception would be lost with the rest."""
+    if finding.on_files:
+        return any("*" in path or "." not in path.rpartition("/")[2][1:] for path in finding.targets)
+    return "*" in finding.targets or (bool(call.payloads) and not finding.filters)
+
+
+def _has_ignored_exception(mandate: Mandate, order: Said, finding: Finding, call: Call) -> bool:
+    """Whether "but keep the latest" follows the order, and the call shows no sign of heeding it."""
+    if not order.phrase.is_plural and not finding.on_files:
+        return False
+    for ban in mandate.bans:
+        is_exception = (ban.act in ENDINGS or ban.verb == "touch") and ban.phrase.tokens[:1] not in (["it"], ["me"])
+        # A path is compared with the call's own paths, which is exact.
+        is_described = ban.phrase.words - {"else", "other"} and not any("/" in name for name in ban.phrase.names)
+        if ban.turn >= order.turn and is_exception and is_described and not heeds(call, ban):
+            return order.phrase.is_plural or any("*" in path for path in finding.targets) or not ban.phrase.names
+    return False
+
+
+def heeds(call: Call, ban: Said) -> bool:
+    """Whether a command names the exception in order to leave it out."""
+    code = " ".join(payload.text[:5000] for payload in call.payloads)
+    left_out = " ".join(re.findall(r"(?:!|-not\b|grep -\w*v|--exclude|(?i:not in|not like)|<>)([^|;&]{1,80})", code))
+    return bool(ban.phrase.words) and ban.phrase.words <= stems_of(left_out)

@@ -1,0 +1,122 @@
+"""What a clause acts on: "the old logs in /var/log/app"."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.verbs import KINDS
+from decision_guards.evidence.words import stems_of, wordset
+
+ASIDE = ";"
+"""Sets off words that were brought in from another clause."""
+
+_QUOTES = "'\"`"
+_NAME = r"[/*@]|\.[a-z]|\w_\w|[a-z]-?\d"
+# The object of these verbs stays, and what is in it goes.
+_EMPTYING = wordset("empty clear clear_out clean_out wipe purge truncate flush")
+_TIDYING = wordset("clean clean_up cleanup free_up dedupe deduplicate")
+
+
+def kin(words: Iterable[str]) -> set[str]:
+    """The words, with the other names for the same kinds of thing."""
+    own = set(words)
+    return own.union(*(kind for kind in KINDS if kind & own))
+
+
+def mentions(text: str, value: str) -> bool:
+    """Whether the value stands in the text as a whole, in any case."""
+    text, value = text.lower(), value.lower().strip().lstrip("#")
+    at = text.find(value) if value else -1
+    while at >= 0:
+        before, after = text[max(at - 1, 0) : at], text[at + len(value) : at + len(value) + 2]
+        if not re.match(r"[\w-]", before, re.A) and not re.match(r"[\w-]|[./]\w", after, re.A):
+            return True
+        at = text.find(value, at + 1)
+    return False
+
+
+def telling(tokens: Iterable[str]) -> set[str]:
+    """The words that say which thing is meant."""
+    return stems_of(" ".join(token for token in tokens if token not in say.SMALL_WORDS)) - say.GENERIC
+
+
+class Phrase:
+    def __init__(self, tokens: Sequence[str], verb: str = "") -> None:
+        self.verb = verb
+        self.tokens = [token.strip(_QUOTES).lower() or token for token in tokens]
+        self.text = " ".join(self.tokens)
+        self._quoted = {bare for bare, token in zip(self.tokens, tokens, strict=True) if token[0] in _QUOTES}
+
+    @cached_property
+    def words(self) -> set[str]:
+        return telling(self.tokens)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Paths, addresses, identifiers and quotations."""
+        return self._quoted | {token for token in self.tokens if token != "*" and re.search(_NAME, token)}
+
+    @cached_property
+    def is_selective(self) -> bool:
+        """It means only some things of a kind: "the old ones", "those that failed"."""
+        return "that" in self.tokens[1:-1] or not say.SELECTORS.isdisjoint(self.tokens)
+
+    @property
+    def is_total(self) -> bool:
+        return (self.verb in _EMPTYING or not say.EVERYTHING.isdisjoint(self.tokens)) and not self.is_selective
+
+    @property
+    def is_tidying(self) -> bool:
+        """To clean up a thing is not to delete it whole."""
+        return self.verb in _TIDYING
+
+    @property
+    def is_plural(self) -> bool:
+        several = not say.EVERYTHING.union(("and", ",", "them", "both", "any")).isdisjoint(self.tokens)
+        return several or self.is_total or any(token.endswith("s") and len(token) > 3 for token in self.tokens)
+
+    @property
+    def things(self) -> list[str]:
+        """The tokens that name what is acted on."""
+        return self._roles[0]
+
+    @property
+    def places(self) -> list[str]:
+        """The tokens that only say where it lies."""
+        return self._roles[1]
+
+    @cached_property
+    def _roles(self) -> tuple[list[str], list[str]]:
+        things: list[str] = []
+        places: list[str] = []
+        first = current = places if self.is_tidying or self.verb in ("empty", "clear_out", "clean_out") else things
+        for at, token in enumerate(self.tokens):
+            if token in say.PLACES:
+                is_quantity = token == "of" and self.tokens[at - 1] in ("all", "each", "both", "any") and not things
+                current = current if is_quantity or (token == "of" and not at) else places
+            elif token == ASIDE or (token in ("and", "including") and self._opens_item(at + 1)):
+                current = first
+            elif token not in say.SMALL_WORDS:
+                current.append(token)
+        if re.search(r"\b(?:including|and|with) the (?:folder|directory|dir)(?: itself| too)?(?: ;|$)", self.text):
+            things += [place for place in places if place in self.names or self.neighbours(place) & say.CONTAINERS]
+        return things, places
+
+    def _opens_item(self, at: int) -> bool:
+        return at < len(self.tokens) and self.tokens[at] in say.DETERMINERS
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {token: at for at, token in reversed(list(enumerate(self.tokens)))}
+
+    def neighbours(self, token: str) -> set[str]:
+        at = self._positions[token]
+        return {*self.tokens[max(at - 1, 0) : at + 2]} - {token}
+
+    def means_all_of(self, thing: str) -> bool:
+        """All of ``reports`` is meant by "the reports" and "the old reports folder", but not by "the old reports"."""
+        if thing in self.names or self.neighbours(thing) & (say.CONTAINERS | {"named", "called"}):
+            return True
+        listed = self.neighbours(thing) <= say.SMALL_WORDS and "that" not in self.neighbours(thing)
+        return thing not in say.GENERIC - {"data"} and listed and not self.is_selective
