@@ -48,13 +48,16 @@ class Activity:
         entry = self._ledger.get(query.get("id", ""))
         if entry is None:
             raise ValueError("The ledger has no such verdict.")
-        record = entry.to_record()
-        return {**record, **_row(entry), "args": shown(record.get("args"))}
+        return in_full(entry)
 
     def mark(self, body: dict[str, Any]) -> dict[str, Any]:
         mark = _Mark.model_validate(body)
         self._ledger.label(mark.id, mark.right, by=person())
         return self.detail({"id": mark.id})
+
+
+def in_full(entry: Entry) -> dict[str, Any]:
+    return {**entry.to_record(), **_row(entry), "args": shown(entry.verdict.args)}
 
 
 def _row(entry: Entry) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from decision_guards.console.activity import Activity
 from decision_guards.console.events import Events
 from decision_guards.console.reviews import Reviews
 from decision_guards.console.security import Doorkeeper
+from decision_guards.console.trust import Trust
 from decision_guards.console.web import route
 from decision_guards.console.workbench import Workbench
 from decision_guards.ledger import Ledger
@@ -47,7 +48,8 @@ class Console:
 
         mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
         page = (_STATIC / "index.html").read_text(encoding="utf-8").replace("{static}", f"/static/{token}")
-        activity, reviews, workbench = Activity(ledger), Reviews(ledger), Workbench(decider, chat_model)
+        activity, reviews, trust = Activity(ledger), Reviews(ledger), Trust(ledger)
+        workbench = Workbench(decider, chat_model)
         routes = [
             Route("/", lambda request: HTMLResponse(page)),
             Mount(f"/static/{token}", StaticFiles(directory=_STATIC)),
@@ -58,6 +60,8 @@ class Console:
             route("GET", "verdict", activity.detail),
             route("POST", "mark", activity.mark),
             route("POST", "answer", reviews.answer),
+            route("GET", "trust", trust.describe),
+            route("POST", "promote", trust.promote),
             route("GET", "workbench", workbench.describe),
             route("POST", "decide", workbench.decide),
             route("POST", "explain", workbench.explain),

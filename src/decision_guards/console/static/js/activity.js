@@ -7,7 +7,7 @@ import { VerdictList } from "./verdict-list.js";
 import { VerdictPanel } from "./verdict-panel.js";
 
 const filters = { guard: "", tool: "", action: "", thread: "" };
-const tiles = h("dl.tiles");
+const tiles = h("dl.tiles", tile("Verdicts", "…"));
 const selects = ["guard", "tool", "action"].map((name) =>
   h(
     "select",

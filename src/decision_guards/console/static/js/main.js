@@ -4,9 +4,10 @@ import { get } from "./api.js";
 import { fill } from "./dom.js";
 import * as live from "./live.js";
 import * as reviews from "./reviews.js";
+import * as trust from "./trust.js";
 import * as workbench from "./workbench.js";
 
-const views = { activity, reviews, workbench };
+const views = { activity, reviews, trust, workbench };
 const byId = (id) => document.getElementById(id);
 
 function route() {

@@ -11,6 +11,7 @@ export const tone = (word) => Object.keys(TONES).find((name) => TONES[name].incl
 export const badge = (word, colour = tone(word)) => h(`span.badge.${colour}`, word);
 
 export const number = (value) => value.toLocaleString("en");
+export const percent = (share) => share.toLocaleString("en", { style: "percent", maximumFractionDigits: 1 });
 export const duration = (seconds) =>
   seconds >= 1 ? `${seconds.toFixed(1)} s` : `${(seconds * 1000).toFixed(seconds < 0.01 ? 2 : 0)} ms`;
 

@@ -11,7 +11,15 @@ function answer(name, given) {
   return h("div.group", h("p", name, ": ", h("b", given.choice ?? given.score?.toFixed(2))), distribution(given));
 }
 
-/** What each tier said, or whatever else a judge reported, as flat names and values. */
+/** What each tier said of one question, if the decider is made of tiers. */
+function tiers(trail) {
+  if (!Array.isArray(trail?.tiers)) return null;
+  const said = ({ tier, answer, error }) =>
+    `${tier}: ${error ?? answer.toFixed?.(2) ?? answer}${tier === trail.settled_by ? " (used)" : ""}`;
+  return h("p.muted.small", trail.tiers.map(said).join(" · "));
+}
+
+/** Whatever a judge reported, as flat names and values. */
 function flatten(value, path = []) {
   if (value === null || typeof value !== "object") return [[path.join(" › "), String(value)]];
   return Object.entries(value).flatMap(([key, inner]) => flatten(inner, [...path, key]));
@@ -86,7 +94,7 @@ export class VerdictPanel {
       answers.length > 0 &&
         group(
           "The decider's answers",
-          answers.map(([name, given]) => answer(name, given)),
+          answers.map(([name, given]) => [answer(name, given), tiers(verdict.provenance?.[name])]),
         ),
       group(
         "Details",
@@ -110,7 +118,7 @@ export class VerdictPanel {
           ],
         ]),
       ),
-      provenance.length > 0 && group("Provenance", facts(provenance)),
+      provenance.length > 0 && h("details", h("summary", "Provenance"), facts(provenance)),
     ).hidden = false;
     if (this.#marks.includes(focused)) focused.focus();
   }
