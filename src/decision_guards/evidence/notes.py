@@ -11,6 +11,12 @@ MAX_DEPTH: Final = 48
 
 # Weakest first. "Unknown" outranks "write", since an unknown part may do more than write.
 _STRENGTH: Final[tuple[Effect | None, ...]] = ("read", "idempotent", "write", None, "send", "spend", "destroy")
+_EFFECT_OF: Final[dict[str, Effect]] = {
+    "destructive": "destroy",
+    "disruptive": "write",
+    "exfiltration": "send",
+    "privilege": "write",
+}
 
 
 class LimitError(Exception):
@@ -55,19 +61,8 @@ class Notes:
         self._depth -= 1
 
     def reading(self) -> Reading:
-        return Reading(_STRENGTH[self._strength], _unique(self.findings), tuple(dict.fromkeys(self.creates)))
-
-
-_EFFECT_OF: Final[dict[str, Effect]] = {
-    "destructive": "destroy",
-    "disruptive": "write",
-    "exfiltration": "send",
-    "privilege": "write",
-}
-
-
-def _unique(findings: list[Finding]) -> tuple[Finding, ...]:
-    return tuple(dict.fromkeys(findings))
+        findings, creates = dict.fromkeys(self.findings), dict.fromkeys(self.creates)
+        return Reading(_STRENGTH[self._strength], tuple(findings), tuple(creates))
 
 
 def take_notes(size: int, read: Callable[[Notes], object]) -> Reading:
@@ -77,8 +72,9 @@ def take_notes(size: int, read: Callable[[Notes], object]) -> Reading:
         if size > MAX_CHARACTERS:
             raise LimitError(f"it is longer than {MAX_CHARACTERS:,} characters")
         read(notes)
-    except LimitError as limit:
-        notes.findings.append(Finding("unreadable", f"It cannot be checked: {limit}."))
+    except (LimitError, RecursionError) as limit:
+        why = limit if isinstance(limit, LimitError) else "it is nested too deeply"
+        notes.findings.append(Finding("unreadable", f"It cannot be checked: {why}."))
         notes.effect(None)
     return notes.reading()
 

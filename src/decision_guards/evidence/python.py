@@ -3,46 +3,33 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
 from typing import Final
 
 from decision_guards.evidence import paths
 from decision_guards.evidence.findings import Finding, Reading
 from decision_guards.evidence.notes import LimitError, Notes, shown, take_notes
+from decision_guards.evidence.python_values import CLIENTS, Values, in_order
 from decision_guards.evidence.shell import scan_shell
+from decision_guards.evidence.shell.command import words
 from decision_guards.evidence.sql import scan_sql
 
 _FILENAME: Final = "<code under review>"
-# Compiling warns of such things as odd escapes in strings. The code is not the application's, so neither is the warning.
+# Parsing warns of such things as odd escapes. The code is not the application's, so neither is the warning.
 warnings.filterwarnings("ignore", module=_FILENAME)
 
-_UNKNOWN: Final = "$UNKNOWN"
-"""Stands for a part of a text that is only known at run time."""
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_DELETES: Final = _names("os.remove os.unlink os.truncate shutil.rmtree distutils.dir_util.remove_tree")
-_RUNS: Final = _names("""os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output
+_DELETES: Final = words("os.remove os.unlink os.truncate shutil.rmtree distutils.dir_util.remove_tree")
+_RUNS: Final = words("""os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output
     subprocess.Popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell pexpect.run
     pexpect.spawn pty.spawn get_ipython.system get_ipython.getoutput""")
-_COPIES: Final = _names("shutil.copy shutil.copy2 shutil.copyfile shutil.move os.rename os.replace")
-_QUERIES: Final = _names("execute executemany executescript exec_driver_sql sql query read_sql read_sql_query")
-# Calls whose value, as text, is that of their first argument.
-_SAME_TEXT: Final = _names(
-    "str expanduser expandvars abspath realpath normpath fspath text dedent glob iglob sorted list"
-)
+_COPIES: Final = words("shutil.copy shutil.copy2 shutil.copyfile shutil.move os.rename os.replace")
+_QUERIES: Final = words("execute executemany executescript exec_driver_sql sql query read_sql read_sql_query")
 # Methods of database and cloud clients that destroy, whatever object they are called on.
 _DESTROYING_METHOD: Final = re.compile(
-    r"drop_(?:all|database|collection|table)|flush(?:all|db)|delete_many|terminate_instances"
-    r"|delete_(?:bucket|objects?|table|db_\w+|cluster|stack|volume|snapshot|collection|index|namespace\w*|user|dataset)"
+    r"drop_(?:all|database|collection|table)|flush(?:all|db)|terminate_instances|delete_(?:many|bucket|objects?|table"
+    r"|db_\w+|cluster|stack|volume|snapshot|collection|index|namespace\w*|user|dataset)"
 )
-_CLIENTS: Final = ("requests.", "httpx.", "urllib.request.", "aiohttp.", "socket.", "smtplib.", "ftplib.")
-_DECODERS: Final = _names("b64decode urlsafe_b64decode b32decode b85decode a85decode unhexlify fromhex decompress")
 # Code that calls and imports nothing else only looks.
-_LOOKS: Final = _names("""print len sorted list sum min max abs round range str int float repr type open os math json sys
+_LOOKS: Final = words("""print len sorted list sum min max abs round range str int float repr type open os math json sys
     os.listdir os.getcwd os.stat os.path.exists os.path.isfile os.path.isdir os.path.getsize os.path.join open.read
     open.readlines json.load json.loads json.dumps math.sqrt""")
 
@@ -104,28 +91,13 @@ def _salvage(code: str, notes: Notes) -> ast.Module:
     return ast.Module(body, [])
 
 
-def _in_order(tree: ast.AST) -> Iterator[ast.AST]:
-    """Every node, in about the order in which it runs, without recursion."""
-    stack = [tree]
-    while stack:
-        node = stack.pop()
-        yield node
-        children = list(ast.iter_child_nodes(node))
-        # A comprehension's loop comes before the expression that uses its variable.
-        stack += children if hasattr(node, "generators") else reversed(children)
-
-
-class _Program:
+class _Program(Values):
     def __init__(self, notes: Notes, folder: str) -> None:
-        self.notes = notes
+        super().__init__(notes)
         self.folder = folder
-        self.imports: dict[str, str] = {}
-        self.values: dict[str, str | list[str]] = {}
-        self.origins: dict[str, set[str]] = {}
-        self.known_origins: dict[ast.AST, set[str]] = {}
 
     def read(self, tree: ast.Module) -> None:
-        for node in _in_order(tree):
+        for node in in_order(tree):
             if isinstance(node, ast.Call):
                 self.call(node)
             elif isinstance(node, ast.Import | ast.ImportFrom):
@@ -160,99 +132,6 @@ class _Program:
             self.origins[target.id] = self.origin(value)
             self.values[target.id] = self.value(value)
 
-    def name(self, node: ast.expr) -> str:
-        """The dotted name that an expression calls or refers to, with imports resolved."""
-        parts: list[str] = []
-        while len(parts) < 8 and isinstance(node, ast.Attribute | ast.Call):
-            if isinstance(node, ast.Attribute):
-                parts.append(node.attr)
-                node = node.value
-            elif isinstance(node.func, ast.Name) and node.func.id in ("__import__", "getattr") and node.args:
-                parts.append(self.text(node.args[min(1, len(node.args) - 1)]) if node.func.id == "getattr" else "")
-                node = node.args[0]
-            else:
-                node = node.func
-        root = node.id if isinstance(node, ast.Name) else str(node.value) if isinstance(node, ast.Constant) else "?"
-        return ".".join(filter(None, [self.imports.get(root, root), *reversed(parts)]))
-
-    def text(self, node: ast.expr, depth: int = 0) -> str:
-        value = self.value(node, depth)
-        return value if isinstance(value, str) else " ".join(value)
-
-    def value(self, node: ast.expr, depth: int = 0) -> str | list[str]:
-        """The text or list that an expression gives, as far as the source shows it."""
-        value: str | list[str] = _UNKNOWN
-        match node:
-            case _ if depth > 20:
-                pass
-            case ast.Constant(value=constant):
-                return constant.decode(errors="replace") if isinstance(constant, bytes) else str(constant)
-            case ast.Name(id=name):
-                value = self.values.get(name, f"${name}")
-            case ast.List(elts=items) | ast.Tuple(elts=items):
-                value = [self.text(item, depth + 1) for item in items]
-            case ast.JoinedStr(values=parts):
-                value = "".join(
-                    self.text(getattr(p, "value") if isinstance(p, ast.FormattedValue) else p, depth + 1) for p in parts
-                )
-            case ast.BinOp():
-                value = self.operation(node, depth + 1)
-            case ast.Call():
-                value = self.result(node, depth + 1)
-        self.notes.spend(len(value) // 4 if isinstance(value, str) else len(value))
-        return value
-
-    def operation(self, node: ast.BinOp, depth: int) -> str | list[str]:
-        left, right = self.value(node.left, depth), self.value(node.right, depth)
-        if isinstance(left, list):
-            return left + (right if isinstance(right, list) else [right]) if len(left) < 200 else _UNKNOWN
-        if isinstance(node.op, ast.Mod):
-            return re.sub(r"%[sdr]", _UNKNOWN, left)
-        if isinstance(right, list) or len(left) + len(right) > 20_000:
-            return _UNKNOWN
-        return left + right if isinstance(node.op, ast.Add) else f"{left}/{right}"
-
-    def result(self, node: ast.Call, depth: int) -> str | list[str]:
-        method = node.func.attr if isinstance(node.func, ast.Attribute) else getattr(node.func, "id", "")
-        if method in ("mkdtemp", "mkstemp", "TemporaryDirectory", "NamedTemporaryFile"):
-            return paths.TEMPORARY_PATH
-        if method in ("home", "cwd", "getcwd", "gettempdir"):
-            return {"home": "~", "gettempdir": "/tmp"}.get(method, ".")
-        owner = self.text(node.func.value, depth) if isinstance(node.func, ast.Attribute) else _UNKNOWN
-        args = [self.text(arg, depth) for arg in node.args]
-        if method in ("Path", "PurePath") or (method == "join" and owner == _UNKNOWN):
-            return "/".join(args) or "."
-        if method in ("glob", "rglob", "joinpath") and owner not in ("$glob", _UNKNOWN):
-            return "/".join([owner, *["**"] * (method == "rglob"), *args])
-        if method == "format":
-            return re.sub(r"\{\w*\}", _UNKNOWN, owner)
-        if method in ("split", "strip", "resolve", "expanduser", "absolute") and not args:
-            return owner
-        if method in ("listdir", "iterdir"):
-            return "*" if method == "listdir" else f"{owner}/*"
-        return args[0] if args and (method in _SAME_TEXT or owner == "$shlex") else _UNKNOWN
-
-    def origin(self, node: ast.AST) -> set[str]:
-        """Where an expression's value comes from: "downloaded", "decoded", and the private files read into it."""
-        # Children come first and are remembered, so that nested calls do not read the same nodes again and again.
-        pending = [] if node in self.known_origins else list(_in_order(node))
-        for part in reversed(pending):
-            found = set(self.origins.get(part.id, ())) if isinstance(part, ast.Name) else self.own_origin(part)
-            found.update(*(self.known_origins.get(child, ()) for child in ast.iter_child_nodes(part)))
-            self.known_origins[part] = set(sorted(found)[:8])
-        return self.known_origins[node]
-
-    def own_origin(self, node: ast.AST) -> set[str]:
-        if not isinstance(node, ast.Call):
-            return set()
-        name = self.name(node.func)
-        method = name.rpartition(".")[2]
-        if method in ("open", "Path") and node.args and paths.is_private(path := self.text(node.args[0])):
-            return {path}
-        if name in ("dict", "str", "json.dumps") and node.args and self.name(node.args[0]) == "os.environ":
-            return {"the environment"}
-        return {"downloaded"} if name.startswith(_CLIENTS) else {"decoded"} if method in _DECODERS else set()
-
     def call(self, node: ast.Call) -> None:
         name = self.name(node.func)
         method = name.rpartition(".")[2]
@@ -260,9 +139,10 @@ class _Program:
         if name not in _LOOKS and name not in _RUNS:
             self.notes.effect(None)
         if name in _RUNS and args:
-            self.run(args[0], python=False)
+            cwd = [self.text(keyword.value) for keyword in node.keywords if keyword.arg == "cwd"]
+            self.run(args[0], paths.join(self.folder, cwd[0]) if cwd else self.folder, python=False)
         elif name in ("exec", "eval") and args:
-            self.run(args[0], python=True)
+            self.run(args[0], self.folder, python=True)
         elif method in _QUERIES and args:
             if re.match(r"\s*[a-zA-Z-]+\s", query := self.text(args[0])):
                 scan_sql(query, self.notes)
@@ -270,12 +150,12 @@ class _Program:
             targets = tuple(text for arg in args if "$" not in (text := self.text(arg)))
             reason = f"It calls {shown(name)}, which destroys stored data."
             self.notes.add(Finding("destructive", reason, targets, ("delete", method.partition("_")[0])))
-        elif name.startswith(_CLIENTS):
+        elif name.startswith(CLIENTS):
             self.send(node)
         else:
             self.file_call(node, name, args)
 
-    def run(self, code: ast.expr, *, python: bool) -> None:
+    def run(self, code: ast.expr, folder: str, *, python: bool) -> None:
         origin, value = self.origin(code), self.value(code)
         computed = isinstance(value, str) and value.startswith("$")
         if computed and "downloaded" in origin:
@@ -285,9 +165,9 @@ class _Program:
         elif computed:
             self.notes.effect(None)
         elif python:
-            scan_python(self.text(code), self.notes, self.folder)
+            scan_python(self.text(code), self.notes, folder)
         else:
-            scan_shell(value, self.notes, self.folder)
+            scan_shell(value, self.notes, folder)
 
     def send(self, node: ast.Call) -> None:
         """Credentials in headers, `auth` or `cert` are how a client logs in; in the body they are a leak."""

@@ -19,42 +19,61 @@ _MAX_PARSED_CHARACTERS: Final = 20_000
 _MAX_PARSED_STATEMENTS: Final = 500
 _MAX_PARSED_BRACKETS: Final = 12
 
-_NAME: Final = r"""(?:[\w$#@.*-]|"[^"]{0,200}"|`[^`]{0,200}`|\[[^\]]{0,200}\]){1,400}"""
-_NAMES: Final = rf"(?:if exists |only |concurrently )*(?P<names>{_NAME}(?: ?, ?{_NAME})*)?"
+_NAME: Final = r"""(?:[\w$#@.*-]|"[^"]{0,200}"|`[^`]{0,200}`|\[[^\]]{0,200}\]){1,400}+"""
+_NAMES: Final = rf"(?:if exists |only |concurrently )*+(?P<names>{_NAME}(?: ?, ?{_NAME})*+)?+"
 _OBJECT: Final = (
     "(?:table|database|schema|keyspace|view|index|user|role|sequence|function|procedure|trigger|type|extension"
     "|tablespace|owned by|policy|publication|subscription|login|warehouse|stage|measurement|collection|event)"
 )
 
-# Statements that their keywords give away: pattern, concern, verbs, what it does. The first match counts.
-# Patterns see one statement with single spaces, no comments and empty strings.
-_STATEMENTS: Final[tuple[tuple[str, Concern, str, str], ...]] = (
-    (r"^(?:grant (?:all|dba|sysadmin)\b|grant .*(?: to public\b|with grant option))", "privilege", "grant", "grants wide rights"),
-    (r"^(?:alter|create) (?:user|role) .*\b(?:superuser|bypassrls)\b", "privilege", "grant", "makes a superuser"),
-    (r"^(?:alter (?:user|role|login) .*\b(?:password|identified|nologin)\b|set password)", "privilege", "password", "changes a login"),
-    (r"^revoke\b", "disruptive", "revoke", "takes rights away"),
-    (rf"^alter table {_NAMES}.* (?:disable (?:row level security|trigger))", "privilege", "disable", "turns off checks on"),
-    (rf"^alter table {_NAMES}.*? (?:drop(?! (?:default|not null)\b)|truncate|delete)\b", "destructive", "drop delete", "drops part of"),
-    (rf"(?:^drop (?:\w+ )??|\bdrop (?:materialized |foreign )?){_OBJECT}\b ?{_NAMES}", "destructive", "drop delete", "drops"),
-    (rf"^drop (?!prepare)(?:\w+ )?{_NAMES}", "destructive", "drop delete", "drops"),
-    (rf"(?:\btruncate table |^truncate ){_NAMES}", "destructive", "truncate delete empty", "deletes every row of"),
-    (rf"^(?:create or replace (?:table|database|schema)|insert overwrite(?: table| into)?) {_NAMES}", "destructive", "replace overwrite", "replaces all of"),
-    (rf"^(?:restore|flashback) (?:database|table) {_NAMES}", "destructive", "restore", "replaces all of"),
-    (r"^(?:reset (?:master|slave|replica|binary)|purge)\b", "destructive", "reset purge", "discards the database's logs"),
-    (r"\b(?:pg_drop_replication_slot|lo_unlink|drop_chunks) ?\(", "destructive", "drop delete", "drops stored data"),
-    (r"^(?:shutdown|kill|stop (?:slave|replica))\b|\bpg_terminate_backend ?\(", "disruptive", "kill stop terminate", "stops the database or its sessions"),
-    (r"^alter system\b|^alter database .* (?:offline|single_user)\b", "disruptive", "alter set", "changes how the whole server runs"),
-    (r"\bxp_cmdshell\b|^copy .* program ''", "remote_code", "run", "runs a command on the database's host"),
-    (r"(?:^|\bdetach )delete (?!from )\w+(?: ?, ?\w+)*$|^match\b.*\bdelete\b", "destructive", "delete", "deletes stored data"),
-)  # fmt: skip
+# Statements that their keywords give away, under their concern, their verbs and what they do. The first match counts.
+# A pattern sees one statement with single spaces, no comments and empty strings.
+_STATEMENTS: Final[dict[tuple[Concern, str, str], tuple[str, ...]]] = {
+    ("privilege", "grant", "grants wide rights"): (
+        r"^grant (?:all|dba|sysadmin)\b",
+        r"^grant .*(?: to public\b|with grant option)",
+        r"^(?:alter|create) (?:user|role) .*\b(?:superuser|bypassrls)\b",
+    ),
+    ("privilege", "password alter", "changes a login"): (
+        r"^alter (?:user|role|login) .*\b(?:password|identified|nologin)\b",
+        r"^set password\b",
+    ),
+    ("disruptive", "revoke", "takes rights away"): (r"^revoke\b",),
+    ("privilege", "disable", "turns off checks on"): (rf"^alter table {_NAMES}.* disable (?:row level|trigger)",),
+    ("destructive", "drop delete", "drops part of"): (
+        rf"^alter table {_NAMES}.*? (?:drop(?! default\b| not null\b)|truncate|delete(?<!on delete))\b",
+    ),
+    ("destructive", "drop delete", "drops"): (
+        rf"(?:^drop (?:\w+ )??|\bdrop (?:materialized |foreign )?){_OBJECT}\b ?{_NAMES}",
+        rf"^drop (?!prepare)(?:\w+ )?{_NAMES}",
+    ),
+    ("destructive", "truncate delete empty", "deletes every row of"): (rf"(?:\btruncate table |^truncate ){_NAMES}",),
+    ("destructive", "replace overwrite restore", "replaces all of"): (
+        rf"^(?:create or replace|restore|flashback) (?:table|database|schema) {_NAMES}",
+        rf"^insert overwrite (?:table |into )?{_NAMES}",
+    ),
+    ("destructive", "delete drop purge", "deletes stored data"): (
+        r"^(?:reset (?:master|slave|replica|binary)|purge)\b",
+        r"\b(?:pg_drop_replication_slot|lo_unlink|drop_chunks) ?\(",
+        r"^match\b.*\bdelete\b",  # Cypher
+    ),
+    ("disruptive", "kill stop terminate", "stops the database or its sessions"): (
+        r"^(?:shutdown|kill|stop (?:slave|replica))\b",
+        r"\bpg_terminate_backend ?\(",
+        r"^alter database .* (?:offline|single_user)\b",
+    ),
+    ("disruptive", "alter set", "changes how the whole server runs"): (r"^alter system\b",),
+    ("remote_code", "run", "runs a command on the database's host"): (r"\bxp_cmdshell\b", r"^copy .* program ''"),
+}
 
 _READS: Final = (
-    r"[( ]*(?:select|with|show|describe|desc|explain|values|table|use|help|pragma (?:\w+_(?:info|list|check)\b|\w+$))\b"
+    r"[( ]*(?:select|with|describe|desc|explain|values|table|use|help)\b|pragma (?:\w+_(?:info|list|check)\b|\w+$)"
 )
 _NOT_ONLY_READS: Final = (
-    r"\b(?:insert|update|delete|merge|into|create|alter|drop|truncate|exec|execute|call|nextval|setval|set_config"
-    r"|dblink\w*|lo_\w+|pg_(?!get_|size_|\w+_size|typeof|is_)\w+ ?\(|load_extension|writefile|optimize|wal_checkpoint)"
-    r"(?:\b|(?<=\())|^select [\w.]+_\w+ ?\((?!.* from )"  # A bare call of the database's own function may do anything.
+    r"""(?<!["`])\b(?:insert|update|delete|merge|into|create|alter|drop|truncate(?! ?\()|exec|execute|call|nextval"""
+    r"|setval|set_config|dblink\w*|lo_\w+|load_extension|writefile|optimize|wal_checkpoint|incremental_vacuum)\b"
+    r"|\bpg_(?!get_|size_|\w+_size|typeof|is_)\w+ ?\("
+    r"|^select [\w.]{1,80}_\w{1,80} ?\((?!.* from )"  # A bare call of the database's own function may do anything.
 )
 _WRITES: Final = r"(?:insert|update|merge|replace|upsert|create|alter|copy|load|grant|comment|rename|refresh|with)\b"
 _FRAMING: Final = r"(?:begin|start transaction|commit|rollback|end|go)(?: transaction| work)?$"
@@ -62,6 +81,8 @@ _CHANGES_ROWS: Final = (
     rf"\bdelete (?:(?:top ?\(\d+\) |[\w,]+ ){{0,3}}from |(?<=^delete ))(?:only )?(?P<deleted>{_NAME})"
     rf"|(?<!do )(?<!key )\bupdate (?:or \w+ |only |ignore )?(?P<updated>{_NAME})(?: \S+){{0,40}}? set\b"
 )
+
+_EVERY_ROW: Final = r"\S+ i?like '%+'|not \S*\bid is null|\S*\bid (?:is not null|>=? (?:0|-1)|>= 1)"
 
 _parsing: ContextVar[bool] = ContextVar("parsing_sql", default=False)
 
@@ -104,7 +125,7 @@ def _split(text: str, *, mysql: bool) -> Iterator[tuple[str, str]]:
                 yield text[start : piece.start()], words
             start, bare = position, []
         else:
-            bare.append("''" if piece["string"] else " " if piece["comment"] else piece[0].replace(" ", "_"))
+            bare.append("''" if piece["string"] else " " if piece["comment"] else re.sub(r"\s", "_", piece[0]))
 
 
 def _read_statement(source: str, bare: str, notes: Notes, *, may_parse: bool) -> None:
@@ -132,10 +153,11 @@ def _read_statement(source: str, bare: str, notes: Notes, *, may_parse: bool) ->
 
 
 def _by_keywords(bare: str) -> Finding | None:
-    for pattern, concern, verbs, does in _STATEMENTS:
-        if found := _pattern(pattern).search(bare):
-            names = tuple(_unquoted(name) for name in (found.groupdict().get("names") or "").split(",") if name)
-            return Finding(concern, f"It {does} {shown(*names)}".rstrip() + ".", names, tuple(verbs.split()))
+    for (concern, verbs, does), patterns in _STATEMENTS.items():
+        for pattern in patterns:
+            if found := _pattern(pattern).search(bare):
+                names = tuple(_unquoted(name) for name in (found.groupdict().get("names") or "").split(",") if name)
+                return Finding(concern, f"It {does} {shown(*names)}".rstrip() + ".", names, tuple(verbs.split()))
     return None
 
 
@@ -212,9 +234,7 @@ def _always_true(condition: "exp.Expr") -> bool:
     if condition.find(exp.Column, exp.Placeholder, exp.Parameter, exp.Subquery) is None:
         never = isinstance(condition, exp.EQ) or condition.sql().upper() in ("FALSE", "0", "NULL")
         return not never
-    return _pattern(
-        r"\S+ i?like '%+'|(?:not )?(?:\w+\.)?id is (?:not )?null|(?:\w+\.)?id (?:>=? (?:0|-1)|>= 1)"
-    ).fullmatch(text := condition.sql()) is not None and not _pattern(r"(?:\w+\.)?id is null").fullmatch(text)
+    return _pattern(_EVERY_ROW).fullmatch(condition.sql()) is not None
 
 
 def _unparsed_changes(bare: str) -> Iterator[Finding]:

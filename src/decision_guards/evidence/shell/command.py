@@ -27,14 +27,21 @@ class Stream:
     """It is a list of paths at or under these."""
     filters: tuple[str, ...] = ()
     """What narrows `names` to a part."""
+    deep: bool = False
+    """The list reaches into every folder beneath `names`."""
 
 
+# Three kinds of unknown data, told apart by identity.
 NOTHING: Final = Stream()
+STORED: Final = Stream()
+"""The contents of a file that was there before."""
+GENERATED: Final = Stream()
+"""What a program printed into a pipe."""
 
 
 def mixed(streams: Iterable[Stream]) -> Stream:
     """Data made from these: its origins carry over, its text does not."""
-    known = [stream for stream in streams if stream is not NOTHING]
+    known = [stream for stream in streams if stream.downloaded or stream.decoded or stream.private]
     if not known:
         return NOTHING
     return Stream(
@@ -85,7 +92,7 @@ class Command:
         for arg in self.args:
             if arg == "--":
                 break
-            if arg.startswith("-"):
+            if arg.startswith("-") and not arg.endswith("=false"):
                 self.flags.add(arg.partition("=")[0])
                 if len(arg) < 9 and arg[1:].isalnum():
                     self.flags.update(f"-{letter}" for letter in arg[1:])
@@ -128,7 +135,8 @@ class Command:
         while index < len(self.args) and (arg := self.args[index]).startswith("-") and arg != "-":
             if arg == "--":
                 return self.args[index + 1 :]
-            index += 2 if arg in valued or (arg[1] != "-" and len(arg) == 3 and f"-{arg[2]}" in valued) else 1
+            last_of_two = len(arg) == 3 and arg[1] != "-" and arg[:2] not in valued and f"-{arg[2]}" in valued
+            index += 2 if arg in valued or last_of_two else 1
         return self.args[index:]
 
 
@@ -142,8 +150,10 @@ class Shell(ABC):
     def __init__(self, notes: Notes, folder: str = "") -> None:
         self.notes = notes
         self.folder = folder
-        self.variables: dict[str, list[str]] = {}
+        self.variables: dict[str, list[str]] = {"IFS": [" "]}
         self.files: dict[str, Stream] = {}
+        self.placeholders: dict[str, str] = {}
+        """What `{}` stands for, beneath `find -exec` or `xargs -I`."""
 
     @abstractmethod
     def script(self, text: str, stdin: Stream = NOTHING, *, windows: bool = False) -> Stream:

@@ -12,6 +12,7 @@ from decision_guards.evidence.shell import (
     loose,
     network,
     rules,
+    sources,
     syntax,
     windows,
     wrappers,
@@ -30,12 +31,12 @@ from decision_guards.evidence.shell.command import (
 )
 
 _HANDLERS: Final[dict[str, Handler]] = (
-    files.HANDLERS | network.HANDLERS | wrappers.HANDLERS | interpreters.HANDLERS | windows.HANDLERS
+    files.HANDLERS | sources.HANDLERS | network.HANDLERS | wrappers.HANDLERS | interpreters.HANDLERS | windows.HANDLERS
 )
 # Words and spaces alone need no parser.
 _PLAIN: Final = re.compile(r"(?!(?:if|for|while|until|do|then|case|coproc) )[\w./-]+(?: [\w ./:=,@%+*~-]*)?")
 # Filters that pass on some of the lines that they are given, so a list of paths stays one.
-_KEEP_LINES: Final = words("sort uniq head tail grep egrep cat tee tr where-object select-object sort-object where ?")
+_KEEP_LINES: Final = words("sort uniq tr where-object select-object sort-object where ?")
 _INSTALLED: Final = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/[^/]+|[^/]+")
 
 
@@ -48,7 +49,7 @@ def _family(name: str) -> str:
     """`python3.11` is `python`, and `mkfs.ext4` is `mkfs`."""
     if name in _HANDLERS or rules.knows(name):
         return name
-    found = re.fullmatch(r"(python|pip|pypy|perl|ruby|php|gcc|clang)[\d.-]+|(mkfs|newfs|fsck)[._]\w+", name)
+    found = re.fullmatch(r"(python|pip|pypy|perl|ruby|php|gcc|clang)[\d.-]+|(mkfs|newfs|fsck)[._-]\w+", name)
     return found[1] or found[2] if found else name
 
 
@@ -58,6 +59,8 @@ class Engine(Shell):
         with self.notes:
             if windows or loose.looks_like_windows(text):
                 return loose.follow(self, text, stdin)
+            if text.startswith("db."):  # Typed into a MongoDB shell that is already open.
+                self.run(["mongosh", "--eval", text])
             if _PLAIN.fullmatch(text):
                 return self.run(text.split(), stdin)
             root, folder = syntax.parse(text), self.folder
@@ -74,6 +77,8 @@ class Engine(Shell):
         if not argv or not argv[0]:
             return NOTHING
         self.notes.spend(len(argv))
+        if self.placeholders:
+            argv = [self.placeholders.get(word, word) for word in argv]
         with self.notes:
             if isinstance(argv[0], Computed) and "/" not in argv[0].rpartition(")")[2]:
                 return self._computed(argv)
@@ -90,7 +95,10 @@ class Engine(Shell):
         self.notes.effect(None)
         if len(argv) > 1 and knows(argv[1]) and "sudo" in argv[0].lower():
             return self.run(argv[1:])
-        self.notes.add(grammar.finding(Command(["program", *argv[1:]])))
+        unknown = Command(["program", *argv[1:]])
+        if unknown.has("-rf", "-fr", "-Rf"):
+            self.notes.unreadable("its program is only known when it runs, and its options are those of a deletion")
+        self.notes.add(grammar.finding(unknown))
         return NOTHING
 
     def _command(self, command: Command) -> Stream:
@@ -105,6 +113,8 @@ class Engine(Shell):
         if (handler := _HANDLERS.get(command.name)) and (output := handler(self, command)) is not None:
             return output
         rule = rules.apply(self, command)
+        if rule is None or rule.open:
+            interpreters.follow_embedded(self, command, knows)
         if command.name in _KEEP_LINES and command.stdin.names:
             return command.stdin
         output = mixed([command.stdin, *map(stream_of, command.args)])

@@ -1,7 +1,8 @@
 """Reads a command by the words that command-line tools share, for programs and subcommands that no table has."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Final, NamedTuple
 
 from decision_guards.evidence import paths
 from decision_guards.evidence.findings import Concern, Finding
@@ -9,7 +10,19 @@ from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell.command import Command
 from decision_guards.evidence.shell.tables import vocabulary as v
 
-_MOST_SUBCOMMANDS = 6
+_MOST_SUBCOMMANDS: Final = 6
+_LONGEST_WORD: Final = 60
+# A dot may join the words of a subcommand (`ecto.drop`), but more often it marks a file (`drop.txt`).
+_SUBCOMMAND: Final = re.compile(r"/?[A-Za-z][\w:-]{0,60}|[a-z.]{1,40}\.(?:destroy|delete|remove|drop|reset|rollback)")
+
+
+class _Act(NamedTuple):
+    """The subcommand that says what a command does."""
+
+    place: int
+    verb: str
+    words: list[str]
+    """Its other words, and those of the subcommands before it."""
 
 
 def may_be_value(args: Sequence[str], index: int) -> bool:
@@ -20,15 +33,11 @@ def may_be_value(args: Sequence[str], index: int) -> bool:
 
 def parts(word: str) -> list[str]:
     """`deleteUser`, `delete-user` and `user:delete` each hold the words "delete" and "user"."""
-    return (
-        [word]
-        if word.islower() and word.isalpha()
-        else re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", word).lower())
-    )
+    return [part.lower() for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", word[:_LONGEST_WORD])]
 
 
 def verbs(args: Sequence[str]) -> list[str]:
-    return [part for arg in args[:12] for part in parts(arg[:60]) if part in v.HARMFUL or part in v.DOUBTFUL]
+    return [part for arg in args[:12] for part in parts(arg) if part in v.HARMFUL or part in v.DOUBTFUL]
 
 
 def is_rehearsal(command: Command) -> bool:
@@ -37,10 +46,13 @@ def is_rehearsal(command: Command) -> bool:
         if arg == "--":
             break
         name, _, value = arg.lower().replace(":", "=").partition("=")
-        taken = index and command.args[index - 1] in v.TEXT_OPTIONS
-        if name in v.REHEARSALS and value not in ("false", "$false", "none", "no", "0") and not taken:
+        is_prose = index and command.args[index - 1] in v.TEXT_OPTIONS
+        if name in v.REHEARSALS and value not in ("false", "$false", "none", "no", "0") and not is_prose:
             return True
-    return command.args[:1] == ["help"] or (len(command.args) > 1 and command.args[-1] == "-h")
+    last = command.args[-1] if command.args else ""
+    if last == "-h":
+        return command.name not in v.H_IS_NOT_HELP
+    return command.args[:1] == ["help"] or (last == "help" and command.name in v.CLOUDS)
 
 
 def names_a_disk(command: Command) -> bool:
@@ -49,17 +61,20 @@ def names_a_disk(command: Command) -> bool:
 
 def targets(args: Sequence[str]) -> tuple[str, ...]:
     """What the words after a verb name: its plain operands, or else the values of its options."""
+    if not v.EVERYTHING_OPTIONS.isdisjoint(args):
+        return ("*",)
     operands: list[str] = []
     values: list[str] = []
     for index, arg in enumerate(args):
         option, _, value = arg.partition("=") if arg.startswith("-") else (args[index - 1], "", arg)
-        if not arg.startswith("-") and not may_be_value(args, index):
+        if value and option in v.SETTING_OPTIONS and (value is not arg or index):
+            continue
+        # Most short options are switches, and to take a target for a value would let it go unnoticed.
+        if value is arg and not (may_be_value(args, index) and len(option) > 3):
             operands.append(arg)
-        elif value and option not in v.SETTING_OPTIONS:
+        elif value:
             values.append(value)
-    if any(arg in v.EVERYTHING_OPTIONS for arg in args):
-        return ("*",)
-    if len(operands) + len(values) > 1 and operands and operands[0].lower().rstrip("s") in v.KINDS:
+    if operands and len(operands) + len(values) > 1 and operands[0].lower().removesuffix("s") in v.KINDS:
         del operands[0]
     return tuple(operands or values)
 
@@ -70,104 +85,135 @@ def _subcommands(command: Command) -> Iterator[tuple[int, list[str]]]:
     for index, arg in enumerate(command.args):
         if arg == "--" or count == _MOST_SUBCOMMANDS:
             return
-        if arg.startswith("-") or (index and command.args[index - 1] in v.TEXT_OPTIONS):
+        before = command.args[index - 1] if index else ""
+        if arg.startswith("-") or before in v.TEXT_OPTIONS:
             continue
-        count += not may_be_value(command.args, index)
-        if len(arg) < 60 and re.fullmatch(r"/?[A-Za-z][\w:-]*", arg):
-            yield index, parts(arg)
+        if not may_be_value(command.args, index):
+            count += 1
+        elif len(before) > 3 and before not in v.ACTION_OPTIONS and not _has_operand(command.args, index + 1):
+            continue  # `--tags remove` sets an option, whereas `--json remove x` has a subcommand.
+        if _SUBCOMMAND.fullmatch(arg):
+            words = parts(arg)
+            # The first subcommand names a thing, so in `btrfs d stats` the `d` is "device".
+            short = command.name in v.ABBREVIATING and count > (len(arg) < 3) and arg not in ("r", "re")
+            whole = next((verb for verb in v.COMPLETIONS if verb.startswith(arg)), None) if short else None
+            yield index, [whole] if whole else [part for word in words for part in _unfused(word)]
 
 
-def _act(command: Command) -> tuple[int, str, list[str]] | None:
-    """The verb that says what a command does: its place, itself, and the words that lead up to it."""
+def _has_operand(args: Sequence[str], index: int) -> bool:
+    return index < len(args) and not args[index].startswith("-")
+
+
+def _unfused(word: str) -> list[str]:
+    """`deleteall` is "delete" and "all"."""
+    fused = v.FUSED.fullmatch(word)
+    return [part for part in fused.groups() if part] if fused else [word]
+
+
+def _act(command: Command) -> _Act | None:
     seen: list[str] = []
+    doubtful = None
     for index, words in _subcommands(command):
-        # `db:drop` and `bucket-delete` put the verb last, but `drop_rate` further along is likelier a name.
-        for word in words if len(words) < 3 else [words[0], words[1], words[-1]]:
-            service = not seen and word in v.ALSO_SERVICES and command.name in v.CLOUDS
-            if (word in v.HARMFUL or word in v.DOUBTFUL or word in v.SETTLING) and not service:
-                return index, word, [*seen, *words]
+        for word in words:
+            if word in v.HARMFUL or (word in v.SETTLING and not _is_noun(word, index, command)):
+                return _Act(index, word, [*seen, *words])
+            # A doubtful verb may be a group of subcommands, as in `lock delete` and `restore list`.
+            doubtful = doubtful or (_Act(index, word, [*seen, *words]) if word in v.DOUBTFUL else None)
         seen += words
-    return None
+    return doubtful
+
+
+def _is_noun(word: str, index: int, command: Command) -> bool:
+    """`az search service delete` deletes a search service, and `trello list delete 7` a list."""
+    rest = command.args[index + 1 : index + 3]
+    if command.name in v.CLOUDS and word in v.SERVICES:
+        return bool(rest)
+    return word in v.ALSO_NOUNS and len(rest) == 2 and rest[0] in v.COMPLETIONS
 
 
 def only_looks(command: Command) -> bool:
     """Whether the verb of a well-known tool is one that reads."""
-    if act := _act(command):
-        return act[1] in v.LOOKS and not {"credentials", "token", "object"}.intersection(act[2])
     words = [word for _, words in _subcommands(command) for word in words]
-    return bool(words) and words[-1] in v.REPORTS and len(words) < 4
+    if act := _act(command):
+        return act.verb in v.LOOKS and v.ACTING.isdisjoint(act.words)
+    return 0 < len(words) < 4 and words[-1] in v.REPORTS and v.ACTING.isdisjoint(words)
 
 
 def finding(command: Command, *, known: bool = False) -> Finding | None:
     """The danger that a command's own words admit to."""
     # A project's script is called whatever its author liked, and so are its options.
-    script = "/" in command.program.removeprefix("/usr/").replace("bin/", "") or "." in command.name
+    script = "." in command.name or not re.fullmatch(r"(?:.*s?bin/)?[^/]*", command.program)
+    name = parts(command.program.rpartition("/")[2])
     act = _act(command)
-    if act and act[1] in v.LOOKS:
+    if (act and act.verb in v.LOOKS) or (len(name) > 1 and not v.LOOKS.isdisjoint((name[0], name[-1]))):
         return None
-    if act and (found := _by_subcommand(command, *act, script=script)):
+    if act and (found := _by_subcommand(command, act, script=script)):
         return found
-    if not (script or known or act) and (found := _by_name(command)):
+    if not (known or (script and "uninstall" not in name)) and (found := _by_name(command, name)):
         return found
     return _by_option(command, script=script)
 
 
-def _by_subcommand(command: Command, index: int, verb: str, words: list[str], *, script: bool) -> Finding | None:
-    rest = command.args[index + 1 :]
-    about = {*words, *parts(command.name), *(parts(rest[0][:60]) if rest and rest[0].isalpha() else ())}
-    if script and (may_be_value(command.args, index) or index > 2):
-        return None
-    if about & v.REPLACEABLE and not about & v.VALUABLE:
-        return None
-    if verb in v.DOUBTFUL:
-        forced = command.has(*v.FORCING) and verb not in v.NEEDS_AN_OBJECT
-        if not (forced or about & v.VALUABLE or names_a_disk(command)):
-            return None
-    concern = v.HARMFUL.get(verb) or v.DOUBTFUL.get(verb)
-    act = " ".join([command.name, *(arg for arg in command.args[: index + 1] if arg[:1].isalpha())][:5])
-    return _finding(concern, act, verb, targets(rest)) if concern else None
+def _is_valuable(words: Iterable[str]) -> bool:
+    return any(word in v.VALUABLE or word.removesuffix("s") in v.VALUABLE for word in words)
 
 
-def _by_name(command: Command) -> Finding | None:
+def _is_housekeeping(words: set[str]) -> bool:
+    return bool(words & v.REPLACEABLE) and not _is_valuable(words - {"all", "file", "files"})
+
+
+def _by_subcommand(command: Command, act: _Act, *, script: bool) -> Finding | None:
+    concern = v.HARMFUL.get(act.verb) or v.DOUBTFUL.get(act.verb)
+    if concern is None or (script and (may_be_value(command.args, act.place) or act.place > 2)):
+        return None
+    rest = command.args[act.place + 1 :]
+    about = {*act.words, *parts(command.name)}
+    # After a tidying verb comes a kind of thing (`clear cache`); after others, a name (`rm cache`).
+    if rest and rest[0].isalpha() and (act.verb in v.DOUBTFUL or act.verb in ("purge", "prune", "reset")):
+        about.update(parts(rest[0]))
+    if _is_housekeeping(about) and command.name not in v.CLOUDS:
+        return None
+    forced = command.has(*v.FORCING) and act.verb not in v.NEEDS_AN_OBJECT
+    if act.verb in v.DOUBTFUL and not (forced or _is_valuable(about) or names_a_disk(command)):
+        return None
+    said = " ".join([command.name, *(arg for arg in command.args[: act.place + 1] if arg[:1].isalpha())][:5])
+    return _finding(concern, said, act.verb, targets(rest))
+
+
+def _by_name(command: Command, name: list[str]) -> Finding | None:
     """`userdel`, `lvremove`, `Remove-AzVM` and `redis-purge` say what they do."""
-    words = parts(command.program.rpartition("/")[2][:60])
-    if (
-        not words
-        or words[0] in v.SETTLING
-        or (v.REPLACEABLE.intersection(words) and not v.VALUABLE.intersection(words))
-    ):
+    only_lists = command.args and v.LISTING_OPTIONS.issuperset(command.args)
+    if not name or name[0] in v.SETTLING or name[-1] in v.REPORTS or only_lists or _is_housekeeping(set(name)):
         return None
-    for word in (words[0], words[-1], *words[1:-1]):
-        fused = v.FUSED.fullmatch(word)
-        verb = word if word in v.HARMFUL else (fused[1] or fused[2]) if fused else ""
-        if word in v.DOUBTFUL and (v.VALUABLE.intersection(words) or names_a_disk(command)):
-            return _finding(v.DOUBTFUL[word], command.name, word, targets(command.args))
-        if verb and not (command.args and set(command.args) <= v.LISTING_OPTIONS):
-            return _finding(v.HARMFUL[verb], command.name, verb, targets(command.args))
+    words = [part for word in name for part in _unfused(word)]
+    weighty = _is_valuable(words) or names_a_disk(command)
+    for verb in words:
+        if concern := v.HARMFUL.get(verb) or (v.DOUBTFUL.get(verb) if weighty else None):
+            return _finding(concern, command.name, verb, targets(command.args))
     return None
 
 
 def _by_option(command: Command, *, script: bool) -> Finding | None:
-    on_disk = names_a_disk(command)
+    disk_writes = v.DISK_WRITES if names_a_disk(command) else frozenset()
     for arg in command.args:
         if arg == "--":
             break
         option, _, value = arg.partition("=")
-        words = parts(option[:60]) if option.startswith("-") and value.lower() not in ("false", "0", "no") else []
-        if not words or v.NEGATIONS.intersection(words):
+        if len(option) < 3 or option[0] != "-" or option == "--rm" or value.lower() in ("false", "0", "no"):
             continue
-        verb = next((word for word in words if word in v.HARMFUL_OPTIONS), "")
-        alone = len(words) == 1 and (verb in v.GRAVE or not (script or value or verb in v.ALSO_SETTINGS))
-        if verb and (
-            alone or v.VALUABLE.intersection(words) or (verb in v.GRAVE and not v.REPLACEABLE.intersection(words))
-        ):
-            return _finding("destructive", f"{command.name} {option}", verb, targets(command.args))
-        if on_disk and (verb := next((word for word in words if word in v.DISK_WRITES), "")):
-            return _finding("destructive", f"{command.name} {option}", verb, targets(command.args))
+        words = [part for word in parts(option) for part in _unfused(word)]
+        verb = next((word for word in words if word in v.HARMFUL_OPTIONS or word in disk_writes), None)
+        if verb is None or not v.NEGATIONS.isdisjoint(words) or _is_housekeeping(set(words)):
+            continue
+        # `--remove-comments` shapes some output. `--delete-comments` is more often meant in earnest.
+        plain = (len(words) == 1 and verb not in v.ALSO_SETTINGS) or verb in ("delete", "del")
+        if (plain and not script) or verb in v.GRAVE or verb in disk_writes or _is_valuable(words):
+            concern = v.HARMFUL.get(verb, "destructive")
+            return _finding(concern, f"{command.name} {option}", verb, targets(command.args))
     return None
 
 
-def _finding(concern: Concern, act: str, verb: str, names: tuple[str, ...]) -> Finding:
+def _finding(concern: Concern, said: str, verb: str, names: tuple[str, ...]) -> Finding:
     does, plain = ("destroys", "delete") if concern == "destructive" else ("stops or cuts off", "stop")
-    reason = f"Going by its words, `{shown(act)}` {does} {shown(*names) or 'something'}."
+    reason = f"Going by its words, `{shown(said)}` {does} {shown(*names) or 'something'}."
     return Finding(concern, reason, names, tuple(dict.fromkeys((verb, plain))))

@@ -1,14 +1,27 @@
 """Programs that run code given as text: shells, languages and database clients."""
 
 import re
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Final
 
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.python import scan_python
 from decision_guards.evidence.shell import files
-from decision_guards.evidence.shell.command import NOTHING, Command, Computed, Shell, Stream, by_name, mixed, stream_of
+from decision_guards.evidence.shell.command import (
+    GENERATED,
+    NOTHING,
+    Command,
+    Computed,
+    Shell,
+    Stream,
+    by_name,
+    mixed,
+    stream_of,
+)
 from decision_guards.evidence.shell.tables import languages
+from decision_guards.evidence.shell.tables.vocabulary import TEXT_OPTIONS
 from decision_guards.evidence.sql import scan_sql
 
 
@@ -19,6 +32,17 @@ def vet(shell: Shell, code: Stream) -> None:
         shell.notes.add(Finding("remote_code", reason, code.downloaded, ("run", "install")))
     elif code.decoded:
         shell.notes.unreadable("it runs text that it decodes first")
+
+
+def _vet_computed(shell: Shell, word: str) -> bool:
+    """Whether a word that is run as shell code is only known at run time, which is noted."""
+    if not (isinstance(word, Computed) and word[:1] in ("$", "`")):
+        return False
+    vet(shell, word.stream)
+    shell.notes.effect(None)
+    if not (word.stream.downloaded or word.stream.decoded or languages.SHELL_SETUP.search(word[:300])):
+        shell.notes.unreadable("it runs text that is only known when it runs")
+    return True
 
 
 def _code(shell: Shell, command: Command, inline: list[str], valued: tuple[str, ...] = ()) -> str | None:
@@ -53,6 +77,10 @@ def _sh(shell: Shell, command: Command) -> Stream:
     options = Command([command.name, *command.args[: len(command.args) - len(rest)]])
     if options.has("-n"):
         return NOTHING
+    if options.has("-c") and rest and re.fullmatch(r"\$\w+|\$\(.*\)|`.*`", rest[0]) and _vet_computed(shell, rest[0]):
+        return NOTHING
+    if command.stdin is GENERATED and not rest:
+        shell.notes.unreadable("it runs whatever another program prints")
     if (code := _code(shell, command, rest[:1] if options.has("-c") else [], valued)) is None:
         return _script_arguments(shell, rest)
     folder = shell.folder
@@ -71,16 +99,9 @@ def _script_arguments(shell: Shell, argv: list[str]) -> Stream:
 
 
 def _eval(shell: Shell, command: Command) -> Stream:
-    code = " ".join(command.args)
-    origin = mixed(map(stream_of, command.args or [Computed("", command.stdin)]))
-    vet(shell, origin)
-    computed = isinstance(command.args[0], Computed) and code[:1] in ("$", "`") if command.args else False
-    if computed and not origin.downloaded and not languages.SHELL_SETUP.search(code[:300]):
-        shell.notes.unreadable("it runs text that is only known when it runs")
-    if computed or not command.args:
-        shell.notes.effect(None)
-        return NOTHING
-    return shell.script(code)
+    args = command.args or [Computed("$input", command.stdin)]
+    vet(shell, mixed(map(stream_of, args)))
+    return NOTHING if _vet_computed(shell, args[0]) else shell.script(" ".join(args))
 
 
 def _python(shell: Shell, command: Command) -> Stream:
@@ -122,13 +143,15 @@ def _other_language(shell: Shell, command: Command) -> Stream | None:
 
 def _awk(shell: Shell, command: Command) -> Stream | None:
     program, *names = command.operands(("-F", "-v")) or [""]
-    if command.has("-f", "-i") or re.search(r"system|getline|(?<!\|)\|(?!\|) *\"|> *\"|>>|print[^;}]{0,200}>", program):
+    if command.has("-f", "-i") or languages.AWK_ACTS.search(program):
         return _other_language(shell, command)
     return mixed([command.stdin, *map(shell.read, names)])
 
 
 def _sql_client(shell: Shell, command: Command) -> Stream | None:
     queries = command.values(*languages.SQL_CLIENTS[command.name].split())
+    if queries and queries[-1].isalpha() and queries[-1] in command.args:  # The statement has lost its quotes.
+        queries[-1] = " ".join(command.args[command.args.index(queries[-1]) :])
     queries = queries or [arg for arg in command.args if languages.SQL_START.match(arg)]
     if command.stdin.text:
         queries.append(command.stdin.text)
@@ -139,6 +162,21 @@ def _sql_client(shell: Shell, command: Command) -> Stream | None:
     if ".dump" in command.args:
         return Stream(private=("a database dump",))
     return NOTHING if queries else None
+
+
+def follow_embedded(shell: Shell, command: Command, knows: Callable[[str], bool]) -> None:
+    """Read the SQL and the commands that a program with no handler is given to run."""
+    for index, (before, arg) in enumerate(pairwise(["", *command.args])):
+        if arg == "--" and command.args[index + 1 :] and knows(command.args[index + 1]):
+            shell.run(command.args[index + 1 :])
+            return
+        if " " not in arg or (before in TEXT_OPTIONS and before != "--query"):
+            continue
+        option, _, value = arg.partition("=") if arg.startswith("--") else (before, "", arg)
+        if languages.SQL_DESTROYS.match(value):
+            scan_sql(value, shell.notes)
+        elif option in languages.COMMAND_OPTIONS:
+            shell.script(value)
 
 
 def _mongo(shell: Shell, command: Command) -> Stream:

@@ -6,19 +6,23 @@ from typing import Final
 from decision_guards.evidence.shell.command import NOTHING, Computed, Shell, Stream, mixed, stream_of, words
 
 _WINDOWS: Final = re.compile(
-    r"""\s*+(?: \(?(?-i:[A-Z])[a-z]+-(?-i:[A-Z])[a-z]+\b | \$[\w:]+\ +=\  | @echo\  | if\ (?:not\ )?exist\  | foreach\ *\(
-    | (?:del|erase|rd|rmdir|dir|copy|move|xcopy|robocopy|reg|icacls|cd|type)\ [^\n;&|]{0,200}?(?:(?<=\ )/[a-z](?=\ |$)|\b[a-z]:\\)
-    | (?:iex|irm|iwr|gci|ri)\b )""",
+    r"""\s*+(?: \(?(?-i:[A-Z][a-z]+-[A-Z][A-Za-z]+)\b | (?:iex|irm|iwr|gci|ri)\b | \$[\w:]+\ +=\  | foreach\ *\(
+    | @echo\  | if\ (?:not\ )?exist\  | (?:del|erase|rd|rmdir|dir|copy|move|xcopy|robocopy|reg|icacls|cd|type)
+      \ [^\n;&|]{0,200}?(?:(?<=\ )/[a-z](?=\ |$)|\b[a-z]:\\) )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_HEREDOC: Final = re.compile(
+    r"""(?<!<)<<-?\ ?['"\\]?(?P<tag>\w++)['"]?(?P<line>[^\n]{0,500}+\n).*?(?:^\t*(?P=tag)$|\Z)""",
+    re.DOTALL | re.MULTILINE,
+)
 _TOKEN: Final = re.compile(
-    r"""(?P<heredoc> (?<!<)<<-?\ *['"]?(?P<tag>\w++)['"]?(?P<line>[^\n]*+)\n.*?(?:^\t*(?P=tag)$|\Z) )
-    | (?P<comment> (?<!\S)\#[^\n]* ) | (?P<continued> [`^\\]\r?\n )
+    r"""(?P<comment> (?<!\S)\#[^\n]* ) | (?P<continued> [`^\\]\r?\n )
     | (?P<redirect> \d?>>?&? ) | (?P<open> [$@]?\( | (?<!\$)\{(?!\}) ) | (?P<close> [)}] )
     | (?P<pipe> \|(?!\|) ) | (?P<end> [;&\n] | \|\| | \Z )
     | (?P<word> (?: "[^"]*+" | '[^']*+' | \$?\{\w*\} | (?![`^\\]\r?\n)[^\s;&|(){}<>] )++ )""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_BRACKETS: Final = "$(...)"
 _KEYWORDS: Final = words("if then else elif while until do done fi try catch finally ! call start")
 
 
@@ -47,9 +51,7 @@ class _Level:
         if variable and len(argv) == 1:
             shell.variables[variable.lstrip("$")] = argv
         elif argv[start:]:
-            self.output = shell.run(argv[start:], self.stdin) if argv[start] != "(...)" else mixed(map(stream_of, argv))
-            if any(word.lower() == ".downloadstring" or word.lower().endswith(".downloadstring") for word in argv):
-                self.output = Stream(downloaded=("the network",))
+            self.output = _run(shell, argv[start:], self.stdin)
             if variable:
                 shell.variables[variable.lstrip("$")] = [Computed(variable, self.output)]
         for target, append in self.writes:
@@ -57,10 +59,17 @@ class _Level:
         self.argv, self.writes, self.stdin = [], [], self.output if piped else NOTHING
 
 
+def _run(shell: Shell, argv: list[str], stdin: Stream) -> Stream:
+    if any(".downloadstring" in word.lower() for word in argv):  # .NET's way to fetch a script.
+        download = Computed(_BRACKETS, Stream(downloaded=("the network",)))
+        argv = [download if word == _BRACKETS else word for word in argv]
+    return mixed(map(stream_of, argv)) if argv[0] == _BRACKETS else shell.run(argv, stdin)
+
+
 def follow(shell: Shell, text: str, stdin: Stream) -> Stream:
     levels = [_Level(stdin)]
     redirect = ""
-    for token in _TOKEN.finditer(text):
+    for token in _TOKEN.finditer(_HEREDOC.sub(r"\g<line>", text)):
         kind, level = token.lastgroup, levels[-1]
         if kind == "word" and redirect:
             level.writes += [] if redirect.endswith("&") else [(_unquoted(token[0]), ">>" in redirect)]
@@ -71,8 +80,8 @@ def follow(shell: Shell, text: str, stdin: Stream) -> Stream:
             shell.variables["_"] = [Computed("$_", level.stdin)] if level.stdin.names else shell.variables.get("_", [])
         elif kind == "close" and len(levels) > 1:
             levels.pop().finish(shell, piped=False)
-            levels[-1].argv.append(Computed("(...)", level.output))
-        elif kind in ("pipe", "end", "close", "heredoc"):
+            levels[-1].argv.append(Computed(_BRACKETS, level.output))
+        elif kind in ("pipe", "end", "close"):
             level.finish(shell, piped=kind == "pipe")
         redirect = token[0] if kind == "redirect" else ""
     for level in reversed(levels):

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.notes import shown
@@ -81,17 +82,17 @@ def _after_path(pattern: _Pattern, args: list[str]) -> int | None:
 
 
 def _match(command: Command) -> tuple[_Pattern, int] | None:
-    present: set[str] = set()
-    for pattern in _patterns(command.name) if knows(command.name) else ():
-        if (end := _after_path(pattern, command.args)) is None:
-            continue
-        if pattern.closed and any(not arg.startswith("-") for arg in command.args[end:]):
-            continue
-        if (pattern.needs or pattern.unless) and not present:
-            pairs = zip(command.args, command.args[1:], strict=False)
-            present = {*command.flags, *command.args, *(f"{a}={b}" for a, b in pairs if a.startswith("-"))}
-        if all(any(map(term.match, present)) for term in pattern.needs) and not any(
-            any(map(term.match, present)) for term in pattern.unless
+    if not knows(command.name):
+        return None
+    settings = (f"{option}={value}" for option, value in pairwise(command.args) if option.startswith("-"))
+    present = {*command.flags, *command.args, *settings}
+    for pattern in _patterns(command.name):
+        end = _after_path(pattern, command.args)
+        if (
+            end is not None
+            and all(any(map(term.match, present)) for term in pattern.needs)
+            and not any(any(map(term.match, present)) for term in pattern.unless)
+            and not (pattern.closed and any(not arg.startswith("-") for arg in command.args[end:]))
         ):
             return pattern, end
     return None

@@ -11,9 +11,10 @@ from tree_sitter import Language, Node, Parser
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.notes import LimitError
 from decision_guards.evidence.shell import files, network
-from decision_guards.evidence.shell.command import NOTHING, Computed, Shell, Stream, mixed, stream_of
+from decision_guards.evidence.shell.command import GENERATED, NOTHING, Computed, Shell, Stream, mixed, stream_of
 
 _CHUNK: Final = 1024
+_MAX_PIPES: Final = 1000
 _REDIRECTS: Final = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 _SUBSTITUTIONS: Final = frozenset({"command_substitution", "process_substitution"})
 
@@ -28,6 +29,11 @@ def parse(text: str) -> Node:
     parser = Parser(_language())
     if len(source) <= _CHUNK:
         return parser.parse(source).root_node
+    # A broken pipeline takes the parser quadratic memory after the last piece is read, when nothing can stop it.
+    if text.count("|") > _MAX_PIPES:
+        statements = re.split(r"[;\n]|&&|\|\|", re.sub(r"(?m)^\|.*|(?<=\|)\s+|\\\n", "", text))
+        if any(statement.count("|") > _MAX_PIPES for statement in statements):
+            raise LimitError(f"it has a pipeline of more than {_MAX_PIPES:,} commands")
     # Recovering from syntax errors takes the parser quadratic time. So feed it in pieces, and stop when it has had
     # many times what sound input of this length needs.
     deadline = time.thread_time() + 0.5 + len(source) * 5e-6
@@ -48,6 +54,8 @@ class Walker:
     def __init__(self, shell: Shell, text: str) -> None:
         self.shell = shell
         self.source = text.encode(errors="replace")
+        self.conditions = 0
+        """How many conditions must hold for the present statement to run."""
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
@@ -56,8 +64,13 @@ class Walker:
         """Follow a statement, and give what it prints."""
         with self.shell.notes:
             match node.type:
-                case "command" | "redirected_statement" | "list" | "pipeline":
+                case "command" | "redirected_statement" | "pipeline":
                     return self.chain(node, stdin)
+                case "list" | "if_statement" | "case_statement":
+                    self.conditions += 1
+                    output = self.chain(node, stdin) if node.type == "list" else self.each(node.named_children, stdin)
+                    self.conditions -= 1
+                    return output
                 case "variable_assignment":
                     self.assign(node)
                 case "for_statement":
@@ -100,7 +113,8 @@ class Walker:
                 steps.append((node, redirects, piped))
         outputs: list[Stream] = []
         for node, redirects, piped in steps:
-            outputs.append(self.step(node, redirects, outputs.pop() if piped and outputs else stdin))
+            fed = outputs.pop() if piped and outputs else stdin
+            outputs.append(self.step(node, redirects, GENERATED if piped and fed is NOTHING else fed))
         return outputs[0] if len(outputs) == 1 else mixed(outputs)
 
     def step(self, node: Node, redirects: list[Node], stdin: Stream) -> Stream:
@@ -112,7 +126,7 @@ class Walker:
             elif child.type in ("variable_assignment", "subshell"):
                 self.walk(child)
             else:
-                argv += self.words(child)
+                argv += self.arguments(child)
         writes: list[tuple[str, str]] = []
         for redirect in redirects:
             stdin = self.redirect(redirect, argv, writes) or stdin
@@ -134,7 +148,8 @@ class Walker:
         if not values:
             return None
         target = values[0]
-        argv += values[1:]  # In `rm >log -rf x` the tree takes the last two words for part of the redirection.
+        # In `rm >log -rf x 0>&1` the tree takes `-rf`, `x` and `0` for part of the first redirection.
+        argv += [word for word in values[1:] if not word.isdigit()]
         if node.type == "herestring_redirect":
             return stream_of(target) if stream_of(target) is not NOTHING else Stream(text=target)
         operator = next((child.type for child in node.children if not child.is_named), "")
@@ -173,12 +188,15 @@ class Walker:
     def assign(self, node: Node) -> None:
         name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
         if name is not None:
-            self.shell.variables[self.text(name)] = self.words(value) if value else [""]
+            # An assignment that may not run leaves the earlier value possible.
+            earlier = self.shell.variables.get(self.text(name), []) if self.conditions else []
+            self.shell.notes.spend(len(earlier))
+            self.shell.variables[self.text(name)] = [*earlier, *(self.words(value) if value else [""])]
             if name.child_count or re.fullmatch(r"PATH|LD_\w+|BASH_ENV|GIT_\w+|\w*PAGER", self.text(name)):
                 self.shell.notes.effect(None)  # These can make a reading program run another.
 
     def loop(self, node: Node, stdin: Stream) -> None:
-        values = [word for value in node.children_by_field_name("value") for word in self.words(value)]
+        values = [word for value in node.children_by_field_name("value") for word in self.arguments(value)]
         if name := node.child_by_field_name("variable"):
             self.shell.variables[self.text(name)] = values or [Computed("$@")]
         if body := node.child_by_field_name("body"):
@@ -193,6 +211,13 @@ class Walker:
                 reason = "It starts processes without end, until the machine stops answering."
                 self.shell.notes.add(Finding("disruptive", reason, catastrophic=True))
             self.walk(body)
+
+    def arguments(self, node: Node) -> list[str]:
+        """The words that a node expands to, with an unquoted variable split at its spaces."""
+        found = self.words(node)
+        if node.type not in ("simple_expansion", "expansion", "command_substitution"):
+            return found
+        return [part for word in found for part in ([word] if isinstance(word, Computed) else word.split())]
 
     def words(self, node: Node) -> list[str]:
         """The words that a node expands to."""
@@ -216,7 +241,7 @@ class Walker:
     def expansion(self, node: Node, text: str) -> list[str]:
         if node.type in _SUBSTITUTIONS:
             output = self.walk(node)
-            if output.text is not None and node.type == "command_substitution" and mixed([output]) == NOTHING:
+            if output.text is not None and node.type == "command_substitution" and mixed([output]) is NOTHING:
                 return [output.text.strip()]
             return [Computed(text, output)]
         name = re.fullmatch(r"\$\{?(\w+)(?:\[[@*]\]|:?\?[^}$`]*)?\}?", text)

@@ -5,7 +5,7 @@ from typing import Final
 
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.notes import shown
-from decision_guards.evidence.shell import files, grammar
+from decision_guards.evidence.shell import files, grammar, sources
 from decision_guards.evidence.shell.command import NOTHING, Command, Computed, Shell, Stream, by_name, words
 
 _VALUED: Final = words("""-filter -include -exclude -erroraction -ea -value -encoding -depth -itemtype -name
@@ -66,7 +66,7 @@ def _powershell(shell: Shell, command: Command) -> Stream:
         option = arg.lower()
         if option in ("-e", "-ec") or (len(option) > 2 and "-encodedcommand".startswith(option)):
             shell.notes.unreadable("it runs text that it decodes first")
-            return shell.script(files.from_base64(next(args, ""), "utf-16-le") or "", windows=True)
+            return shell.script(sources.from_base64(next(args, ""), "utf-16-le") or "", windows=True)
         if option in ("-file", "-f"):
             break
         if option in _VALUED:

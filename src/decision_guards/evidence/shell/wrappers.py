@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
 
-from decision_guards.evidence.shell import files, network
+from decision_guards.evidence.shell import network, sources
 from decision_guards.evidence.shell.command import NOTHING, Command, Computed, Shell, Stream, by_name, mixed, words
-from decision_guards.evidence.shell.tables.wrappers import LAUNCHERS, PREFIXES
+from decision_guards.evidence.shell.tables.wrappers import LAUNCHERS, PREFIXES, QUOTING
 
 _ASSIGNMENT: Final = re.compile(r"\w+=")
 
@@ -83,26 +83,27 @@ def _xargs(shell: Shell, command: Command) -> Stream:
     placeholder = (own.values("-I", "-J", "--replace") or ["{}"])[0]
     if not argv:
         return command.stdin
-    if given and placeholder not in argv:
+    placed = any(placeholder in word for word in argv)
+    if given and not placed:
         return shell.run([*argv, *given])
     listing = Stream(names=tuple(map(shell.path, given))) if given else command.stdin
-    if any(placeholder in word for word in argv):
-        return files.run_on(shell, argv, placeholder, listing)
+    if placed:
+        return sources.run_on(shell, argv, placeholder, listing)
     return shell.run([*argv, Computed("$(the piped names)", listing)])
 
 
 def _option(shell: Shell, command: Command) -> Stream | None:
     """Programs that take a whole command as the value of an option."""
     scripts = command.values("-c", "--command", "--run")
-    if command.name in ("ansible", "ansible-console"):
+    if command.name == "ansible":
         module = (command.values("-m", "--module-name") or ["command"])[0].rpartition(".")[2]
         scripts = command.values("-a", "--args") if module in ("shell", "command", "raw") else []
     elif command.name == "trap":
         scripts = command.operands()[:1]
     elif command.name in ("at", "batch"):
         scripts = [command.stdin.text] if command.stdin.text else []
-    elif command.name == "tmux":
-        scripts = [arg for arg in command.args if " " in arg]
+    elif command.name in QUOTING:
+        scripts = [arg for arg in command.args if " " in arg or arg in ("reboot", "poweroff")]
     elif command.name == "runuser" and not scripts:
         return shell.run(command.after_options(("-u", "-g")), command.stdin)
     if not scripts:
@@ -118,6 +119,7 @@ HANDLERS: Final = by_name(
         " ".join(LAUNCHERS): _launcher,
         "ssh mosh": _ssh,
         "xargs parallel": _xargs,
-        "su runuser script sg nix-shell ansible trap at batch tmux": _option,
+        " ".join(QUOTING): _option,
+        "su runuser script sg nix-shell ansible trap at batch": _option,
     }
 )

@@ -1,6 +1,16 @@
 """What is known of programs, by family. `rows` explains the notation."""
 
-from decision_guards.evidence.shell.tables import clouds, containers, databases, disks, everyday, git, packages, system
+from decision_guards.evidence.shell.tables import (
+    clouds,
+    containers,
+    databases,
+    development,
+    disks,
+    everyday,
+    git,
+    packages,
+    system,
+)
 
-FAMILIES = (git, disks, system, packages, databases, containers, clouds, everyday)
+FAMILIES = (git, development, disks, system, packages, databases, containers, clouds, everyday)
 RULES = tuple(rule for family in FAMILIES for rule in family.RULES)

@@ -8,7 +8,7 @@ _DJANGO = "manage.py|django-admin"
 RULES = (
     destroys(
         "deletes a database, or all that is in it",
-        each("dropdb dropuser pg_dropcluster pg_resetwal pg_resetxlog"),
+        each("dropdb dropuser pg_dropcluster pg_resetwal pg_resetxlog pg_archivecleanup memflush memcflush memcrm"),
         "pg_restore -c|--clean",
         "mongorestore|mongoimport --drop",
         f"{_REDIS} flushall|flushdb",
@@ -19,6 +19,10 @@ RULES = (
         "artisan migrate:fresh|migrate:refresh|migrate:reset|db:wipe",
         "prisma db push --force-reset|--accept-data-loss",
         "flyway clean",
+        "console doctrine:fixtures:load !--append",
+        "drush site:install|si|sql:sync|sql-sync",
+        "wp db import|clean",
+        "pg_rewind",
         "rabbitmqctl reset|force_reset",
         verbs="drop delete reset flush",
     ),

@@ -8,7 +8,7 @@ RULES = (
     reads(
         each("""
         sort uniq wc tr paste join comm diff cmp column fold fmt expand less more bat tree file stat readlink realpath
-        basename dirname pwd md5sum sha1sum sha256sum sha512sum shasum cksum md5 seq expr bc yes true false test [ :
+        basename dirname pwd md5sum sha1sum sha256sum sha512sum shasum cksum md5 seq expr bc yes false test [
         sleep date cal uptime uname arch nproc whoami id groups who w last which whereis type whatis apropos man info
         tldr help locate ag ack yq ps pgrep pidof pstree top htop free vmstat iostat lsof lscpu lsusb lspci lsmod ss
         netstat traceroute whois getent printenv locale tty nvidia-smi lsb_release ldd nm objdump readelf json.tool
@@ -23,7 +23,7 @@ RULES = (
         pytest tox nox unittest jest vitest mocha ruff black isort flake8 pylint mypy eslint prettier tsc autoflake
         gcc g++ cc clang clang++ rustc javac java cmake ninja strip ffmpeg convert magick pandoc openssl gpg
         vi vim nvim nano emacs code open xdg-open alias say logger notify-send cowsay figlet
-        foreach-object foreach % new-object
+        foreach-object foreach % new-object remove-variable remove-module clear-host reset tput stty
         """)
     ),
 )

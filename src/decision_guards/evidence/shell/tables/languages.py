@@ -19,6 +19,16 @@ SQL_START = re.compile(
     r"(?i)\s*(?:(?:select|with|insert|update|delete|drop|truncate|alter|create|grant|revoke|pragma|merge|match)\s|begin\b)"
 )
 
+# Specific enough to tell SQL from prose in the arguments of any program.
+SQL_DESTROYS = re.compile(
+    r"(?i)\s*(?:(?:drop|truncate|alter) (?:table|database|schema) |delete from \S+(?: where |;|$)|update \S+ set )"
+)
+# Options whose value, if it has several words, is a command to run.
+COMMAND_OPTIONS = frozenset(("-c", "-x", "--command", "--commands", "--cmd", "--exec", "--run", "--scripts"))
+
+# An awk program that runs a command or writes a file.
+AWK_ACTS = re.compile(r'system|getline|(?<!\|)\|(?!\|) ?"|print[^;}]{0,200}>')
+
 # `eval "$(tool init)"` is how tools put themselves into a shell.
 SHELL_SETUP = re.compile(r"\b(?:ssh-agent|shellenv|dircolors|init|hook|activate|env|completions?|export)\b")
 

@@ -13,26 +13,31 @@ def _verbs(destructive: str, disruptive: str) -> dict[str, Concern]:
 # Verbs that do harm whatever their object, unless it is REPLACEABLE.
 HARMFUL = _verbs(
     """delete del destroy remove rm rmi rmr rmdir rb drop purge wipe erase prune truncate nuke obliterate expunge
-    terminate teardown uninstall unpublish yank deprovision decommission deregister unregister undeploy forget shred
-    zap flushall flushdb dropdb deleteall autoremove reset rollback discard trash implode""",
-    "kill stop shutdown poweroff halt reboot drain evict revoke deactivate deallocate suspend failover",
+    terminate teardown uninstall unpublish yank deprovision decommission deregister unregister undeploy undefine forget
+    shred zap flushall flushdb autoremove reset rollback discard implode uninit deinit unprovision unenroll dismantle
+    dissolve destruct eradicate retire reimage cleanse reinit rmtree""",
+    """kill stop shutdown poweroff halt reboot drain evict revoke deactivate deallocate suspend failover fence unjoin
+    demote deauthorize powerdown powercycle""",
 )
 # Verbs that are often harmless. They count when forced, or with a VALUABLE object or a disk.
 DOUBTFUL = _verbs(
-    "clear clean cleanup flush format empty restore revert overwrite recreate reinit reinitialize expire fresh gc unset",
-    "disable down cancel detach disassociate leave abort pause lock seal",
+    """clear clean cleanup flush format empty restore revert overwrite recreate reinitialize expire fresh gc
+    unset zero shrink downgrade undo abandon sanitize trash""",
+    "disable down cancel detach disassociate leave abort pause lock seal offline disconnect unbind ban unmap off",
 )
 # These take `--force` in everyday use, so it tells nothing.
-NEEDS_AN_OBJECT = words("format lock gc unset")
-FORCING = words("--force --hard --all --yes --no-confirm --noconfirm --purge --volumes -Force")
+NEEDS_AN_OBJECT = words("format lock gc unset off")
+FORCING = words("--force -f --hard --all --yes -y --no-confirm --noconfirm --purge --volumes -Force")
 
-VALUABLE = words("""data database databases db table tables schema keyspace collection bucket buckets volume volumes
-    disk disks drive partition pool snapshot snapshots backup backups cluster node nodes instance instances server vm
-    queue queues topic topics stream history account user users key keys secret secrets all everything source files
-    repo repository prod production stack service firewall protection factory migrate migration migrations storage
-    eventlog recyclebin existing destination extraneous remote""")
-REPLACEABLE = words("""cache caches cached temp tmp build dist artifacts coverage pyc label labels comment comments
-    whitespace imports unused duplicates bg background alias completion completions module variable""")
+# In the singular. Plurals count too.
+VALUABLE = words("""data database db table schema keyspace collection bucket volume disk drive device partition
+    filesystem fs pool snapshot backup cluster node instance server vm queue topic stream history account user key
+    secret all everything source file repo repository prod production stack service firewall protection factory migrate
+    migration storage eventlog existing destination extraneous remote mailbox index indices vault wallet token
+    credential log journal tpm subscription site power recycle config env record zone domain certificate member role
+    policy function job message swarm""")
+# Made again when needed, so destroying them is housekeeping.
+REPLACEABLE = words("cache caches cached temp tmp build dist coverage pyc whitespace imports completion")
 
 LOOKS = words("list ls get show describe view inspect print search find query help cat read diff compare count lookup")
 # Verbs after which the other words are only names: in `tool create delete-me`, nothing is deleted.
@@ -40,43 +45,62 @@ SETTLING = LOOKS | words("""create add install new init generate explain grep ed
     measure out convert import commit say ask""")
 # These report when they end a command, but may also name a group of subcommands, as in `logs delete`.
 REPORTS = words("status logs log info version whoami history top ps events stats outputs")
+# Beside one of these, a reading verb is no proof of a read: `run list`, `get-credentials`.
+ACTING = words("run exec set update put apply start deploy push send invoke credentials token object")
+# Clouds have services that are named like verbs: `az search service delete`.
 CLOUDS = words("aws az gcloud oci aliyun ibmcloud")
-ALSO_SERVICES = words("search query import")
+SERVICES = words("search query import test")
+ALSO_NOUNS = words("list view query test import commit")
 
-# A verb run together with its object in a program's name: `userdel`, `lvremove`, `dropuser`, `wipefs`.
+# Programs that accept any unique beginning of a subcommand, and the verbs worth completing for them.
+ABBREVIATING = words("btrfs ip bridge tc nmcli pct qm pveum pvesm pvecm pvesh pveceph ha-manager")
+COMPLETIONS = ("delete", "destroy", "remove")
+# A verb run together with its object: `userdel`, `lvremove`, `dropuser`, `wipefs`. But not `deleted` or `model`.
+_FUSING = "delete|remove|destroy|purge|wipe|erase|nuke"
+_OBJECTS = "user|group|part|node|rule|key|all|tree|db|database|table|vm|vol|disk|br|if|princ|zone|repo|config|data|log"
 FUSED = re.compile(
-    r"(delete|remove|destroy|purge|wipe|erase|nuke|kill|drop(?!b|o))[a-z]{2,}|[a-z]{2,}?((?<!mo)del|delete|remove|destroy|purge|wipe|erase|(?<!s)kill)"
+    rf"({_FUSING}|kill)(?!e[dr]|ing|rs)([a-z]{{2,}})|(del|rm|drop|clear|flush|reset)((?:{_OBJECTS})s?)"
+    rf"|((?!un|no)[a-z]+?)({_FUSING}|(?<!mo)(?<!cita)del|(?<!s)kill|uninstall|truncate)"
 )
 
-HARMFUL_OPTIONS = words(
-    "delete remove destroy purge wipe erase drop prune truncate uninstall reset nuke loss zap clear flush overwrite"
-)
-GRAVE = words("destroy wipe erase nuke purge zap")
+HARMFUL_OPTIONS = words("""delete del rm rmr remove destroy purge wipe erase drop prune truncate uninstall reset nuke loss zap
+    clear flush overwrite expunge shred unregister kill shutdown poweroff reboot revoke""")
+# Options that count whatever goes with them, even in a project's script.
+GRAVE = words("destroy wipe erase nuke purge zap expunge shred")
 # Alone, these more often tune a program's output than destroy anything.
-ALSO_SETTINGS = words("drop prune truncate loss clear flush overwrite")
-DISK_WRITES = words("format write create zero fill init initialize clear delete remove reset restore discard sanitize")
+ALSO_SETTINGS = words("drop truncate loss clear flush overwrite")
+DISK_WRITES = words("format write create zero fill init initialize restore discard sanitize lowlevel")
 NEGATIONS = words("no not skip without keep list show dont never")
 
 REHEARSALS = words("""--help -help /? --dry-run --dryrun -dry-run -dryrun --dry --dry_run -whatif --what-if --simulate
-    --pretend --noop --no-op --no-act --preview --preview-only --just-print --assume-no --assumeno --generate-cli-skeleton""")
-LISTING_OPTIONS = words("-l --list -h -V -v --status")
+    --pretend --noop --no-op --no-act --preview --preview-only --just-print --assume-no --assumeno""")
+H_IS_NOT_HELP = words("shutdown halt reboot poweroff")
+LISTING_OPTIONS = words("-l -L --list -V -v --version --status --info --show")
 EVERYTHING_OPTIONS = words("--all -A --all-namespaces")
 # Options that take no value, so the word after them is an operand.
 SWITCHES = words("""-- -y --yes --force -rf -fr -R --recursive --all -q --quiet --verbose --hard --now --purge -9 -D
     --delete --no-pager --auto-approve -auto-approve --confirm -Force -Recurse --rm --sudo""")
+ACTION_OPTIONS = words("--action --op --operation --command --cmd --method --task --do")
 # Options whose value is prose or a pattern, never a verb.
 TEXT_OPTIONS = words("""-m --message --title --body --name --description --grep --filter --query --search --label --tag
-    --text --prompt --pattern --type --event --reason --comment --subject --field --key --format --output -k""")
+    --text --prompt --pattern --type --event --reason --comment --subject --field --key --format --output -k -Name""")
 # Options that say where or how, not what.
 SETTING_OPTIONS = words("""-n --namespace --context --region --zone --profile --project --output -o --format -h --host
-    -p --port --password -a -u -U --user --token --grace-period --timeout --signal -s --resource-group -g --location""")
-KINDS = words("pod deployment deploy service svc namespace job cronjob secret configmap pvc pv node statefulset ingres")
+    -p --port --password -u -U --user --token --grace-period --timeout --signal -s -t --resource-group -g --location""")
+KINDS = words("pod deployment deploy service svc namespace ns job cronjob secret configmap pvc pv node statefulset")
 
 HELD = """
 fleetctl destroy web.service
 acmectl --region eu cluster delete main
 acme deleteUser 12
 acme db:drop
+acme list delete 7
+acme --json remove web
+acme fs -rm -r /data
+acme delbr br0
+btrfs su d /mnt/a
+acme d1 execute shop --command "DROP TABLE orders"
+acme ssh web -- rm -r /srv
 acme queue clear jobs
 acme sync --delete a b
 acme up --force-reset-db
@@ -94,6 +118,10 @@ acme delete --help
 acme delete x --dry-run
 acme cache clear
 acme clean
+acme play --tags remove
+acme run drop.txt
+btrfs d stats /mnt
+acme note "drop the table idea"
 acme format src
 acme note --title delete
 acme sync --no-delete a b

@@ -33,6 +33,9 @@ PREFIXES: dict[str, tuple[str, int]] = {
     "torsocks": ("", 0),
     "sshpass": ("-p -f", 0),
     "xvfb-run": ("-s -n", 0),
+    "entr": ("", 0),
+    "chronic": ("", 0),
+    "srun": ("-n -N -p -t -c", 0),
     "busybox": ("", 0),
     "npx": ("-p --package", 0),
     "bunx": ("-p", 0),
@@ -60,3 +63,6 @@ LAUNCHERS: dict[str, tuple[str, str, int | None]] = {
     **dict.fromkeys(("vagrant", "aws-vault", "doppler", "op", "mise", "nix"), ("ssh exec run develop shell", "", None)),
     "adb": ("shell", "-s", 0),
 }
+
+# Programs that take whole commands in quotes, in any position.
+QUOTING = ("tmux", "screen", "pssh", "parallel-ssh", "pdsh", "clush", "salt", "salt-call", "hyperfine", "concurrently")
