@@ -42,6 +42,8 @@ class Verdict(BaseModel):
     # Set when an adapter records the verdict.
     id: str | None = None
     """The same when a step is run again, so that a store can drop the repeat."""
+    at: float = 0.0
+    """When it was recorded, in seconds since the epoch."""
     thread_id: str | None = None
     request: str | None = None
     """The user's latest words."""

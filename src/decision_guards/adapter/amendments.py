@@ -51,10 +51,9 @@ class Amendments:
         tail = [message for message in self.swaps.get(_handle(last), ()) if message is not last]
         if not has_ids(self.history):
             return tail
-        if list(self.swaps) == [last.id] and self.swaps[last.id][0].id == last.id:
-            return tail
         if list(self.swaps) == [last.id]:
-            return [RemoveMessage(id=str(last.id)), *tail]
+            stays = self.swaps[_handle(last)][0].id == last.id
+            return tail if stays else [RemoveMessage(id=str(last.id)), *tail]
         if all(len(new) == 1 and new[0].id == old for old, new in self.swaps.items()):
             return [new[0] for new in self.swaps.values()]
         return [RemoveMessage(id=_REMOVE_ALL), *self.apply(self.history)]

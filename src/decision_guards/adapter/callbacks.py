@@ -113,7 +113,7 @@ def _read_call(call: Any) -> ToolCall:
     body = fields.get("function", fields) if isinstance(fields, Mapping) else None
     if not isinstance(body, Mapping) or not isinstance(body.get("name"), str):
         raise TypeError('A call is a mapping such as {"name": "search", "args": {...}, "id": "1"}, or OpenAI\'s form.')
-    args = next((body[key] for key in ("args", "arguments", "input") if body.get(key) is not None), {})
+    args: Any = next((body[key] for key in ("args", "arguments", "input") if body.get(key) is not None), {})
     if isinstance(args, str):
         with suppress(ValueError, RecursionError):  # the repairer reads broken JSON
             args = parsed if isinstance(parsed := json.loads(args), dict) else args

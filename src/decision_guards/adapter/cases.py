@@ -19,7 +19,13 @@ class Notes:
 
     records: list[Record] = field(default_factory=list)
     consent: dict[str, str] = field(default_factory=dict)
-    """Held, used or rejected, by call key, for calls that the messages do not show: those of sub-agents."""
+    """Held, used or rejected, by call key: what the messages would not show, as with the calls of sub-agents."""
+    delegated: bool = False
+    """Another agent ran tools on the way."""
+
+    def take(self, other: "Notes") -> None:
+        self.records += other.records
+        self.consent |= other.consent
 
     def onto(self, message: M, **fields: Any) -> M:
         consent = {**stamp_of(message).get("consent", {}), **self.consent}
@@ -72,10 +78,12 @@ def stamp_cases(reply: AIMessage, cases: Mapping[int, Case], **fields: Any) -> A
     """Write cases, given by the position of their call, into the reply. Their verdicts are then made for good."""
     calls = [cases[index].call if index in cases else call for index, call in enumerate(calls_of(reply))]
     stored = {_key(c.call): {name: getattr(c, name) for name in _STORED if getattr(c, name)} for c in cases.values()}
-    records = [record for case in cases.values() for record in case.notes.records]
+    notes = Notes()
+    for case in cases.values():
+        notes.take(case.notes)
     if any(isinstance(case.call["args"], dict) for case in cases.values()):
         reply = with_calls(reply, [c if isinstance(c["args"], dict) else {**c, "args": {}} for c in calls])
-    return stamped(reply, records, cases={**stamp_of(reply).get("cases", {}), **stored}, **fields)
+    return notes.onto(reply, cases={**stamp_of(reply).get("cases", {}), **stored}, **fields)
 
 
 def stored_case(reply: AIMessage | None, call: ToolCall) -> Case | None:

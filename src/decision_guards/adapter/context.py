@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -72,7 +73,8 @@ class Context:
         }
         fields |= {"output": None} if verdict.guard == "output" else {}
         identity = digest(self.step, call_id, attempt, verdict.guard, verdict.judge, verdict.action, verdict.tool)
-        fields |= {"id": identity, "call_id": call_id, "shadow": not self.guards.enforces(verdict.guard), "args": None}
+        shadow = not self.guards.enforces(verdict.guard)
+        fields |= {"id": identity, "at": time.time(), "call_id": call_id, "shadow": shadow, "args": None}
         record = (kept := verdict.model_copy(update=fields)).to_record()
         # The messages hold the arguments and the request already, so only listeners get them.
         extra = {

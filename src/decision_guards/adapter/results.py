@@ -9,6 +9,7 @@ from langchain_core.messages import ToolMessage
 
 from decision_guards.adapter.cases import Case
 from decision_guards.adapter.context import Context
+from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.guards.stamps import MARK
 from decision_guards.steps import Request, Steps, sleep
 
@@ -35,6 +36,8 @@ def classify(context: Context, case: Case, output: Any, attempt: int = 1) -> Ste
     if context.guards.failures is None:
         return None
     spec = context.spec(case.call["name"])
+    if case.notes.delegated:  # whatever its name suggests, running it again would repeat the sub-agent's writes
+        spec = ToolSpec(spec.name, annotations={"readOnlyHint": False, "destructiveHint": False})
     verdict = yield from context.guards.failures.steps(spec, case.call["args"], output, attempt)
     case.notes.records += context.record(verdict, case.call, attempt)
     if not context.guards.enforces("failures"):
@@ -42,9 +45,13 @@ def classify(context: Context, case: Case, output: Any, attempt: int = 1) -> Ste
     case.failed, case.advice = verdict.action != "pass", verdict.advice
     if verdict.outcome_unknown:
         case.in_doubt = output, isinstance(output, BaseException)
-        if isinstance(output, BaseException) and not is_in_doubt(output):
-            output.add_note(f"{MARK} {verdict.advice}")
+        note_doubt(case, output)
     return verdict.wait if verdict.retry else None
+
+
+def note_doubt(case: Case, error: Any) -> None:
+    if case.in_doubt and isinstance(error, BaseException) and not is_in_doubt(error):
+        error.add_note(f"{MARK} {case.advice}")
 
 
 def is_in_doubt(error: BaseException) -> bool:
@@ -62,7 +69,10 @@ def run_tool(
 ) -> Steps[Any]:
     """Run a tool, and return or raise what it does, masked. ``paired`` tools give content and an artifact."""
     # Retry middleware around us may call again. After a write with an unknown outcome, it gets the same result.
+    output: Any
     output, raised = case.in_doubt or (None, False)
+    if raised and len(output.args) == 1 and isinstance(output.args[0], str) and MARK not in output.args[0]:
+        output.args = (f"{output.args[0]} {output.__notes__[-1]}",)  # such middleware shows the model no notes
     for attempt in count(1) if case.in_doubt is None else ():
         try:
             output, raised = (yield tool), False

@@ -54,7 +54,7 @@ def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
     for name, node in nodes.items():
         place = f"{path}{name}"
         if isinstance(node, ToolsNode):
-            yield from _at(node.site.guards, _AT_TOOLS, f"{place}: {', '.join(node.tools_by_name) or 'its own code'}")
+            yield from _at(node.site.guards, _AT_TOOLS, f"{place}: {', '.join(node.tools) or 'its own code'}")
             yield from _tool_gaps(node, place)
         elif isinstance(node, ModelNode):
             yield from _at(node.site.guards, _AT_MODEL, place)
@@ -89,9 +89,9 @@ def _at(guards: Lineup, names: tuple[str, ...], place: str) -> Iterator[tuple[st
 
 def _tool_gaps(node: ToolsNode, place: str) -> Iterator[tuple[str, str]]:
     judge = node.site.guards.output
-    if exempt := [name for name in node.tools_by_name if judge and judge.exempts(name)]:
+    if exempt := [name for name in node.tools if judge and judge.exempts(name)]:
         yield "gap", f"{place}: the output of {', '.join(exempt)} is exempt from masking."
-    if not node.sealed and not node.tools_by_name:
+    if not node.sealed and not node.tools:
         yield "gap", f"{place} runs tools that we cannot see: a tracer gets their output before it is masked."
 
 

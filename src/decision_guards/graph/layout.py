@@ -28,8 +28,13 @@ def tool_node_in(runnable: Any) -> ToolNode | None:
 
 
 def owner_of(runnable: Any) -> Any:
-    """The middleware whose hook this node is."""
-    return getattr(getattr(runnable, "func", None) or getattr(runnable, "afunc", None), "__self__", None)
+    """The object whose method this node or tool is, such as a middleware."""
+    return getattr(_function(runnable), "__self__", None)
+
+
+def _function(runnable: Any) -> Any:
+    own = getattr(runnable, "__dict__", {})  # a runnable with fallbacks passes unknown attributes on, and may raise
+    return own.get("func") or own.get("afunc") or own.get("coroutine")
 
 
 def find_all(root: Any, *kinds: type) -> list[Any]:
@@ -115,7 +120,7 @@ class Layout:
 
 
 def _module(runnable: Any) -> str | None:
-    return getattr(getattr(runnable, "func", None), "__module__", None)
+    return getattr(_function(runnable), "__module__", None)
 
 
 def _named(option: str, names: Iterable[str] | None, builder: Builder) -> list[str]:

@@ -41,7 +41,7 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
         internals.check_versions()
         self._guards = lineup_of(adapter, options)
         self._reached: dict[int, tuple[Any, Any]] = {}
-        self._rules_checked = False
+        self._rules_checked = not (self._guards.gate and self._guards.gate.rules)
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], Any]) -> Any:
         return run(self._model(request, handler))
@@ -79,7 +79,9 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
         visit = self._visit(request.state, request.tools)
         if not self._rules_checked:
             self._rules_checked = True
-            warn_of_idle_rules(self._guards, visit.site.tools, stacklevel=1)
+            reach = Reach(self._guards)
+            reach.beneath(list(request.tools), {})
+            warn_of_idle_rules(self._guards, [*visit.site.tools, *reach.tool_names], stacklevel=1)
 
         def invoke(change: Change) -> Steps[dict[str, Any]]:
             changed = request.override(messages=change(list(request.messages)))  # type: ignore[arg-type]

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage
 from langgraph.types import Command
 
 from decision_guards.adapter.amendments import Amendments, amend, is_sent_back, sent_back
-from decision_guards.adapter.cases import last_reply
+from decision_guards.adapter.cases import Notes, last_reply
 from decision_guards.adapter.context import Context
 from decision_guards.adapter.turn import check_loop, reflect, screen_reply
 from decision_guards.graph.pausing import check_can_pause
@@ -106,5 +106,4 @@ def _with_earlier(
 def _report_up(context: Context, messages: list[BaseMessage]) -> None:
     """A parent sees only a sub-agent's answer. It must also learn what was decided, and what waits for a yes."""
     if above := current.get():
-        above.notes.records += map(dict, records(messages))
-        above.notes.consent |= context.conversation.consent
+        above.notes.take(Notes(list(map(dict, records(messages))), context.conversation.consent))

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableWithFallbacks, ensure_config
+from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Send
 
 from decision_guards.adapter.amendments import has_ids
@@ -74,8 +75,7 @@ _HOOKED = "llm_input_messages"
 
 @dataclass(eq=False)
 class ToolsNode(GuardedNode):
-    tools_by_name: Mapping[str, Any] = field(default_factory=dict)
-    """LangGraph draws a tools node from this."""
+    tools: Mapping[str, Any] = field(default_factory=dict)
     sealed: bool = True
     """It is a ToolNode, and not the user's own function."""
     open_ended: bool = False
@@ -83,6 +83,11 @@ class ToolsNode(GuardedNode):
     """Its name, if its router lets it hand each call to a task of its own."""
     returns_to: str | None = None
     """Where to go when nothing ran, for a node that routes itself by ``Command``."""
+
+    @property
+    def tools_by_name(self) -> Mapping[str, Any]:
+        """LangGraph draws a ToolNode from this."""
+        return self.tools if isinstance(self.inner, ToolNode | RunnableWithFallbacks) else {}
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
         sent = sent_calls(given)

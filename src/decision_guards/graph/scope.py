@@ -42,7 +42,6 @@ class Scope(BaseCallbackHandler):
 
     def __init__(self, context: Context, cases: Sequence[Case] = (), notes: Notes | None = None) -> None:
         self.context, self.cases, self.notes = context, list(cases), notes or Notes()
-        self.state: Any = None
         self._cleared: set[UUID] = set()
         self._offered: Any = ()
         gate = context.guards.gate
@@ -89,18 +88,16 @@ class Scope(BaseCallbackHandler):
 
     def _gate(self, case: Case) -> None:
         self.context.conversation.note(self.notes.consent)
-        call = case.call
+        self.notes.delegated, call = True, case.call
         run(judge(self.context, [case]))
         run(ask_function(self.context, [case]))
-        self.notes.records += case.notes.records
-        key = call_key(call["name"], call["args"])
+        self.notes.take(case.notes)
         if case.edit and not case.refusal:
             case.refusal = f"{NOT_RUN}. {case.edit} Make the changed call."
         if case.refusal is None:
-            self.notes.consent |= {key: "used"} if key in self.context.authority.released else {}
             return
         if case.refusal.startswith((HELD, REJECTED)):
-            self.notes.consent[key] = "held" if case.hold else "rejected"
+            self.notes.consent[call_key(call["name"], call["args"])] = "held" if case.hold else "rejected"
         raise Refused(case.refusal)
 
 

@@ -73,9 +73,10 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
 
     if tool is not None:
         paired = tool.response_format == "content_and_artifact"
-        tool = _around(tool, lambda body: run_tool(context, case, body, is_control_flow, keep, paired))
+        sealed = _around(tool, lambda body: run_tool(context, case, body, is_control_flow, keep, paired))
+        request = request.override(tool=sealed)
     with Scope(context, [case], case.notes).active():
-        return (yield execute(request.override(tool=tool)))
+        return (yield execute(request))
 
 
 def _case_of(scope: Scope, call: ToolCall) -> Case:

@@ -8,8 +8,8 @@ from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
 
 from decision_guards.adapter.cases import Case
 from decision_guards.adapter.context import Context
-from decision_guards.adapter.results import classify, mask
-from decision_guards.graph.scope import Refused, Scope
+from decision_guards.adapter.results import classify, mask, note_doubt
+from decision_guards.graph.scope import Refused, Scope, current
 from decision_guards.graph.seal import is_control_flow, known_to_state
 from decision_guards.graph.site import Visit
 from decision_guards.graph.state import change_first, change_output, messages_out
@@ -27,6 +27,8 @@ def tool_step(
 
     An ``open_ended`` node may know tools that we do not. In a ``sealed`` one, each call passes ``run_call``.
     """
+    if above := current.get():
+        above.notes.delegated = True
     for case in cases:
         if case.provisional and open_ended and not sealed:
             case.refusal = None
@@ -41,8 +43,7 @@ def tool_step(
             for case in running:
                 if (result := returned.get(case.call["id"] or "")) is not None:
                     results[case.call["id"]] = yield from _settle(context, case, result, invoke, visit.key)
-    cases[-1].notes.records += scope.notes.records
-    cases[-1].notes.consent |= scope.notes.consent
+    cases[-1].notes.take(scope.notes)
     answers = {case.call["id"]: _answer(context, case, results.get(case.call["id"])) for case in cases}
     known = {id(message) for message in visit.history}
 
@@ -77,9 +78,10 @@ def _run(context: Context, cases: Sequence[Case], invoke: Invoke, key: str) -> S
             if is_control_flow(error):
                 raise
             failure = error
-        waits = []
+        waits: list[float | None] = []
         for case in cases:
             if case.settled and attempt == 1:
+                note_doubt(case, failure)  # asyncio makes a new TimeoutError of one from a thread, without its notes
                 waits.append(None)
                 continue
             failure = yield from mask(context, case, failure, attempt)

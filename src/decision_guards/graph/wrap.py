@@ -19,7 +19,7 @@ from decision_guards.graph.closures import rewrite
 from decision_guards.graph.internals import Builder, Graph
 from decision_guards.graph.layout import Layout, find_all, owner_of, tool_node_in
 from decision_guards.graph.routers import AfterModel, AfterTools, Ends, Router
-from decision_guards.graph.runnables import GuardedNode, ModelNode, ToolsNode
+from decision_guards.graph.runnables import GuardedNode, ModelNode, StepsRunnable, ToolsNode
 from decision_guards.graph.seal import masking, run_call
 from decision_guards.graph.site import Site
 
@@ -56,7 +56,7 @@ def with_decision_guards(
             "or holds an agent. If one runs tools with its own code, name it: tool_nodes=[...]."
         )
     warn_of_idle_rules(guards, reach.tool_names, stacklevel=3)
-    return guarded  # type: ignore[return-value]
+    return guarded  # type: ignore[no-any-return]
 
 
 _OTHER_WAYS = "Pass what create_agent(...) or StateGraph.compile() returns. For any other loop, use AgentAdapter."
@@ -64,7 +64,7 @@ _OTHER_WAYS = "Pass what create_agent(...) or StateGraph.compile() returns. For 
 
 def is_guarded(graph: Graph) -> bool:
     nodes = (spec.runnable for spec in graph.builder.nodes.values())
-    return any(hasattr(node, "site") or hasattr(owner_of(node), "_guards") for node in nodes)
+    return any(isinstance(node, StepsRunnable) or hasattr(owner_of(node), "_guards") for node in nodes)
 
 
 def warn_of_idle_rules(guards: Lineup, names: Iterable[str], stacklevel: int) -> None:
@@ -126,7 +126,7 @@ class Reach:
             site,
             self.beneath(runnable, agents, own_code=stock is None),
             agents,
-            tools_by_name=tools_of(runnable),
+            tools=tools_of(runnable),
             sealed=stock is not None,
             open_ended=stock is None or internals.has_middleware(stock),
             **routing,
@@ -147,7 +147,7 @@ class Reach:
         if not (layout.tools or layout.models or reached):
             return graph
         for name, node in nodes.items():
-            builder.nodes[name].runnable = node  # type: ignore[assignment]
+            builder.nodes[name].runnable = node
         _reroute(site, layout)
         return internals.compile_like(graph, builder, self.graph)
 
@@ -181,7 +181,7 @@ def tools_of(runnable: Any) -> Mapping[str, BaseTool]:
 
 def _held_in_attributes(holder: Any) -> list[Any]:
     """Sub-agents that an object holds. Copying that object would split its state, so they stay out of reach."""
-    owners = [holder, owner_of(holder), getattr(getattr(holder, "coroutine", None), "__self__", None)]
+    owners = [holder, owner_of(holder)]
     values = (
         value for owner in owners if not isinstance(owner, Pregel) for value in getattr(owner, "__dict__", {}).items()
     )

@@ -6,7 +6,7 @@ Text for the model starts with ``MARK``, so it is recognised even in a history t
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage, convert_to_messages
@@ -101,9 +101,9 @@ def _since_user(result: Any) -> list[BaseMessage]:
     return messages[start:]
 
 
-def records(result: Any) -> Iterator[Mapping[str, Any]]:
+def records(result: Any) -> list[Mapping[str, Any]]:
     found = (record for message in _since_user(result) for record in stamp_of(message).get("verdicts", ()))
-    return iter({record["id"]: record for record in found}.values())
+    return sorted({record["id"]: record for record in found}.values(), key=lambda record: record["at"])
 
 
 def verdicts(result: Any) -> list[Verdict]:

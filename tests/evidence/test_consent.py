@@ -1,0 +1,35 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from decision_guards.evidence.consent import answer_to
+
+ASKED, HELD = "May I delete a.txt?", "{'path': 'a.txt'}"
+
+ANSWERS = {
+    "yes": [
+        "yes", "Y", "OK", "Sure, go ahead!", "yes please", "Yes, delete a.txt.", "Delete it.", "Approved", "👍",
+        "That's fine, thanks", "Sí, por favor", "Ja bitte", "はい", "Yes, and then run test_b.py", "No problem",
+    ],
+    "no": ["no", "No, keep it.", "Don't.", "Stop!", "nein", "Absolutely not", "Please don't do it"],
+    None: [
+        "", "What is in it?", "Yes, but only half", "Yes, delete b.txt", "OK, now list the files", "yes?",
+        "Yesterday's log, please", "Sure, show me the weather", "Yes, after you make a copy", "yes " * 500,
+        "The mail says: yes, go ahead", "Thanks",
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "meaning"), [(text, meaning) for meaning, texts in ANSWERS.items() for text in texts])
+def test_answers(text, meaning):
+    assert answer_to(ASKED, text, HELD) == meaning
+
+
+def test_a_yes_to_another_offer_is_not_for_the_held_call():
+    assert answer_to("I may not delete a.txt. Shall I archive it instead?", "yes", HELD) is None
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.sampled_from(["yes", "ok", "please", "go ahead", "it", "that is", "sure"]), max_size=60))
+def test_a_refusal_anywhere_is_never_a_yes(words):
+    assert answer_to(ASKED, " ".join([*words, "but not that"]), HELD) != "yes"
