@@ -1,6 +1,8 @@
 """The local decider, with a real model: the smallest that is any good at this."""
 
+from importlib import import_module
 from importlib.util import find_spec
+from typing import get_args
 
 import pytest
 from langchain_core.decisions import Choice, Noul, Score
@@ -8,6 +10,7 @@ from langchain_core.decisions import Choice, Noul, Score
 from decision_guards import Gate, steps
 from decision_guards.deciders import DeciderError, Local, SystemOne, decide, local, resolve
 from decision_guards.deciders.asking import ask_fit, together
+from decision_guards.verdict import GuardName
 from tests.deciders.helpers import both_ways, serving
 from tests.support import need
 
@@ -93,7 +96,10 @@ def test_what_cannot_be_read_whole_is_refused(model, state, instructions, cause)
 
 def test_it_answers_a_guards_question_only_where_it_was_measured_to_help():
     assert resolve("local").model == local.DEFAULT_MODEL
-    assert [resolve(f"local:{SMALL}").can_answer(name) for name in ("gate.destructive", "pii")] == [False, True]
+    guards = [import_module(f"decision_guards.guards.{name}") for name in get_args(GuardName)]
+    ids = {"repair.tool", "repair.value", "repair.value2"}.union(*(getattr(guard, "QUESTIONS", ()) for guard in guards))
+    assert set(filter(Local().can_answer, ids)) == local.WINS[local.DEFAULT_MODEL]
+    assert set(filter(resolve(f"local:{SMALL}").can_answer, [*ids, "pii", "gate.mine"])) == {"pii", "gate.mine"}
     assert Local(guard_questions=["gate.harm"]).can_answer("gate.harm")
 
 

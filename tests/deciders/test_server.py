@@ -58,14 +58,17 @@ def test_a_worker_never_uses_an_answer_that_the_served_model_is_unfit_for(drive,
         client = wrap(SystemOne(base_url=served.url))
         assert drive(together([ask_fit(client, {"n": n}, guards) for n in range(2)])) == [None, None]
         assert drive(ask_fit(client, {}, guards)) is None
-        assert len(decider.requests) == 1
+        assert not client.can_answer("gate.destructive")
         fresh = wrap(SystemOne(base_url=served.url))
         assert list(drive(ask_fit(fresh, {}, guards | NOUL)).answers) == ["urgent"]
+    assert [list(request["questions"]) for request in decider.requests] == [["urgent"]]  # no time went on the rest
 
 
-def test_failing_at_a_question_that_it_is_unfit_for_is_no_outage():
-    with serving(Choosy({"gate.harm": raising(UnanswerableError("Too long."))})) as served:
-        assert steps.run(ask_fit(SystemOne(base_url=served.url), {}, {"gate.harm": NOUL["urgent"]})) is None
+def test_a_direct_caller_gets_every_answer():
+    with serving(Choosy()) as served:
+        client = SystemOne(base_url=served.url)
+        assert list(call_sync(client, questions={"gate.harm": NOUL["urgent"]}).answers) == ["gate.harm"]
+    assert not client.can_answer("gate.harm")
 
 
 def test_all_questions_lifts_the_limit():

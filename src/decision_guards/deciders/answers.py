@@ -26,6 +26,10 @@ class UnanswerableError(DeciderError):
     """The request is at fault, so sending it again will not help."""
 
 
+class UnfitError(UnanswerableError):
+    """A server turned the request down, because its model is unfit for some of the questions."""
+
+
 class NotedResponse(ClassifierResponse):
     """A response that says, by question id, how each answer came about. Verdicts keep these notes."""
 

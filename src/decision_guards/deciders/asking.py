@@ -18,7 +18,7 @@ from typing import Any
 from langchain_core.decisions import BaseDecisionModel, ClassifierRequest, ClassifierResponse, Question
 from langchain_core.runnables import RunnableConfig
 
-from decision_guards.deciders.answers import check_answers
+from decision_guards.deciders.answers import UnfitError, check_answers
 from decision_guards.errors import DeciderError
 from decision_guards.steps import Request, Steps, T
 
@@ -26,6 +26,9 @@ DEADLINE = 10.0
 _GRACE = 0.25  # lets a decider that keeps its own deadline report its own, better, error
 QUIET: RunnableConfig = {"tags": ["nostream"]}  # keeps a chat-model decider out of the user's message stream
 _ITEM, _ABOUT = "item {}", 'Answer about "item {}" only. '
+
+FIT_ONLY = contextvars.ContextVar("FIT_ONLY", default=False)
+"""True while the asker wants only answers that the model is fit for. It reaches a decider through any wrappers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,16 +66,25 @@ class Ask:
     decider: BaseDecisionModel
     state: Any
     questions: Mapping[str, Question]
+    fit_only: bool = False
 
     def run(self) -> ClassifierResponse:
         invoke = InThread(lambda: self.decider.invoke(self._request, QUIET), self._deadline)
-        with as_decider_error():
+        with as_decider_error(), self._marked():
             return check_answers(self.questions, invoke.run())
 
     async def arun(self) -> ClassifierResponse:
-        with as_decider_error():
+        with as_decider_error(), self._marked():
             async with asyncio.timeout(self._deadline):
                 return check_answers(self.questions, await self.decider.ainvoke(self._request, QUIET))
+
+    @contextmanager
+    def _marked(self) -> Iterator[None]:
+        token = FIT_ONLY.set(self.fit_only or FIT_ONLY.get())
+        try:
+            yield
+        finally:
+            FIT_ONLY.reset(token)
 
     @property
     def _request(self) -> ClassifierRequest:
@@ -116,19 +128,16 @@ def ask_fit(
 
     Fitness is checked again afterwards, because a decider behind a server learns it from the server's reply.
     """
-
-    def fit() -> dict[str, Question]:
-        return {name: question for name, question in questions.items() if can_answer(decider, name)}
-
-    if not (asked := fit()):
+    fit = {name: question for name, question in questions.items() if can_answer(decider, name)}
+    if not fit:
         return None
     try:
-        response: ClassifierResponse = yield Ask(decider, state, asked)
-    except DeciderError:
-        if fit():
-            raise
-        return None
-    answers = {name: response.answers[name] for name in fit() if name in asked}
+        response: ClassifierResponse = yield Ask(decider, state, fit, fit_only=True)
+    except UnfitError:
+        if not (fit := {name: question for name, question in fit.items() if can_answer(decider, name)}):
+            return None
+        response = yield Ask(decider, state, fit)
+    answers = {name: response.answers[name] for name in fit if can_answer(decider, name)}
     return response.model_copy(update={"answers": answers}) if answers else None
 
 
@@ -180,7 +189,7 @@ def _merged(asks: list[Ask]) -> Steps[list[ClassifierResponse]]:
         for name, question in ask.questions.items():
             instructions = f"{_ABOUT.format(n)}{question.instructions}"
             questions[f"{name}#{n}"] = question.model_copy(update={"instructions": instructions})
-    response: ClassifierResponse = yield Ask(asks[0].decider, state, questions)
+    response: ClassifierResponse = yield Ask(asks[0].decider, state, questions, all(ask.fit_only for ask in asks))
 
     def share(n: int) -> ClassifierResponse:
         by_id = {field: getattr(response, field) for field in ("answers", "provenance") if hasattr(response, field)}

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import threading
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,10 @@ DEFAULT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 # The guards' questions on which a model beat evidence alone in benchmarks/local_model.py.
 WINS: dict[str, frozenset[str]] = {DEFAULT_MODEL: frozenset()}
 
-_GUARDS = ("gate.", "output.", "failures.", "loops.", "reflection.", "repair.")
+_GUARD_QUESTION = re.compile(
+    r"gate\.(destructive|exfiltration|beyond_scope|requested|harm)|output\.credential|failures\.class"
+    r"|loops\.(repeating|stuck|progress)|reflection\.(unanswered|unsupported|fault)|repair\.(tool|value\d*)"
+)
 
 _loading = threading.Lock()
 _loaded: dict[str, "EntailmentModel"] = {}  # one copy of the weights for a process
@@ -50,7 +54,7 @@ class Local(BaseDecisionModel):
 
     def can_answer(self, question_id: str) -> bool:
         fit = WINS.get(self.model, ()) if self.guard_questions is None else self.guard_questions
-        return question_id in fit or not question_id.startswith(_GUARDS)
+        return question_id in fit or not _GUARD_QUESTION.fullmatch(question_id)
 
     def load(self) -> None:
         """Fetch and load the model now, rather than on first use."""

@@ -21,6 +21,8 @@ PATH = "/v1/systemone"
 MAX_OPTIONS, MAX_LEVELS = 255, 10
 DECLINES = "x_declines"
 """Our own addition to a response: the ids among the questions that the guards should not put to this model."""
+FIT_ONLY_HEADER = "x-decision-guards-fit-only"
+"""Asks for status 409 at once if there are any such ids, in place of slow answers that would be thrown away."""
 
 _ROUNDING, _SUM_SLACK = 0.005, 0.05  # servers send two decimals, and their sums drift
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from decision_guards.deciders.answers import UnanswerableError
 from decision_guards.deciders.asking import Ask, can_answer, own_id
 from decision_guards.deciders.jsontext import read_json
-from decision_guards.deciders.protocol import DECLINES, PATH, over_limit
+from decision_guards.deciders.protocol import DECLINES, FIT_ONLY_HEADER, PATH, over_limit
 from decision_guards.deciders.transport import is_loopback
 from decision_guards.errors import DeciderError
 
@@ -36,21 +36,25 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self._places = threading.Semaphore(MAX_WAITING)
 
-    def answer(self, body: bytes) -> tuple[int, dict[str, Any]]:
+    def answer(self, body: bytes, fit_only: bool) -> tuple[int, dict[str, Any]]:
         try:
             request = _Request.model_validate(read_json(body))
         except ValidationError as error:  # unlike the hosted service, we do not echo the input
             return 422, {"detail": [_invalid(e["msg"], e["type"], *e["loc"]) for e in error.errors()[:20]]}
         except ValueError as error:
             return 422, {"detail": [_invalid(str(error), "json_invalid")]}
+        unfit = [
+            name for name in request.questions if not (self.all_questions or can_answer(self.decider, own_id(name)))
+        ]
+        if unfit and fit_only:
+            return 409, _error("unfit_model", "The model is unfit for some of the questions.") | {DECLINES: unfit}
         if not self._places.acquire(blocking=False):
             return 429, _error("rate_limit_error", f"{MAX_WAITING} requests are waiting already.")
         try:
             status, reply = self._decide(request)
         finally:
             self._places.release()
-        unfit = [name for name in request.questions if not can_answer(self.decider, own_id(name))]
-        return status, (reply | {DECLINES: unfit} if unfit and not self.all_questions else reply)
+        return status, (reply | {DECLINES: unfit} if unfit else reply)
 
     def _decide(self, request: "_Request") -> tuple[int, dict[str, Any]]:
         try:
@@ -112,7 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._discard(int(length))
         else:
             body = self.rfile.read(int(length))
-            self._reply(*(self._refusal(PATH) or self.server.answer(body)))
+            self._reply(*(self._refusal(PATH) or self.server.answer(body, FIT_ONLY_HEADER in self.headers)))
 
     def _refusal(self, route: str) -> tuple[int, dict[str, Any]] | None:
         # A web page can reach loopback too, directly or through a name that it points there.

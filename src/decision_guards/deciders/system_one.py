@@ -13,11 +13,11 @@ from langchain_core.decisions import BaseDecisionModel, ClassifierResponse, Ques
 from pydantic import ConfigDict, Field, PrivateAttr, SecretStr
 
 from decision_guards import steps
-from decision_guards.deciders.answers import UnanswerableError
-from decision_guards.deciders.asking import DEADLINE, InThread, own_id
+from decision_guards.deciders.answers import UnanswerableError, UnfitError
+from decision_guards.deciders.asking import DEADLINE, FIT_ONLY, InThread, own_id
 from decision_guards.deciders.breaker import Breaker
-from decision_guards.deciders.protocol import DECLINES, PATH, read_response, write_request
-from decision_guards.deciders.transport import Pool, Reply
+from decision_guards.deciders.protocol import DECLINES, FIT_ONLY_HEADER, PATH, read_response, write_request
+from decision_guards.deciders.transport import Pool, Reply, is_loopback
 from decision_guards.errors import DeciderError
 
 TYPESAFE = "https://api.typesafe.ai"
@@ -96,6 +96,8 @@ class SystemOne(BaseDecisionModel):
         if isinstance(data, dict) and isinstance(declined := data.get(DECLINES), list):
             until = time.monotonic() + _DECLINED_FOR
             self._declined_until.update({own_id(name): until for name in questions if name in declined})
+            if reply.status == 409:
+                raise UnfitError(f"The model at {self._host} is unfit for some of the guards' questions.")
         if reply.status != 200:
             raise (UnanswerableError if reply.status in (400, 413, 422) else DeciderError)(self._describe(reply))
         return read_response(data, questions, self.model).model_copy(update={"request_id": self._request_id(reply)})
@@ -129,7 +131,8 @@ class SystemOne(BaseDecisionModel):
     @property
     def _headers(self) -> dict[str, str]:
         key = {"Authorization": f"Bearer {self.api_key.get_secret_value()}"} if self.api_key else {}
-        return {"Content-Type": "application/json", "User-Agent": "decision-guards", **key}
+        fit_only = {FIT_ONLY_HEADER: "1"} if FIT_ONLY.get() and is_loopback(httpx.URL(self.base_url).host) else {}
+        return {"Content-Type": "application/json", "User-Agent": "decision-guards", **key, **fit_only}
 
     @property
     def _host(self) -> str:
