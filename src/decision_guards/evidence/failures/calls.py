@@ -11,15 +11,22 @@ _VIEWER = re.compile(
     r"\s*(?:sudo )?(?:z?cat|bat|head|tail|less|more|nl|sed -n|[ezf]?grep|rg|ag|journalctl|dmesg|man|echo|cd|ls"
     r"|git (?:log|show|diff|grep|blame)|(?:docker|podman|kubectl|oc|aws|heroku)\b.{0,80} (?:logs|events|describe))(?:\s|$)"
 )
+_RUNNER = re.compile(r"\b(?:python[\d.]*|node|ruby|perl|php|java|go run|cargo run|pytest|Rscript) ")
 _LONGEST = 2000
 
 
 def is_quoting(tool: str, args: Any) -> bool:
-    command = (
-        next((args[key] for key in _COMMAND_ARGUMENTS if key in args), None) if isinstance(args, Mapping) else None
-    )
-    if isinstance(command, list):
-        command = " ".join(map(str, command))
-    if isinstance(command, str) and command != "view":
-        return all(_VIEWER.match(part) for part in re.split(r"&&|\|\||[;\n]", command[:_LONGEST]) if part.strip())
+    if (command := _command(args)) and command != "view":
+        return all(_VIEWER.match(part) for part in re.split(r"&&|\|\||[;\n]", command) if part.strip())
     return any(word.lower() in _SHOWING for word in _WORDS.findall(tool))
+
+
+def runs_code(args: Any) -> bool:
+    return (isinstance(args, Mapping) and isinstance(args.get("code"), str) and "(" in args["code"]) or bool(
+        _RUNNER.search(_command(args))
+    )
+
+
+def _command(args: Any) -> str:
+    given = next((args[key] for key in _COMMAND_ARGUMENTS if key in args), "") if isinstance(args, Mapping) else ""
+    return (" ".join(map(str, given)) if isinstance(given, list) else str(given))[:_LONGEST]

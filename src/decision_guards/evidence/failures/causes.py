@@ -17,6 +17,8 @@ class Cause:
     """Texts for which this row must win."""
     cut_off: bool = False
     """The work may have been done although no answer came."""
+    vague: bool = False
+    """It blames the caller only when a tool says it. At the end of a traceback it is a fault of the code."""
 
 
 def _status(codes: str) -> str:
@@ -37,6 +39,8 @@ CAUSES = (
           r"context[_ ](?:length|window)|(?:prompt|input|string|payload|entity|request|uri|list|name) (?:is )?too "
           r"(?:long|large)|exceeds? (?:the )?max\w* (?:\w+ )?(?:length|size|tokens)",
           ("This model's maximum context length is 8192 tokens",)),
+    Cause("user_error", "A field was not accepted", r'" is invalid: |field is immutable',
+          ('Pod "web" is invalid: spec: Forbidden: may not be changed',)),
     Cause("transient", "A rate limit was reached",
           r"rate.?limit|too ?many ?(?:concurrent )?requests|throttl|slow ?down\b|resource.?(?:has been )?exhausted"
           r"|request ?limit ?exceeded|throughput ?exceeded|(?:requests|tokens|calls) per (?:sec|min)|retry.after|"
@@ -95,7 +99,7 @@ CAUSES = (
           ("httpx.ReadTimeout", "context deadline exceeded", "TimeoutError: "), cut_off=True),
     Cause("transient", "The connection was lost",
           r"connection.?(?:was |has been )?(?:reset|aborted|closed|lost|broken|dropped|terminated|interrupted)"
-          r"|econn(?:reset|aborted)|broken.?pipe|\bepipe\b|socket hang up|(?:remote|server).?disconnected|lost connection"
+          r"|econn(?:reset|aborted)|brokenpipeerror|(?:\]|write:) broken pipe|\bepipe\b|socket hang up|(?:remote|server).?disconnected|lost connection"
           r"|closed (?:the )?connection|server has gone away|incomplete.?read|chunkedencoding|remoteprotocol|early eof"
           r"|hung up unexpectedly|empty reply from|eof occurred|ssl syscall|forcibly closed|terminating connection"
           r"|(?:httpx|httpcore)\.(?:read|write)error|communications link failure|(?:read|transport).{0,40}unexpected eof",
@@ -115,7 +119,8 @@ CAUSES = (
           r"|import ?error|cannot find (?:module|package)|module.not.found|(?:not|n't) installed|please install"
           r"|pip3? install|shared (?:object|librar)|dll load|library not loaded|undefined symbol|classnotfound"
           r"|noclassdeffound|cannot load such file|no package called|can't locate \S+ in @inc|\.h: no such file"
-          r"|cannot find -l|bad interpreter|exec format error|env: \S+ no such file|spawn \S+ enoent|could not find gem"
+          r"|cannot execute binary|cannot find -l|bad interpreter|exec format error|env: \S+ no such file|spawn \S+ enoent|could not find gem"
+          r"|in _execute_child\n(?:.*\n){0,3}filenotfound|(?:api|plugin|extension|driver|backend) (?:is )?not (?:avail|enabled)"
           r"|no required module provides|(?:distribution|package)notfound|exit(?:ed with)? (?:code|status):? 127",
           ("bash: jq: command not found", "ModuleNotFoundError: No module named 'yaml'")),
     Cause("environment", "A package could not be installed, or versions do not fit",
@@ -128,7 +133,8 @@ CAUSES = (
     Cause("environment", "The machine lacks a resource",
           r"no space left|\benospc\b|disk (?:is )?(?:full|quota)|out.?of.?memory|memoryerror|(?:cannot|unable to) allocate"
           r"|oomkilled|^killed$|too many open files|(?:address|port \d+) (?:is )?already in use|eaddrinuse|already allocated"
-          r"|read-only file system|no (?:nvidia|cuda|gpus?\b)|cuda (?:driver|is not|unavailable)|not compiled with"
+          r"|read-only file system|no (?:nvidia|cuda|gpus?\b)|not compiled with"
+          r"|cuda (?:driver|is not|unavailable|device)|requires? (?:an? )?(?:gpu|cuda)"
           r"|(?:open|no|missing x server or) \W?display|not a tty|not been booted with|exit(?:ed with)? (?:code|status):? 137",
           ("OSError: [Errno 28] No space left on device", "listen EADDRINUSE")),
 
@@ -138,6 +144,8 @@ CAUSES = (
           r"|input|field)|(?:missing|required).(?:required.)?(?:param|field|operand|option|propert)|arguments are required"
           r"|bad.?request|unprocessable|method not allowed|mcp error -3260[12]",
           ("1 validation error for search", "ls: invalid option -- 'z'")),
+    Cause("user_error", "The arguments do not fit", r"\(\) (?:missing \d+ required|got an unexpected keyword)",
+          ("TypeError: search() missing 1 required positional argument: 'query'",), vague=True),
     Cause("user_error", "A file or table that it names is not there",
           r"no such (?:file|table|column)|filenotfound|\benoent\b|(?:is|not) ?a ?directory|unknown (?:column|table|database)"
           r"|(?:relation|column|table) .{1,80} (?:does not|doesn't) exist|invalid (?:object|column) name|did not match any",
@@ -171,10 +179,10 @@ HINTS = (
     Cause("user_error", "What it names is missing, or is there already",
           r"not.?found|(?:not|n't) (?:exist|find|be found)|no.?such|no \w+ (?:found|with|named)|unknown \w|\bexists\b"
           r"|already|duplicate|constraint|conflict|" + _status("404|409|410"),
-          ("Error: user not found", "UNIQUE constraint failed: users.email")),
+          ("Error: user not found", "UNIQUE constraint failed: users.email"), vague=True),
     Cause("user_error", "A value was not accepted",
           r"invalid|not (?:a )?valid|malformed|must (?:be|have|not|contain|provide)|should be|required|missing|expected"
           r"|not (?:provided|supported|allowed|enough|available)|unsupported|insufficient|cannot be|" + _status(r"4\d\d"),
-          ("amount must be positive", "HTTP 422")),
+          ("amount must be positive", "HTTP 422"), vague=True),
 )
 # fmt: on

@@ -9,15 +9,18 @@ from typing import Any
 
 import re2
 
-from decision_guards.evidence.failures.calls import is_quoting
+from decision_guards.evidence.failures.calls import is_quoting, runs_code
 from decision_guards.evidence.failures.causes import CAUSES, HINTS, Cause
 from decision_guards.evidence.failures.outputs import error_in
-from decision_guards.evidence.failures.text import encoded, last_report
+from decision_guards.evidence.failures.text import encoded, last_report, options
 from decision_guards.verdict import FailureClass
 
 _ROWS = (*CAUSES, *HINTS)
-_TRACEBACK = re.compile(r"Traceback \(most|^\s+at \S.*:\d+|^\s+File \".*\", line \d", re.M)
-_FRAME = re.compile(r"^(?: +File \".*\n(?: {4}.*\n)*|\s+at \S.*|-*>? +\d+ .*|.*\b\w*Warning: .*|(?i:warn).*)", re.M)
+_TRACEBACK = re.compile(r"Traceback \(most|^[ \t]+at \S.*:\d+|^ +File \".*\", line \d|^-+> +\d+ ", re.M)
+# Source lines and warnings are full of misleading words. One frame stays: it shows that a missing file is a program.
+_FRAME = re.compile(
+    r"^(?: +File \".*(?<!_execute_child)\n(?: {4}.*\n)*|[ \t]+at \S.*|-*>? +\d+ .*|.*Warning: .*|(?i:warn).*)", re.M
+)
 _WAIT = re.compile(
     r"(?:retry[-_ ]?(?:after|delay|in)|(?:try again|retry|resets?|available) (?:in|after)|wait(?: for)?)"
     r"(?P<key>[-_]ms|[-_]seconds)?\W{1,4}(?:(?P<span>(?:\d{1,9}(?:\.\d{1,9})? ?[a-z]{0,12} ?){1,3})|(?P<date>\w{3}, .{20} GMT))",
@@ -56,10 +59,9 @@ def diagnose(output: Any, tool: str = "", args: Any = None, failed: bool = False
     error = error_in(output, failed, quoting=False)
     if error is None or (is_quoting(tool, args) and error_in(output, failed, quoting=True) is None):
         return None
-    said = _FRAME.sub("", error)  # source lines and warnings are full of misleading words
-    crashed = bool(_TRACEBACK.search(error))
-    cause = cause_of(last_report(said), said)
-    if crashed and (cause is None or (cause in HINTS and cause.failure_class == "user_error")):
+    said = _FRAME.sub("", error)
+    cause = cause_of(said) if "_execute_child" in said else cause_of(last_report(said), said)
+    if ((cause is None or cause.vague) and _TRACEBACK.search(error)) or (cause is None and runs_code(args)):
         return Diagnosis("code_bug", "The code raised an error.", error, known=False)
     if cause is None:
         return Diagnosis("user_error", "The tool reported an error.", error, known=False)
@@ -80,10 +82,7 @@ def cause_of(*texts: str) -> Cause | None:
 
 @cache
 def _table() -> Any:
-    options = re2.Options()
-    options.max_mem = 32 << 20
-    options.encoding = re2.Options.Encoding.LATIN1
-    table = re2.Set.SearchSet(options)
+    table = re2.Set.SearchSet(options())
     for row in _ROWS:
         table.Add(f"(?im){row.pattern}".encode())
     table.Compile()

@@ -11,7 +11,7 @@ from decision_guards.evidence.failures.text import ends, exit_status, shows_fail
 
 _DEEPEST = 6
 _LARGEST_ENVELOPE = 200_000  # characters; longer JSON is a result
-_ENVELOPE = re.compile(r"""["'](?:\w*err|status|success|ok["']|\w*code["']|detail|message|text|fault)""", re.I)
+_TROUBLE = re.compile(r"""err|fail|fault|exception|code["']|rc["']|(?:success|ok)["']: ?false|["' ][45]\d\d\b""")
 _NOTHING = {"", "none", "null", "false", "0", "ok", "success", "no error", "n/a"}
 
 # Keys, in lower case and without separators.
@@ -71,11 +71,11 @@ def _in_text(text: str, failed: bool, quoting: bool, depth: int) -> str | None:
 
 
 def _parsed(text: str) -> Any:
-    """The data in JSON or a printed dict, where it might be an error's envelope."""
+    """The data in JSON or a printed dict. Parsing is slow, so a long text needs a hint of trouble at either end."""
     start = text[:400].lstrip()
     if not start.startswith(("{", '[{"type"', "[{'type'")) or len(text) > _LARGEST_ENVELOPE:
         return None
-    if not _ENVELOPE.search(start + text[-200:]):
+    if len(text) > 200 and not _TROUBLE.search((start + text[-200:]).lower()):
         return None
     try:
         return json.loads(text, strict=False)
@@ -102,10 +102,20 @@ def _in_mapping(data: Mapping[Any, Any], failed: bool, quoting: bool, depth: int
         return _flat(data)
     if fields.get("success") is True or fields.get("ok") is True or any(key in fields for key in _RECORD):
         return None
+    if "iserror" in fields:  # an MCP result, whose server may not have set the flag
+        return error_in(fields.get("content"), False, quoting, depth + 1)
+    if _all_failed(fields.get("results")):
+        return _flat(data)
     filled = [key for key, value in fields.items() if _is_something(value) and key != "type"]
     if len(filled) == 1 and filled[0] in (*_PAYLOAD, "output"):
         return error_in(fields[filled[0]], False, quoting, depth + 1)
     return None
+
+
+def _all_failed(results: Any) -> bool:
+    """A batch in which no part worked."""
+    parts = results if isinstance(results, list) else []
+    return bool(parts) and all(isinstance(p, dict) and p.get("success") is False and p.get("error") for p in parts)
 
 
 def _marked_failed(fields: dict[str, Any]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import re2
 
-from decision_guards.evidence.failures.signs import OPENINGS, RECOVERIES, REPORTS, SENTENCES, Sign
+from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, Sign
 
 _HEAD, _TAIL = 1500, 4500  # characters
 _LAST_LINES = 8  # how far from the end a report may stand, not counting indented lines such as stack frames
@@ -33,16 +33,24 @@ def encoded(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
+def options() -> Any:
+    chosen = re2.Options()
+    chosen.encoding = re2.Options.Encoding.LATIN1  # the patterns are ASCII, and compile faster so
+    chosen.max_mem = 32 << 20
+    chosen.log_errors = False
+    return chosen
+
+
 @cache
 def compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode())
+    return re2.compile(pattern.encode(), options())
 
 
 def any_of(signs: Iterable[Sign]) -> str:
     return "(?im)^(?:" + "|".join(sign.pattern for sign in signs) + ")"
 
 
-_REPORT, _OPENING, _SENTENCES, _RECOVERY = map(any_of, (REPORTS, OPENINGS, SENTENCES, RECOVERIES))
+_REPORT, _OPENING, _SENTENCES, _FIELD, _RECOVERY = map(any_of, (REPORTS, OPENINGS, SENTENCES, FIELDS, RECOVERIES))
 
 
 def exit_status(text: str) -> int | None:
@@ -55,15 +63,20 @@ def shows_failure(text: str, quoting: bool) -> bool:
     """Whether the ends of an output show a failure. A call that is `quoting` shows a file, a log or search hits."""
     data = encoded(text)
     lines = data.count(b"\n") + 1
-    if lines <= _FEW_LINES and len(data) <= _SENTENCE and compiled(_SENTENCES).match(data):
+    is_page = data[:1] == b"<"
+    if (is_page or (lines <= _FEW_LINES and len(data) <= _SENTENCE)) and _starts(_SENTENCES, data):
         return True
     if quoting and lines > _FEW_LINES:
         return False
-    if compiled(_OPENING).match(data):
-        return not compiled(_RECOVERY).search(data)
+    if _starts(_OPENING, data) and not compiled(_RECOVERY).search(data):
+        return True
     if not compiled(_REPORT).search(data):
         return False
     return _closing_report(data) is not None
+
+
+def _starts(signs: str, data: bytes) -> bool:
+    return bool(compiled(signs).match(data)) and not compiled(_FIELD).match(data)
 
 
 def last_report(text: str) -> str:
@@ -77,7 +90,7 @@ def _closing_report(data: bytes) -> bytes | None:
         line = lines[index]
         if not line or line[:1].isspace():
             continue
-        if compiled(_REPORT).match(line):
+        if _starts(_REPORT, line):
             return b"\n".join(lines[index:])
         seen += 1
         if seen >= _LAST_LINES or compiled(_RECOVERY).match(line):

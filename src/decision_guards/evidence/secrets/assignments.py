@@ -1,31 +1,39 @@
 """Finding values that their name gives away, in any syntax that puts a name before a value."""
 
 import re
+import string
 from collections.abc import Iterator
 
 from decision_guards.evidence.secrets.looks import fits, is_login, is_random
-from decision_guards.evidence.secrets.names import STEMS, Role, role_of
-from decision_guards.evidence.secrets.spans import Span, Text
+from decision_guards.evidence.secrets.names import PASSWORD_STEMS, TAILS, TOKEN_STEMS, Role, role_of
+from decision_guards.evidence.secrets.spans import Span, Text, end_of
 
 _Q = r"""\\*["']"""
-_NAME_END = rf"(?i:{STEMS})(?:[_.-]?(?:\d+|[A-Z][A-Za-z]{{0,11}}\d*)|[_.-][a-z]{{1,12}}\d*)?"
+_TAIL = rf"(?i:[_.-]?(?:{'|'.join(sorted(TAILS))}|\d+))*"
+_NAME_END = rf"(?i:{PASSWORD_STEMS}|{TOKEN_STEMS}){_TAIL}"
 _TYPE = r": ?&?(?:str|string|String|SecretStr|bytes|Final|Optional\[str\]) ?="
-_SIGN = rf"(?:{_Q}\]?|\]|\*\*|`)?[ \t]*(?:{_TYPE}|=>|:=|\?=|[:=](?:\*\* )?|%3[AD])"
+_SIGN = rf"(?:{_Q}\]?|\]|\*\*|`)?(?: \d)?[ \t]*(?:{_TYPE}|=>|:=|\?=|[:=](?:\*\* )?|%3[AD])"
 
-ASSIGNED = rf"{_NAME_END}{_SIGN}"  # env, ini, YAML, TOML, JSON, headers, queries, code
+# Env, ini, YAML, TOML, JSON, headers, queries and code. Code is full of keys and tokens, so for those RE2 also looks
+# at the start of the value, which is far cheaper than turning each one down in Python.
+_MADE_UP = r"""[\s\\"'`\[|>-]*(?:\w+\(\\*["']|[bru]\\*["'])?(?:[a-z_.+/~*!@#$%^&-]*(?:\d|[A-Z][^\s,()]{3})|[a-z]{16})"""
+ASSIGNED = rf"((?i:{PASSWORD_STEMS}){_TAIL}{_SIGN}|KEY=|TOKEN=)|((?i:{TOKEN_STEMS}){_TAIL}{_SIGN}){_MADE_UP}"
 FLAG = rf"""(?:(?:^|[\s"'])--?[\w.-]*?{_NAME_END}(?: +|{_Q}, *)|\b(?:ENV|set|setx|setenv)(?: -\w+)? [\w./:-]*?{_NAME_END} +)"""
 ELEMENT = rf"<[\w:.-]*?{_NAME_END}(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?"
 # define('DB_PASSWORD', 'x'), setPassword("x"), {"name": "DB_PASSWORD", "value": "x"}, <add key="Password" value="x"/>
-PAIRED = (
-    rf"""{_NAME_END}(?:{_Q}, *{_Q}|\({_Q}|</(?:key|name)>\s*<(?:string|value)>"""
-    rf"""|(?:{_Q})?,?\s+(?:{_Q})?(?:Parameter|Option)?[vV]alue(?:{_Q})? *[:=])"""
-)
+_THEN_VALUE = rf"(?:{_Q})?,?\s*(?:{_Q}[tT]ype{_Q}: *{_Q}\w+{_Q},\s*)?(?:\s|{_Q})(?:Parameter)?[vV]alue(?:{_Q})? *[:=]"
+PAIRED = rf"{_NAME_END}(?:{_THEN_VALUE}|{_Q}, *{_Q}|\({_Q}|</(?:key|name)>\s*<(?:string|value)>)"
 COOKIE = r"""(?i:cookie)s?(?:\\*["'])?[:=,]?[ \[]*(?:\\*["'])?([\w.%-]+=[^\n"']+)"""
 
+FLAG_CUE = rf"""(?:-|\b(?:ENV|set|setx|setenv) (?:-\w+ )?)[\w./:-]*{_NAME_END}(?: |{_Q},)"""
+ELEMENT_CUE, COOKIE_CUE = rf"</[\w:.-]*{_NAME_END}>", r"(?i:cookies?)[\W]+[\w.%-]+="
+
 _LONGEST_NAME = 80
-_NAME_BACKWARDS = re.compile(r"[\w.-]*")
+_NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
 _NAME = re.compile(r"[\w.ñ-]*")
-_WORD_BEFORE = re.compile(r"[A-Za-z]+ \Z")
+_WORD_BEFORE = re.compile(r"\b[A-Za-z]+ \Z")
+# A quick refusal of what fills source code and data: a comparison, an empty value, a mask.
+_NO_VALUE = re.compile(r"""[=:]|[ ]?(?:None|null|str|[Tt]rue|[Ff]alse|""|''|self\.[a-z_]+)[\s,)]|[ "']{0,2}\*{8}""")
 _OPENING = re.compile(
     r"""[ \t]{0,80}(?:[\[(]\s{0,40}(?=\\*["'])|(?:SecretStr|Secret)\()?(?:[bru@N]?(\\{0,7})("{3}|["'`]))?"""
 )
@@ -33,23 +41,25 @@ _BLOCK = re.compile(r"[ \t]{0,80}(?:[|>][+-]? *\n[ \t]+|\n[ \t]+(?:- )?(?=[^\s:]
 # An unquoted value ends at a space, or at a quote that closes a string round it.
 _BARE = re.compile(r"""(?:[^\s"'`\\<]++|\\++(?![\\"'])|<(?!/|br)|["'`](?=[^\s"'`,;:)\]}>/\\.]))*+""")
 _NEXT_FIELD = re.compile(r"&[\w.%\[\]-]{1,40}=|%26|[;,][A-Za-z_][A-Za-z_ .]{1,40}[=:]|;User\b|;Initial\b|;Data\b")
-_ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
+ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
 _SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember|secure|identity")
 
 
 def assigned(text: Text) -> Iterator[Span]:
     done = 0
-    for found in text.matches(ASSIGNED):
-        if found.start() < done or text.plain[found.end() : found.end() + 1] in ("=", ":"):
+    while found := text.search(ASSIGNED, done):
+        stem, end = found.span(found.lastindex)
+        done = end
+        if _NO_VALUE.match(text.plain, end):
             continue
-        start, name = _name_at(text, found.start())
+        start, name = _name_at(text, stem)
         role = _role_in_words(text, start, name)
         if role is None:
             continue
-        sign = text.plain[start + len(name) : found.end()]
-        tight = sign == "=" and text.plain[found.end() : found.end() + 1] != " "
+        sign = text.plain[start + len(name) : end]
+        tight = sign == "=" and text.plain[end : end + 1] != " "
         setting = tight and (name.isupper() or name.startswith("-") or text.before(start, 1) in ("?", "&", ";"))
-        span, done = _value(text, found.end(), role, setting=setting, sign=sign, before=text.before(start, 20))
+        span, done = _value(text, end, role, setting=setting, sign=sign, before=text.before(start, 20))
         yield from span
 
 
@@ -115,14 +125,15 @@ def _is_plain_word(value: str) -> bool:
 
 def _name_at(text: Text, position: int) -> tuple[int, str]:
     """The whole name round a position, and where it starts."""
-    head = _NAME_BACKWARDS.findall(text.before(position, _LONGEST_NAME)[::-1])[0][::-1]
-    tail = _NAME.match(text.plain, position, position + _LONGEST_NAME)
-    return position - len(head), head + (tail[0] if tail else "")
+    before = text.before(position, _LONGEST_NAME)
+    start = position - len(before) + len(before.rstrip(_NAME_CHARACTERS))
+    return start, text.plain[start : end_of(_NAME, text.plain, position, position + _LONGEST_NAME)]
 
 
 def _role_in_words(text: Text, start: int, name: str) -> Role | None:
     """`Secret Key:` and `Next token:` are names of two words."""
-    lead = _WORD_BEFORE.search(text.before(start, 20)) if name.lower() in ("key", "token", "phrase") else None
+    in_words = name.lower() in ("key", "token", "phrase") and text.before(start, 2).removesuffix(" ").isalpha()
+    lead = _WORD_BEFORE.search(text.before(start, 20)) if in_words else None
     return role_of(f"{lead[0]}{name}".lower() if lead else name)
 
 
@@ -163,7 +174,7 @@ def _closing(text: Text, start: int, escapes: str, quote: str) -> int | None:
     body = re.compile(rf"(?:{inner}.|(?!{re.escape(escapes + quote)}).){{0,4000}}+").match(text.raw, start)
     end = body.end() if body else start
     closed = text.raw.startswith(escapes + quote, end)
-    return end if closed and not (quote != '"' and _ACROSS_STRINGS.search(text.raw, start, end)) else None
+    return end if closed and not (quote != '"' and ACROSS_STRINGS.search(text.raw, start, end)) else None
 
 
 def _bare_end(text: Text, start: int, before: str) -> int:

@@ -4,9 +4,11 @@ import base64
 import re
 from collections.abc import Iterator
 
-from decision_guards.evidence.secrets.spans import Span, Text
+from decision_guards.evidence.secrets.spans import Span, Text, end_of
 
 _LABEL = r"[A-Z0-9 ]{0,24}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{4,5}"
+CUE = "PRIVATE KEY|Static key V1|Private-Lines"
+ENCODED_CUE, WEB_KEY_CUE = "LS0tLS1CRUdJTi", r'"kty\\*"'
 BEGIN = rf"BEGIN{_LABEL}|Private-Lines: \d+"
 END = rf"-{{4,5}} ?END{_LABEL}"
 # How PKCS #8, PKCS #1, SEC 1, Ed25519 and OpenSSH keys start in base64.
@@ -23,8 +25,8 @@ _SHORT_LAST_LINES = re.compile(r"(?:\s+[A-Za-z0-9+/=]{1,15}(?=\s)){1,2}(?=[^\n]{
 def after_begin(text: Text) -> Iterator[Span]:
     done = 0
     for found in text.matches(BEGIN):
-        if found.start() >= done and (body := _body(text.plain, _end_of(_HEADERS, text.plain, found.end()))):
-            done = _end_of(_SHORT_LAST_LINES, text.plain, body[1])
+        if found.start() >= done and (body := _body(text.plain, end_of(_HEADERS, text.plain, found.end()))):
+            done = end_of(_SHORT_LAST_LINES, text.plain, body[1])
             yield Span(body[0], done, "private-key")
 
 
@@ -34,7 +36,7 @@ def before_end(text: Text) -> Iterator[Span]:
     for start in reversed([found.start() for found in text.matches(END)]):
         if size - start >= done and (body := _body(backwards, size - start)):
             done = body[1]
-            yield Span(size - done, _end_of(_SHORT_LAST_LINES, text.plain, size - body[0]), "private-key")
+            yield Span(size - done, end_of(_SHORT_LAST_LINES, text.plain, size - body[0]), "private-key")
 
 
 def bare(text: Text) -> Iterator[Span]:
@@ -52,21 +54,15 @@ def encoded(text: Text) -> Iterator[Span]:
 
 
 def web_keys(text: Text) -> Iterator[Span]:
-    if "kty" in text.plain:
-        for found in text.matches(WEB_KEY):
-            yield Span(found.start(1), found.end(1), "private-key")
-
-
-def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
-    found = pattern.match(text, start)
-    return found.end() if found else start
+    for found in text.matches(WEB_KEY):
+        yield Span(found.start(1), found.end(1), "private-key")
 
 
 def _body(text: str, position: int) -> tuple[int, int] | None:
     """The lines of base64 that follow a position."""
     first = None
     while near := _RUN.search(text, position, position + _WIDEST_GAP + 16):
-        gap, end = text[position : near.start()], _end_of(_RUN, text, near.start())
+        gap, end = text[position : near.start()], end_of(_RUN, text, near.start())
         if "----" in gap or gap.strip().count("\n") > 1:
             break
         line = text[near.start() : end]
@@ -75,6 +71,6 @@ def _body(text: str, position: int) -> tuple[int, int] | None:
             full = re.compile(r"[A-Za-z0-9+/=]{60,}").search(text, end, position + _WIDEST_GAP + 60)
             if full is None or "\n" in text[end : full.start()]:
                 break
-            near, end = full, _end_of(_RUN, text, full.start())
+            near, end = full, end_of(_RUN, text, full.start())
         first, position = near.start() if first is None else first, end
     return None if first is None or len(set(text[first:position][:200])) < 10 else (first, position)

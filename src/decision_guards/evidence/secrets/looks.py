@@ -11,14 +11,16 @@ _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _SPEAKABLE = re.compile(
     r"(?!.*[^aeiouy]{5})(?=.*[aeiouy]).{3}|(?:id|to|of|by|in|is|on|my|db|no|or|ssl|tls|jwt|str)$", re.I
 )
+_LETTER_WEIGHTS = dict.fromkeys("etaoinsr", 1) | dict.fromkeys("fgybwv", -1) | dict.fromkeys("jqxz", -3)
 _PLACEHOLDER = re.compile(
     r"""\$\{.*|\$\(.*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?|\$env:.*|\$\d|\{\{.*|\{%.*|<%.*|\#\{.*   # references
-    |\{[\w.\[\]'"()!:-]*\}|%\w+%|%(?:\(\w+\))?[sdrvq]|<[\w .:/'-]*>.?|<[a-z_-]+|\[[a-z _-]*\]|\([a-z _-]*\)|[:@][a-z_]+
+    |\{[\w.\[\]'"()!:-]*\}|%\w+%|%(?:\(\w+\))?[sdrvq]|<[\w .:/'|-]*>.?|<[a-z_-]+|\[[a-z _-]*\]|\([a-z _-]*\)|[:@][a-z_]+
     |__\w+__|!(?:ref|sub|secret|vault|env)\b.*|ENC[\[(].*|(?:arn|op|vault|env|file|secretref|ssm):.*|projects/.*
-    |[a-z][a-z+]{1,12}://.*|(?:~|\.{1,2})/.*|(?-i:(?:/[a-z_.][\w.-]*){2,}|/[a-z]+)/?|[a-z]:\\.*              # places
+    |[a-z][a-z+]{1,12}://.*|(?:~|\.{1,2})/.*|[a-z]:\\.*   # places
     |[\w./-]+\.(?:json|ya?ml|pem|key|txt|env|crt|p12|py|js|ts|html)|[\W_]+""",
     re.I | re.X,
 )
+_PATH = re.compile(r"(?:(?:/[\w.-]+){2,}|/[a-z]+)/?")
 _STAND_IN = re.compile(
     r"\*{3}|•{3}|\.{3}|…|x{6}|X{6}|0{12}|EXAMPLE|(?i:redacted|placeholder|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me|with)"
     r"|(?<![a-z\d])(?:your[_ -]|your(?:pass|api|key|token|secret)|x{3,}$|example|dummy|fake[_-]|insert[_-])|[_ -]here$"
@@ -30,22 +32,28 @@ _COMMON = frozenset(
     "object varchar hidden masked removed omitted filtered sensitive secure encrypted hashed enabled disabled default "
     "invalid incorrect wrong missing expired changed updated correct valid reset value test testing sample foobar todo "
     "prompt input always never include failed passed success error present provided described specified redirect "
-    "password passwd pass secret token bearer basic username user userpass mypass mypassword mysecret".split()
+    "name pwd passphrase password passwd pass secret token bearer basic username user userpass mypass mypassword mysecret".split()
 )
 _CODE = re.compile(r"[*&!@$(\[{-]{0,2}([A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(.?)")
+_NAME_PART = re.compile(r"[a-z]{1,12}(?:\d{1,5}[a-z]{0,8})?|[A-Z]{1,12}\d{0,5}|[A-Z][a-z]\d{1,5}|\d{1,5}")
+_TYPE_NAME = re.compile(r"(?:Key|Token|Auth|Password|Secret|Credentials?)(?:[A-Z][a-z]*)*$")
 
 
 def is_wordy(value: str) -> bool:
-    """Made of words, as names and sentences are."""
+    """Made of words, as names and sentences are: long pieces that can be spoken, of the letters that words use."""
     pieces = _PIECES.findall(value[:_SAMPLE])
     size = sum(map(len, pieces))
-    return len(pieces) * 3.4 <= size and sum(len(p) for p in pieces if _SPEAKABLE.match(p)) >= size * 0.65
+    if len(pieces) * 3.4 > size or sum(len(piece) for piece in pieces if _SPEAKABLE.match(piece)) < size * 0.65:
+        return False
+    return size < 16 or sum(_LETTER_WEIGHTS.get(letter, 0) for letter in value[:_SAMPLE].lower()) > size * 0.05
 
 
 def is_placeholder(value: str) -> bool:
     sample = value[:_SAMPLE]
     if len(set(sample)) < 3 or sample.lower() in _COMMON:
         return True
+    if _PATH.fullmatch(sample):  # base64 may start with a slash too
+        return len(re.findall(r"[a-z\d][A-Z]", sample)) < 4
     return bool(_STAND_IN.search(sample[:60]) or _PLACEHOLDER.fullmatch(sample))
 
 
@@ -75,6 +83,13 @@ def is_login(value: str) -> bool:
     return plain.isprintable() and ":" in plain and not is_placeholder(plain.partition(":")[2])
 
 
+def is_web_token(value: str) -> bool:
+    """Other signed strings have the same shape, but their first part names no algorithm."""
+    header = value.partition(".")[0][:2000]
+    decoded = base64.urlsafe_b64decode(header[: len(header) // 4 * 4])
+    return b'"alg' in decoded or value[len(header) :].startswith(".eyJ")
+
+
 def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> bool:
     """Whether a value under a name with this role is a credential.
 
@@ -86,6 +101,8 @@ def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> boo
         return _fits_password(value, literal, setting)
     if " " in value or not value.isascii() or re.fullmatch(r"0x[0-9a-fA-F]{40}|[\d.,:TZ+-]{0,19}", value):
         return False  # a sentence, a coin's address, a count or a date
+    if role != "secret" and re.search(r"[(\[<{`\\]|==.|^\d*[a-z]+\d+[a-z]?_[a-z]+$", value[:_SAMPLE]):
+        return False  # no issuer uses these characters
     if role == "maybe":
         return is_random(value, 20)
     if is_random(value, 8 if role == "secret" else 10):
@@ -95,7 +112,7 @@ def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> boo
 
 
 def _fits_password(value: str, literal: bool, setting: bool) -> bool:
-    if _is_pattern(value):
+    if _is_pattern(value) or re.fullmatch(r"[\d.]+(?:[mnu]?s|%)", value):
         return False
     if " " in value:
         words = value.split(maxsplit=30)
@@ -114,7 +131,7 @@ def _is_mixed(word: str) -> bool:
 
 def _is_pattern(value: str) -> bool:
     """A regular expression or a format string."""
-    return bool(re.search(r"\[\^|[aA0]-[zZ9]\]|\(\?[:P<i]|\\[dwsS][+*]|\{[a-z_.]{3,}\}|%\(\w+\)s", value[:_SAMPLE]))
+    return bool(re.search(r"\[\^|[aA0]-[zZ9]\]|\(\?[:P<]|\\[dwsS][+*]|\{[a-z_.]{3,}\}|%\(\w+\)s", value[:_SAMPLE]))
 
 
 def _only_names_one(value: str) -> bool:
@@ -123,15 +140,19 @@ def _only_names_one(value: str) -> bool:
 
 
 def _is_code(value: str, setting: bool) -> bool:
-    found = _CODE.match(value[:_SAMPLE])
+    """A variable, a type, a call or a literal of some language, where a value without quotes was expected."""
+    sample = value[:_SAMPLE]
+    found = _CODE.match(sample)
     if found is None:
-        return value.startswith(("[", "{", "(")) and not re.search(r"[A-Za-z]\w*\d", value[:_SAMPLE])
+        return sample.startswith(("[", "{", "(")) and not re.search(r"[A-Za-z]\w*\d|\d[A-Za-z]", sample)
     name, after = found.groups()
-    spoken = is_wordy(name) or bool(re.fullmatch(r"[a-z_.]{1,24}|[a-z_.]*(?:64|32|256)[a-z_.]*|[A-Z_]{1,24}", name))
-    if after in ("(", "[", "<", '"', "'"):
-        return spoken
-    if setting or after not in ("", ")", "]", "}", ",", ";", ":") or not spoken:
+    parts = re.findall(r"[A-Za-z\d]+", name)
+    if not all(_NAME_PART.fullmatch(part) or is_wordy(re.sub(r"\d", "", part)) for part in parts):
+        return len(name) < 3 and bool(re.fullmatch(r"\w+\([a-z,]*\)?.*", sample)) and not re.search(r"\d", sample)
+    if after in ("(", "[", "<", '"', "'", "=") and len(sample) > found.end() - (after != "="):
+        return len(name) > 3 or not re.search(r"\d[A-Za-z]|[#$%^@!~]", sample)
+    if setting or after not in ("", ")", "]", "}", ",", ";", ":") or sample[found.end() :].strip(")]},;:"):
         return False
-    return bool(
-        after or found.start(1) or re.search(r"[_>:]|\.\D", name) or _NAMES_ITSELF.search(name + " ") and name.islower()
-    )
+    if name[-1].isdigit() and "." not in name and not name.islower():
+        return False  # Summer_2024
+    return bool(after or found.start(1) or re.search(r"[_>:]|\.\D", name) or _TYPE_NAME.search(name))

@@ -89,8 +89,7 @@ class Pass:
                 if self.suspects is not None:
                     self.suspects += (Suspect(name, text, span.start, span.end) for span in spans)
                 break
-            self.kinds.update(span.kind for span in sure)
-            text = masked(text, sure)
+            text = masked(text, sure, self.kinds)
         return text
 
     def _leaf(self, value: Any, name: str) -> Any:

@@ -15,10 +15,10 @@ def _words(text: str) -> frozenset[str]:
 
 
 # Every name that has a role holds one of these, so the scan for names starts from them.
-STEMS = (
-    r"pass(?:w(?:or)?d|wort|phrase|code)?|pwd?|pswd|psk|secrets?|tokens?|keys?|cred(?:ential)?s?|auth(?:orization)?|pat"
-    r"|bearer|jwt|sess(?:ion)?(?:_?id)?|mnemonic|phrase|senha|contrase.a|kennwort|passe|pepper|salt|hmac|signature"
+PASSWORD_STEMS = (
+    r"pass(?:w(?:or)?d|wort|phrase|code|e)?|pwd?|pswd|psk|mnemonic|phrase|senha|contrase.a|kennwort|secrets?"
 )
+TOKEN_STEMS = r"tokens?|keys?|cred(?:ential)?s?|auth(?:orization)?|pat|bearer|jwt|sess(?:ion)?(?:id)?|pepper|salt|hmac"
 _PASSWORD = re.compile(
     r"pass(?:w(?:or)?d|wort|phrase|code)s?$|pswd$|kennwort$|^(?:senha|contrase.a|mnemonic)$|^(?:motde|seed|recovery)p"
     r"(?:asse|hrase)$|^(?:db|ssh|smtp|mysql|pg|ftp|admin|root|user|require|store|key|bind|proxy)(?:pass|pwd?)$|^masterauth$"
@@ -29,7 +29,7 @@ _OTHER_PASSES = _words(
     "compiler optimization proxy fastcgi uwsgi grpc should must is num max min final old"
 )
 # Words that may follow the stem without changing what the name means.
-_TAILS = _words(
+TAILS = _words(
     "value val b64 base64 base hex string str data text plain plaintext raw enc encoded prod production dev staging "
     "test live old new current previous primary secondary backup confirm confirmation v"
 )
@@ -54,7 +54,7 @@ _GLUED_KEY = re.compile(
     r"(?:api|access|secret|private|auth|app|license|master|signing|encryption|shared|account)keys?$"
 )
 _SESSIONS = _words("phpsessid jsessionid")
-_TOKENS = _words("auth authorization credential credentials cred creds pat bearer jwt")
+_TOKENS = _words("auth authorization credential credentials cred creds bearer jwt")
 _PARTS = re.compile(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
 
 
@@ -65,7 +65,7 @@ def words_of(name: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def role_of(name: str) -> Role | None:
     words = words_of(re.sub(r"(?i)b(?:ase)?64$", "", name))
-    while len(words) > 1 and words[-1] in _TAILS:
+    while len(words) > 1 and words[-1] in TAILS:
         words.pop()
     if not words:
         return None
@@ -78,8 +78,12 @@ def role_of(name: str) -> Role | None:
         return None if before in _NOT_SECRETS else "secret"
     if last.endswith(("token", "tokens")):
         owner = last.rpartition("token")[0] or before
-        return None if owner in _NOT_TOKENS or "next" in words or name == "ClientToken" else "token"
-    if last in _TOKENS or last in _SESSIONS:
+        return (
+            None if owner in _NOT_TOKENS or "next" in words or "public" in words or name == "ClientToken" else "token"
+        )
+    if last == "pat":  # a personal access token, or a pattern
+        return "token" if name.isupper() or before in _KEY_OWNERS else None
+    if last in _TOKENS or name.lower() in _SESSIONS:
         return "token"
     if last.endswith(("key", "keys")):
         return _role_of_key(name, before, last)
@@ -91,6 +95,8 @@ def role_of(name: str) -> Role | None:
 def _role_of_key(name: str, before: str, last: str) -> Role | None:
     if before in ("public", "pub", "publishable"):
         return None
+    if f"{before}{last}".endswith("secretkey"):  # frameworks let people make these up
+        return "secret"
     if _GLUED_KEY.search(last) or (last in ("key", "keys") and before in _KEY_OWNERS):
         return "key"
     if last != "key" or before in HARMLESS:

@@ -19,29 +19,30 @@ def _at_place(place: Place, text: Text) -> Iterator[Span]:
     for found in text.matches(place.pattern):
         start, end = found.span(found.lastindex)
         value = text.raw[start:end].rstrip("\\")
-        if place.accepts(value.replace("\\/", "/")) and '", "' not in value and '","' not in value:
+        if place.accepts(value.replace("\\/", "/")) and not assignments.ACROSS_STRINGS.search(value):
             yield Span(start, start + len(value), place.kind)
 
 
-# What must be in a text for a finder to run. Where two find the same value, the first names the mask.
+# The cue that must be in a text for a finder to run. Where two find the same value, the first names the mask.
+# Cues stay close to plain words: whole patterns, sought at once, would need more states than RE2 can keep.
 _FINDERS: tuple[tuple[str, Finder], ...] = (
-    (keys.BEGIN, keys.after_begin),
-    (keys.END, keys.before_end),
+    (keys.CUE, keys.after_begin),
+    (keys.CUE, keys.before_end),
     (keys.BARE, keys.bare),
-    (keys.ENCODED, keys.encoded),
-    (keys.WEB_KEY, keys.web_keys),
-    (tokens.VENDOR, tokens.vendor_tokens),
-    *((place.pattern, partial(_at_place, place)) for place in PLACES),
-    (assignments.COOKIE, assignments.cookies),
+    (keys.ENCODED_CUE, keys.encoded),
+    (keys.WEB_KEY_CUE, keys.web_keys),
+    (tokens.VENDOR_CUE, tokens.vendor_tokens),
+    *((place.cue, partial(_at_place, place)) for place in PLACES),
+    (assignments.COOKIE_CUE, assignments.cookies),
     (assignments.ASSIGNED, assignments.assigned),
-    (assignments.FLAG, assignments.flags),
-    (assignments.ELEMENT, assignments.elements),
+    (assignments.FLAG_CUE, assignments.flags),
+    (assignments.ELEMENT_CUE, assignments.elements),
     (assignments.PAIRED, assignments.paired),
     (tables.COLUMN, tables.columns),
-    (tables.ROW, tables.rows),
-    (tables.INSERT, tables.inserts),
+    (tables.ROW_CUE, tables.rows),
+    (tables.INSERT_CUE, tables.inserts),
     (tables.SECRET_OBJECT, tables.secret_objects),
-    (tokens.PREFIXED, tokens.prefixed_tokens),
+    (tokens.PREFIXED_CUE, tokens.prefixed_tokens),
 )
 
 

@@ -1,7 +1,8 @@
 """A found credential, its mask, and the text as the finders see it."""
 
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -11,23 +12,12 @@ MASK = re.compile(r"\[MASKED:[a-z0-9-]{1,40}\]")
 SUSPECT = "maybe"
 """The kind of a value that only a decider may have masked."""
 
-_COLOUR = re.compile(r"(?:\x1b|\\u001b|\\x1b)\[[\d;]{0,20}[mK]")
-# Each is replaced by text of the same length, so that a position means the same before and after.
-_ESCAPES = (
-    *((f"\\\\{letter}", f"  {plain}") for letter, plain in zip("nrt", "\n \t", strict=True)),
-    *((f"\\{letter}", f" {plain}") for letter, plain in zip("nrt", "\n \t", strict=True)),
-    *((f"\\u00{ord(plain):02x}", f"     {plain}") for plain in "&=<>"),
-    ("\\/", "//"),
-)
-_ENTITIES = (("&amp;", "    &"), ("&quot;", '\\\\\\\\\\"'))
-_FOREIGN = (
-    ("密码", "pw"),
-    ("密碼", "pw"),
-    ("пароль", "passwd"),
-    ("Пароль", "passwd"),
-    ("パスワード", " pswd"),
-    ("\uff1a", ":"),
-)
+# Whatever is replaced keeps its length, and so positions stay.
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
+_ESCAPE = re.compile(r"\\\\?(?:([nrt/])|u001b\[[\d;]{0,20}[mK]|u(00(?:26|3[cde]))|(u[\da-fA-F]{4}(?:\\u(?!00)\w{4})*))")
+_ENTITY = re.compile(r"&(?:amp|quot);")
+_MEANINGS = {"n": "\n", "t": "\t", "0026": "&", "003c": "<", "003d": "=", "003e": ">"}
+_FOREIGN = (("密码", "pw"), ("密碼", "pw"), ("пароль", "passwd"), ("パスワード", " pswd"), ("\uff1a", ":"))
 
 
 class Span(NamedTuple):
@@ -53,31 +43,39 @@ class Text:
     def matches(self, pattern: str) -> Iterator[Any]:
         return _compiled(pattern).finditer(self.data)  # type: ignore[no-any-return]
 
+    def search(self, pattern: str, start: int) -> Any:
+        return _compiled(pattern).search(self.data, start)
+
     def before(self, position: int, most: int) -> str:
         return self.plain[max(0, position - most) : position]
 
 
+def _unescaped(found: re.Match[str]) -> str:
+    letter, sign, foreign = found.groups()
+    if letter == "/" or foreign:
+        return (letter or "¿") * len(found[0])
+    return _MEANINGS.get(letter or sign, " ").rjust(len(found[0]))
+
+
+_WRAPPINGS: tuple[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
+    ("\\", _ESCAPE, _unescaped),
+    ("\x1b", _COLOUR, lambda found: " " * len(found[0])),
+    ("&", _ENTITY, lambda found: "    &" if found[0] == "&amp;" else '"'.rjust(6, "\\")),
+)
+
+
 def _plain(text: str) -> str:
-    if "\\" in text:
-        text = _replaced(text, _ESCAPES)
-    if "&" in text:
-        text = _replaced(text, _ENTITIES)
-    if "\r" in text:
-        text = text.replace("\r", " ")
+    if "\\" in text and text.count("\\n", 0, 1000) > 4:  # for many escaped lines, this is quicker than the pattern
+        text = text.replace("\\\\n", "  \n").replace("\\n", " \n")
+    for sign, pattern, read in _WRAPPINGS:
+        if sign in text:
+            text = pattern.sub(read, text)
     if not text.isascii():
-        text = _replaced(text, _FOREIGN)
-    if "[" in text:
-        if "\x1b" in text or "1b[" in text:
-            text = _COLOUR.sub(lambda found: " " * len(found[0]), text)
-        if "[MASKED:" in text:
-            text = MASK.sub(lambda found: "*" * len(found[0]), text)
-    return text
-
-
-def _replaced(text: str, pairs: Iterable[tuple[str, str]]) -> str:
-    for old, new in pairs:
-        text = text.replace(old, new)
-    return text
+        for word, english in _FOREIGN:
+            text = text.replace(word, english) if word[0] in text else text
+    if "[MASKED:" in text:
+        text = MASK.sub(lambda found: "*" * len(found[0]), text)
+    return text.replace("\r", " ")
 
 
 def options() -> Any:
@@ -93,16 +91,32 @@ def _compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode(), options())
 
 
+def end_of(pattern: re.Pattern[str], text: str, start: int, limit: int = sys.maxsize) -> int:
+    """Where a match from `start` ends, or `start` if there is none."""
+    found = pattern.match(text, start, limit)
+    return found.end() if found else start
+
+
 def mask_for(kind: str) -> str:
     return f"[MASKED:{kind}]"
 
 
-def masked(text: str, spans: Iterable[Span]) -> str:
-    """Spans that overlap become one mask, named for the one that starts first or, in a tie, was found first."""
+def _splits_an_escape(text: str, start: int, done: int) -> bool:
+    before = text[max(done, start - 9) : start]
+    return text[start] in "bfnrtu/" and (len(before) - len(before.rstrip("\\"))) % 2 == 1
+
+
+def masked(text: str, spans: Iterable[Span], kinds: set[str]) -> str:
+    """Spans that overlap become one mask, named for the one that starts first or, in a tie, was found first.
+
+    The names of the masks are added to `kinds`.
+    """
     parts: list[str] = []
     done = 0
     for start, end, kind, quote in sorted(spans, key=lambda span: span.start):
         if start >= done:
+            kinds.add(kind)
+            start -= _splits_an_escape(text, start, done)
             parts += text[done:start], f"{quote}{mask_for(kind)}{quote}"
         done = max(done, end)
     return "".join([*parts, text[done:]])

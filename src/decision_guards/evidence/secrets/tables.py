@@ -8,7 +8,8 @@ from decision_guards.evidence.secrets.names import Role, role_of
 from decision_guards.evidence.secrets.spans import Span, Text
 
 _HEADING = r"(?i:password|passwd|secret|token|(?:api|access|secret|private)[ _]?key)"
-COLUMN = rf"""(?m)[,|\t][ "\\]*[\w ]*?{_HEADING}[ "\\]*(?:[,|\t]|$)|^[ "\\]*[\w ]*?{_HEADING}[ "\\]*[,|\t]"""
+COLUMN = rf"""{_HEADING}[ "\\]*(?:[|\t]|,[\w"\\])|(?:[\w"],["\\]*|[|\t] *)\w*{_HEADING}[ "\\]*\n"""
+ROW_CUE, INSERT_CUE = rf"{_HEADING}(?: ?[|\t]|  )", "(?i:insert into)"
 ROW = rf"(?m)^[ |]*([\w.-]*?{_HEADING})(?: *[|\t][ \t]*| {{2,}})([^\s|]{{8,}})[ |]*$"  # a name, then its value
 INSERT = rf"(?i:insert into) \S+ ?\(([^()]*{_HEADING}[^()]*)\)\s*(?i:values)\s*"
 SECRET_OBJECT = r"""\bkind\\*"?: *\\*"?Secret\b"""
@@ -29,11 +30,15 @@ def columns(text: Text) -> Iterator[Span]:
             continue
         start = found.start() - len(text.before(found.start(), _WIDEST).rpartition("\n")[2])
         header = _line(text, start)
-        done = start + len(header) + 1
+        done = max(start + len(header), found.end() - 1) + 1
+        if len(header) >= _WIDEST:
+            done = found.end() + _WIDEST
+            continue
         header = re.sub(r'^.*": *"', "", header) if '":' in header else header  # a table inside a JSON string
         separator = max("|\t,", key=header.count)
         cells = header.split(separator)
-        if not all(map(_HEADING_CELL.fullmatch, cells)) or (separator == "," and ", " in header):
+        in_code = separator == "," and (", " in header or header.rstrip().endswith(","))
+        if in_code or len(cells) < 2 or not all(map(_HEADING_CELL.fullmatch, cells)):
             continue
         roles = [role_of(cell.strip(' "\\')) for cell in cells]
         while (row := _line(text, done)).count(separator) == len(cells) - 1 or re.fullmatch(r"[-+=| :]+", row):

@@ -12,9 +12,11 @@ from decision_guards.evidence.secrets.vendors import ID_PREFIXES, SECRET_PREFIXE
 _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
 _PREFIXES = "|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True)))
 
+VENDOR_CUE = rf"(?:\b|_|%[0-9A-F]{{2}})(?:{_PREFIXES})[\w.+/=%$-]{{4}}"
+PREFIXED_CUE = r"[_-][A-Za-z0-9]{20}"
 VENDOR = rf"(?:\b|_|%[0-9A-F]{{2}})({_PREFIXES})[\w.+/=%$-]{{12}}"
 PREFIXED = r"\b((?:[A-Za-z][A-Za-z0-9]{1,11}[_-]){1,3})([A-Za-z0-9]{20,}[\w-]*)"
-NEAR_A_HINT = r"(?i:secret|passw|credential|token|auth|login|key)[^\n]{0,40}?[\s:=\"'`]([\w+/-]{20,}=*)"
+NEAR_A_HINT = r"(?i:secret|passw|credential|token|auth|login|key)\w*(?:[^\w\n]+\w+){0,5}?[^\w\n]+([\w+/-]{20,}=*)"
 
 _IN_BLOB = re.compile(r"[A-Za-z0-9+/]{30}[+/]$|[\w-]{60}[_-]$")
 _ID_NAMES = HARMLESS | {"id", "ids", "etag", "nonce", "sha", "digest", "checksum", "fingerprint", "integrity", "uid"}
