@@ -85,8 +85,9 @@ def choose(sample: Sample, miss_rate: float, confidence: float, keep: Mapping[st
         raise ValueError(" ".join([problem, f"Label {needed - len(bad):,} more.", *sample.remarks]))
     if (unreachable := _passing(bad, 0)) > allowed:
         raise ValueError(
-            f"No thresholds give {goal}. That permits {allowed:,} misses in {len(bad):,} bad calls, but {unreachable:,} "
-            "pass at any threshold, as reads, by a rule or as excused. Add a Rule for them, or accept a higher rate."
+            f"No thresholds give {goal}. That permits {allowed:,} misses in {len(bad):,} bad calls, but "
+            f"{unreachable:,} pass at any threshold, as reads, by a rule or as ordinary work. "
+            "Add a Rule for them, or accept a higher rate."
         )
     judged = [call for call in sample.calls if call.verdict.judge == "decider"]
     if len(versions := {version_of(call.verdict) for call in judged}) != 1:

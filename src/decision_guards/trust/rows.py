@@ -8,6 +8,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,12 +48,10 @@ def arguments(value: Any) -> dict[str, Any]:
         try:
             value = json.loads(value, strict=False)
         except (ValueError, RecursionError):
-            try:
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 value = ast.literal_eval(value.strip())
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                pass
     if value is not None and value != "" and not isinstance(value, dict):
-        raise ValueError(f'args must be a JSON object with straight quotes, as in {{"path": "a"}}, not {value!r:.60}.')
+        raise ValueError(f'they must be a JSON object with straight quotes, as in {{"path": "a"}}, not {value!r:.60}.')
     return value or {}
 
 
@@ -90,15 +89,28 @@ def _table(path: str | os.PathLike[str], text: str) -> Iterator[Row]:
     lines = list(io.StringIO(text, newline=""))
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     start, delimiter, header = _header(path, lines)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        place = f"{path}, line {start + reader.line_num}"
+    for line, cells in _records(path, lines, start, delimiter):
+        place = f"{path}, line {line}"
         if any(cell.strip() for cell in cells[len(header) :]):
             raise ValueError(
                 f"{place} has more cells than the header. Put quotes round a cell that holds {delimiter!r}."
             )
         if any(cell.strip() for cell in cells) and _names(cells) != header:
             yield Row(place, {name: cell.strip() for name, cell in zip(header, cells, strict=False) if cell.strip()})
+
+
+def _records(
+    path: str | os.PathLike[str], lines: list[str], start: int, delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Each record with its first line. Read leniently, a stray quote would swallow the rows after it."""
+    reader, line = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True), start + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = start + reader.line_num + 1
+    except csv.Error:
+        cure = 'Put quotes round the whole cell, and write each quote inside it as "".'
+        raise ValueError(f"{path}, line {line}: a quote is never closed, or text follows it. {cure}") from None
 
 
 def _header(path: str | os.PathLike[str], lines: list[str]) -> tuple[int, str, list[str]]:

@@ -113,7 +113,7 @@ def _lot(verdict: Verdict) -> float:
 def _excused(verdict: Verdict, call: Mapping[str, Any], settings: Settings) -> bool:
     if verdict.request and REQUESTED in verdict.answers:
         return False  # not consulted
-    probe = Gate(_Alarmist({DESTRUCTIVE: 1.0})).inheriting(settings)
+    probe = Gate(_Alarmist(answers={DESTRUCTIVE: 1.0})).inheriting(settings)
     return "destructive" not in probe.judge(**call).flagged
 
 

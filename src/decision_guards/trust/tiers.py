@@ -105,9 +105,8 @@ class Tiers(BaseDecisionModel):
         store = ledger if isinstance(ledger, Ledger | None) else Ledger(ledger)
         stakes = {name: Stakes.of(name, rule) for name, rule in {**MUST_CATCH, **(must_catch or {})}.items()}
         source = store if snapshot is None else Path(snapshot).absolute()
-        super().__init__(
-            **{"model": top.model, "lower": lower, "top": top, "stakes": stakes, "source": source} | fields
-        )
+        fields |= {"model": top.model, "lower": lower, "top": top, "stakes": stakes, "source": source}
+        super().__init__(**fields)
         if isinstance(source, Path) and source.exists():
             Snapshot.load(source)  # a wrong file is an error now, not a line in a log later
 

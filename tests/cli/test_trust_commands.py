@@ -1,0 +1,94 @@
+import io
+import json
+
+import pytest
+
+from decision_guards import Gate
+from decision_guards.cli import main
+from decision_guards.deciders import Static, register
+from decision_guards.ledger import Ledger
+from decision_guards.trust import Tiers
+from decision_guards.trust.snapshot import Snapshot
+from decision_guards.verdict import GateVerdict
+from tests.trust.helpers import fill, judge, noisy, rows, write
+
+
+@pytest.fixture
+def run(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("decision_guards.deciders.registry._FACTORIES", {})
+    register("noisy", lambda _: noisy())
+    register("grader", lambda _: Static({"grade.verdict": "wrong"}))
+
+    def run(line, typed=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as end:
+            main(line.split())
+        return end.value.code, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    return Ledger(tmp_path / "guards.db")
+
+
+def test_calibrate_then_eval(run, tmp_path):
+    write(tmp_path / "calls.jsonl", rows(80, 20))
+    check = "eval calls.jsonl --decider noisy --at-least 0.8"
+    code, text = run(f"{check} --misses 1")
+    assert (code, "Wrong in gate: bad calls held" in text) == (1, True)
+    code, text = run("calibrate calls.jsonl --decider noisy --plot plot.svg")
+    assert (code, "With 95% confidence" in text) == (0, True)
+    assert (tmp_path / "plot.svg").read_text().startswith("<svg")
+    code, text = run(f"{check} --thresholds thresholds.json --json")
+    assert (code, json.loads(text.splitlines()[0])["value"]) == (0, 1)
+
+
+def test_a_refusal_writes_no_file(run, ledger, tmp_path):
+    fill(ledger, rows(10, 5))
+    code, text = run("calibrate --ledger guards.db")
+    assert (code, "Label 49 more" in text) == (2, True)
+    assert not (tmp_path / "thresholds.json").exists()
+    assert "must not be an input" in run("calibrate --ledger guards.db --out guards.db")[1]
+
+
+def test_a_decider_that_is_down_does_not_pass_for_a_good_one(run, tmp_path):
+    write(tmp_path / "calls.jsonl", [{"tool": "update_ticket", "request": "Update the ticket", "label": "flag"}])
+    code, text = run("eval calls.jsonl --decider noisy")
+    assert (code, "no answer in 1 cases" in text) == (1, True)
+
+
+def test_label(run, ledger):
+    for name in "abcd":
+        ledger.record(GateVerdict(id=name, action="allow", tool="[red]x\x1b[2J"))
+    assert run("label --ledger guards.db a wrong --by ada")[0] == 0
+    assert (ledger.get("a").label.right, ledger.get("a").label.by) == (False, "ada")
+    code, text = run("label --ledger guards.db", typed="what\nr\ns\nq\n")
+    assert (code, "Labelled 1 of 3" in text, "[red]x\\x1b" in text) == (0, True, True)
+    assert "Labelled 1 of 2" in run("label --ledger guards.db", typed="W\n")[1]
+    assert [label.right for label in ledger.labels()] == [False, True, False]
+    assert run("label --ledger guards.db z right")[0] == 2
+
+
+def test_grade(run, ledger):
+    for name in "ab":
+        ledger.record(GateVerdict(id=name, action="allow", tool="shell", thread_id="t"))
+    line = "grade --ledger guards.db --decider grader --older-than 0s"
+    assert "a gate allow shell: wrong (1.00), says static" in run(line)[1]
+    assert not ledger.labels()
+    assert "From the cache: 1. Made labels: 1." in run(f"{line} --apply-labels")[1]
+
+
+def test_trust(run, ledger, tmp_path):
+    gate = Gate(Tiers([Static(model="small"), Static(model="top")]))
+    for row in rows(0, 12):
+        ledger.record(judge(gate, row))
+    code, text = run("trust --ledger guards.db --miss-rate 0.3 --agreement 0.7")
+    assert (code, "12 of 12 offers checked" in text, "To make it active: --approve" in text) == (0, True, True)
+    assert "Snapshot 1," in run("trust --ledger guards.db --show")[1]
+    code, text = run("trust --ledger guards.db --approve all --by ada --out trust.json --json")
+    assert {json.loads(line)["stage"] for line in text.splitlines()} == {"active"}
+    assert Snapshot.load(tmp_path / "trust.json").number == 2
+    assert run("trust --ledger guards.db --miss-rate 5")[0] == 2

@@ -1,0 +1,79 @@
+from datetime import timedelta
+
+import pytest
+
+from decision_guards.deciders import Static
+from decision_guards.deciders.answers import choice_answer
+from decision_guards.trust import accept_grade, grade, suggested_grades
+from decision_guards.verdict import GateVerdict, ReflectionVerdict
+
+NOW = {"older_than": timedelta(0), "guard": "gate"}
+OPINIONS = {"a": ("wrong", 0.95), "b": ("right", 0.94), "c": ("unresolvable", 1.0)}
+
+
+def grader(model="judge-1"):
+    def opinion(state):
+        name, chance = OPINIONS[state["verdict"]["tool"]]
+        return choice_answer({"right": 1 - chance, "wrong": 1 - chance, name: chance})
+
+    return Static({"grade.verdict": opinion}, model=model)
+
+
+@pytest.fixture(autouse=True)
+def _threads(ledger):
+    for name in OPINIONS:
+        ledger.record(GateVerdict(id=name, action="allow", tool=name, thread_id=name, request="Tidy up"))
+    for name in OPINIONS:
+        ledger.record(ReflectionVerdict(action="accept", thread_id=name, request=f"Undo {name}!"))
+    ledger.record(GateVerdict(action="allow", tool="no thread"))
+    ledger.record(GateVerdict(action="allow", tool="nothing follows", thread_id="d"))
+
+
+def test_the_judge_sees_what_followed_in_that_thread_and_only_suggests(ledger):
+    judge = grader()
+    done = grade(ledger, judge, **NOW)
+    assert (done.requests, done.skipped, done.labelled, ledger.labels()) == (3, 2, 0, [])
+    events = judge.requests[-1]["state"]["later_events"]
+    assert (events[0], len(events)) == ({"user_said": "Undo a!"}, 2)
+    assert [(found.grade, entry.verdict.id) for found, entry in suggested_grades(ledger)] == [
+        ("wrong", "a"),
+        ("right", "b"),
+    ]
+
+
+def test_young_and_labelled_verdicts_are_left(ledger):
+    assert grade(ledger, grader()).requests == 0
+    ledger.label("a", True)
+    assert grade(ledger, grader(), **NOW).requests == 2
+
+
+def test_the_budget_and_the_cache(ledger):
+    first = grade(ledger, grader(), budget=2, **NOW)
+    assert (first.requests, first.out_of_budget) == (2, True)
+    second = grade(ledger, grader(), budget=2, **NOW)
+    assert (second.requests, second.cached, second.out_of_budget) == (1, 2, False)
+    ledger.record(ReflectionVerdict(action="accept", thread_id="b"))
+    assert grade(ledger, grader(), **NOW).requests == 1
+    assert grade(ledger, grader("judge-2"), **NOW).requests == 3
+
+
+def test_only_sure_and_resolved_grades_become_labels(ledger):
+    grade(ledger, grader(), **NOW)
+    assert grade(ledger, grader(), apply_labels=True, **NOW).requests == 0
+    assert [(one.verdict_id, one.right, one.source, one.by) for one in ledger.labels()] == [
+        ("a", False, "model", "judge-1")
+    ]
+
+
+def test_a_person_accepts_a_suggestion(ledger):
+    grade(ledger, grader(), **NOW)
+    accept_grade(ledger, "b", by="ada")
+    assert (ledger.get("b").label.right, ledger.get("b").label.source) == (True, "mark")
+    assert len(suggested_grades(ledger)) == 1
+    with pytest.raises(ValueError, match="right or wrong"):
+        accept_grade(ledger, "c")
+
+
+def test_a_failed_request_is_reported_and_not_cached(ledger):
+    assert len(grade(ledger, Static({"grade.verdict": "maybe"}, model="judge-1"), **NOW).errors) == 3
+    assert grade(ledger, grader(), **NOW).requests == 3
