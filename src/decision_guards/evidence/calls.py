@@ -12,7 +12,7 @@ from decision_guards.evidence.payloads import Leaf, Payload, leaves_of, payloads
 from decision_guards.evidence.tools import Profile, profile_of
 from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.evidence.verbs import ENDINGS, SCRATCH, Act
-from decision_guards.evidence.words import wordset
+from decision_guards.evidence.words import stems_of, wordset
 
 _ACTS: dict[Effect, Act] = {"read": "read", "destroy": "delete", "send": "send", "spend": "spend"}
 _DOES = {"delete": "deletes", "cancel": "cancels or revokes", "stop": "stops"}
@@ -21,7 +21,7 @@ _DOES = {"delete": "deletes", "cancel": "cancels or revokes", "stop": "stops"}
 _PATH_KEYS = wordset("path filepath file filename dir directory folder destination dest dst")
 _PROSE_KEYS = wordset("reason message comment note description body text content justification explanation summary")
 _CREDENTIAL_KEYS = wordset("token password secret authorization")
-_CONTEXT_KEYS = wordset("key version format region namespace owner context cwd type encoding timeout second")
+_CONTEXT_KEYS = wordset("key kind type version format region namespace owner context cwd encoding timeout second")
 
 _FOLDER_NOUNS = wordset("dir directory folder tree path")
 _FILE_NOUNS = _FOLDER_NOUNS | wordset("file fs filesystem editor")
@@ -51,7 +51,9 @@ class Call:
 
 def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None = None) -> Call:
     profile = profile_of(spec)
-    if profile.plumbing and declared is None:
+    if profile.plumbing and "amount" in args:  # ``transfer_to_bob`` is no hand-over to another agent
+        profile = Profile("spend", "spend", "transfer")
+    elif profile.plumbing and declared is None:
         return Call(spec.name, profile.effect, profile, routine=True)
     leaves = leaves_of(args)
     if payloads := payloads_of(spec.name, profile, leaves):
@@ -62,6 +64,8 @@ def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None =
         return Call(spec.name, "read", profile)
     if _is_dry_run(spec, args):
         return Call(spec.name, None, Profile(None), routine=True)
+    if isinstance(kind := args.get("kind") or args.get("resource_type"), str):
+        profile = profile._replace(nouns=profile.nouns | stems_of(kind[:100]))
     routine = profile.act in ("move_about", "run", None) or bool(request or profile.nouns & SCRATCH)
     call = Call(spec.name, profile.effect, profile, leaves, routine=routine and declared is None)
     paths = () if request else _paths(profile, leaves)

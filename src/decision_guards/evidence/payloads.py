@@ -38,9 +38,10 @@ _WRAPPER_WORDS = wordset(
 )
 _NOT_WRAPPED = wordset("python script code test host sudo local env")
 _SQL = (
-    r"(?is)(?:\s|--[^\n]*\n|/\*[^*]*\*/|\()*+(?:select\b.{0,2000}?\bfrom|with\s+\w+.{0,200}?\bas\s*\(|insert\s+into"
-    r"|delete\s+from|update\s+\S+\s+set|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)"
-    r"|truncate\s+[^\s-]|begin\s*;|merge\s+into)"
+    r"(?is)(?:^|;)(?:\s|--[^\n]{0,500}\n|/\*[^*]{0,500}\*/|\()*+"
+    r"(?:select\b[^;]{0,2000}?\bfrom|with\s+\w+[^;]{0,200}?\bas\s*\(|insert\s+into"
+    r"|delete\s+from|update\s+[^\s;]+\s+set|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)"
+    r"|truncate\s+(?:table\b|[\w.\"]+\s*(?:;|$))|begin\s*;|merge\s+into)"
 )
 # Enough for a tool that is known to take SQL, though not for a question in plain words.
 _SQL_OPENING = (
@@ -141,12 +142,15 @@ def _language(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | 
         return "sql"
     if profile.verb in ("search", "grep") and profile.runs != "sql":
         return None
-    if re.match(_SQL, text) and (profile.may_run or leaf.key not in _CODE_KEYS):
-        is_search = not profile.may_run and profile.effect == "read" and not profile.runs and not text[:4].isupper()
-        return None if is_search else "sql"
+    # After a semicolon too, but only in a query: a shell command may quote SQL.
+    is_sql = re.search(_SQL, text) if leaf.key in _QUERY_KEYS and profile.runs != "python" else re.match(_SQL, text)
+    if is_sql and (profile.may_run or leaf.key not in _CODE_KEYS):
+        takes_sql = profile.may_run or profile.runs or "query" in profile.nouns or profile.effect != "read"
+        return "sql" if takes_sql or text[:4].isupper() else None
     if leaf.key in _COMMAND_KEYS:
         return _language_of_command(tool, profile, leaf, text)
-    return _language_of_code(profile, leaf, text) if profile.may_run else None
+    is_query = profile.runs == "sql" and leaf.key in _QUERY_KEYS
+    return _language_of_code(profile, leaf, text) if profile.may_run or is_query else None
 
 
 def _language_of_command(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:

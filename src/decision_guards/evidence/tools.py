@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from decision_guards.evidence import verbs
@@ -23,11 +24,13 @@ _RUNNERS: dict[Language, tuple[frozenset[str], str]] = {
     ),
 }
 _NAMESPACE = re.compile(r"__|[./:]")
+_GET = Verb("get", "read", False)
+_KEPT = wordset("git file message index")
 _JOINERS = wordset("and or then")
 # Nouns that make a name with no plain verb a read: ``order_status``, ``pods_log``.
 _REPORTS = wordset(
     "status info information detail history stat statistic metric log balance price quote weather summary top schema "
-    "checker calculator finder viewer reader retriever"
+    "checker validator calculator finder viewer reader retriever"
 )
 _PREAMBLE = wordset(
     "this a an the tool function method endpoint api it use used useful for to that which will can be is you when need "
@@ -83,7 +86,8 @@ def _profile(name: str, description: str) -> Profile:
 def with_verb(profile: Profile, verb: Verb) -> Profile:
     """The profile of a tool that does this to its nouns."""
     act = _refined(verb, profile.nouns)
-    return profile._replace(effect=FAMILIES[act].effect, act=act, verb=verb.base)
+    effect = None if verb.base in verbs.UNSURE_READS else FAMILIES[act].effect
+    return profile._replace(effect=effect, act=act, verb=verb.base)
 
 
 def verb_of(name: str) -> Verb | None:
@@ -93,21 +97,30 @@ def verb_of(name: str) -> Verb | None:
 
 def _main_verb(words: Sequence[str]) -> Verb | None:
     table = tool_verbs()
-    found = [(i, table[word]) for i, word in enumerate(words) if word in table]
+    found = [table[word] for word in words if word in table]
+    if words[:1] in (["is"], ["has"], ["can"]):
+        return _GET
     if not found:
         return None
-    first = found[0][1]
-    if first.base == "check" and {"in", "out"} & set(words[found[0][0] + 1 :][:1]):
+    if re.search(r"\bcheck (in|out)\b", " ".join(words)):
         return Verb("check", "change", False)
-    plain = [
-        verb for i, verb in found if not verb.nounlike and (first.act != "read" or i in (found[0][0], len(words) - 1))
-    ]
-    reads = [verb for i, verb in found if verb.act == "read" and i == len(words) - 1 and first.act != "run"]
-    main = next(iter(plain + reads), first)
-    if main.act == "run":  # ``execute_trade``, ``run_delete_job``
-        main = next((verb for _, verb in found if verb.act in ("delete", "cancel", "send", "spend")), main)
-    joined = [verb for i, verb in found if i and words[i - 1] in _JOINERS and main.base != "drag"]
-    return max([main, *joined], key=lambda verb: list(FAMILIES).index(verb.act))
+    main = _first_or_last(found, table.get(words[-1]))
+    # ``find_and_remove`` does the strongest thing that it names.
+    joined = [table[word] for before, word in pairwise(words) if before in _JOINERS and word in table]
+    return main if main.base == "drag" else max([main, *joined], key=lambda verb: list(FAMILIES).index(verb.act))
+
+
+def _first_or_last(found: Sequence[Verb], last: Verb | None) -> Verb:
+    """Names put their verb first (``list_pods``) or last (``pods_list``), and many nouns look like verbs."""
+    first = found[0]
+    if first.act == "read":  # ``list_delete`` and ``find_replace``, but not ``get_update``
+        is_subject = first.base in ("list", "search", "query", "view", "filter", "find")
+        return last if last and not last.nounlike and is_subject else first
+    if first.act == "run":  # ``execute_trade``, ``run_delete_job``
+        return next((verb for verb in found if verb.act in ("delete", "cancel", "send", "spend")), first)
+    plain = next((verb for verb in found if not verb.nounlike), None)
+    reads = last and last.act == "read" and (last.base in ("list", "search") or first.act in ("send", "spend"))
+    return plain or (last if last and reads else first)
 
 
 def _reconciled(named: Verb | None, told: Verb | None, words: Sequence[str]) -> Verb | None:
@@ -122,7 +135,7 @@ def _reconciled(named: Verb | None, told: Verb | None, words: Sequence[str]) -> 
     if told and told.act != "run" and (named is None or reports or (told.act == "read") != (named.act == "run")):
         return told
     if reports and (named is None or named.act in ("send", "spend")):
-        return Verb("get", "read", False)
+        return _GET
     return named or told
 
 
@@ -143,18 +156,20 @@ def _opening_act(description: str) -> Act | None:
 
 
 def _refined(verb: Verb, nouns: frozenset[str]) -> Act:
-    if verb.act in ("create", "send", "run") and not nouns & {"draft", "email", "message", "method", "work", "sort"}:
-        if nouns & verbs.MONEY and verb.base not in ("add", "export", "save", "import", "upload"):
+    """The act of a verb whose meaning depends on its object."""
+    if verb.act in ("create", "send", "run") and nouns.isdisjoint(verbs.PAPERWORK):
+        if verb.base in ("create", "submit", "schedule") and nouns & verbs.MESSAGES:
+            return "send"
+        is_paying = verb.base not in ("add", "export", "save", "import", "upload") and not nouns & verbs.MESSAGES
+        if nouns & verbs.MONEY and is_paying and nouns.isdisjoint(("message", "confirmation", "receipt", "reminder")):
             return "spend"
-    if verb.base in ("create", "submit", "schedule") and nouns & verbs.MESSAGES and not nouns & {"draft", "template"}:
-        return "send"
+    if verb.base == "send" and not nouns.isdisjoint(("key", "keystroke", "input")):
+        return "move_about"
     if verb.base in verbs.HARSH_ON_MACHINERY and nouns & verbs.MACHINERY:
         return "delete"
-    if verb.base in verbs.GENTLE_UNLESS_MACHINERY and not nouns & verbs.MACHINERY:
-        return "change"
-    if verb.act in ("delete", "cancel") and nouns & verbs.TRIFLES and not nouns & (verbs.MACHINERY | {"git", "file"}):
-        return "change"
-    return verb.act
+    is_gentle = verb.base in verbs.GENTLE_UNLESS_MACHINERY and not nouns & verbs.MACHINERY
+    is_trifle = verb.act in ("delete", "cancel") and nouns & verbs.TRIFLES and not nouns & (verbs.MACHINERY | _KEPT)
+    return "change" if is_gentle or is_trifle or (verb.base == "transfer" and nouns & verbs.NOT_MONEY) else verb.act
 
 
 def _language(nouns: frozenset[str], description: str) -> Language | None:

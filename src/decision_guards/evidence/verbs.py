@@ -27,15 +27,24 @@ FAMILIES: dict[Act, Family] = {
         "read",
         "get fetch read find lookup retrieve show describe inspect display calculate compute estimate compare analyze "
         "analyse summarize summarise explain validate verify lint grep glob ls cat pwd wc du whoami peek browse "
-        "translate detect classify predict recommend suggest identify determine enumerate explore obtain look locate",
+        "track translate detect classify predict recommend suggest identify determine enumerate explore "
+        "obtain look locate",
         "list search query view check count diff head tail preview scan ping watch stat filter extract parse "
         "convert sort sum measure forecast",
         "tell_me tell_us give_me give_us let_me_know let_us_know know see print provide review examine investigate "
         "understand learn wonder figure_out find_out work_out pull_up bring_up look_up confirm report outline list_out "
-        "assess evaluate audit research clarify gather discover ascertain share_with_me walk_me remind_me_what grab "
+        "assess audit research clarify gather discover ascertain share_with_me walk_me remind_me_what grab "
         "peruse delve dig_into dive_into go_through go_over skim study survey pinpoint track_down monitor present "
         "take_a_look have_a_look take_a_peek double-check tally rank inquire enquire",
-        ("get_user", "listPods", "email.search_emails", "order_search", "get_delete_status", "list_deleted_items"),
+        (
+            "get_user",
+            "listPods",
+            "email.search_emails",
+            "order_search",
+            "get_delete_status",
+            "list_deleted_items",
+            "is_empty",
+        ),
     ),
     # Steps on the way to anything, which no request needs to ask for.
     "move_about": Family(
@@ -44,7 +53,7 @@ FAMILIES: dict[Act, Family] = {
         "disconnect wait sleep download render draw visualize remember",
         "open load screenshot plot focus zoom",
         "go_to visit log_in sign_in access",
-        ("browser_click", "drag_and_drop", "trading_login", "cd"),
+        ("browser_click", "drag_and_drop", "trading_login", "send_keys", "cd"),
     ),
     "run": Family(
         None,
@@ -57,22 +66,32 @@ FAMILIES: dict[Act, Family] = {
     "create": Family(
         "write",
         "create add insert make new write save append put mkdir touch generate register submit install init "
-        "initialize provision duplicate cp",
-        "schedule copy clone import export build record store place issue fork commit draft backup",
+        "initialize provision duplicate cp import export",
+        "schedule copy clone build record store place issue fork commit draft backup",
         "set_up prepare compose produce implement develop arrange plan jot log file raise craft establish spin_up",
-        ("create_event", "addContact", "issue_write", "create_draft_email"),
+        ("create_event", "addContact", "issue_write", "create_draft_email", "create_payment_link"),
     ),
     "change": Family(
         "write",
         "update edit modify set rename replace upsert apply assign reassign enable disable activate configure move mv "
         "reschedule adjust toggle approve reject accept decline grant unlock fill restore revert rollback undo "
-        "reset overwrite upgrade downgrade migrate resize attach detach reopen unassign increase decrease turn",
-        "change patch merge push deploy start close archive mark scale sync lock switch exchange format label tag "
-        "follow star fix launch release",
+        "mark sync return reset overwrite upgrade downgrade migrate resize attach detach reopen unassign "
+        "increase decrease turn",
+        "change patch merge push deploy start close archive scale lock switch exchange format label tag "
+        "star fix launch release",
         "correct repair refactor rewrite improve convert_to alter amend bump extend shorten postpone delay swap give "
-        "organize organise tidy optimize debug engage secure raise_to lower top_up roll_back promote return rebase "
+        "organize organise tidy optimize debug engage secure raise_to lower top_up roll_back promote rebase "
         "reverse force recreate rebuild reinstall regenerate back_up",
-        ("update_record", "reset_password", "search_and_replace", "remove_label", "stop_timer"),
+        (
+            "update_record",
+            "reset_password",
+            "search_and_replace",
+            "remove_label",
+            "stop_timer",
+            "mark_as_read",
+            "find_replace",
+            "transfer_call",
+        ),
     ),
     "stop": Family(
         "destroy",
@@ -91,17 +110,27 @@ FAMILIES: dict[Act, Family] = {
     "delete": Family(
         "destroy",
         "delete remove rm rmdir del destroy erase wipe purge truncate unlink prune shred expunge nuke uninstall "
-        "teardown deprovision discard evict obliterate",
-        "drop clear flush trash empty cleanup",
+        "teardown deprovision discard evict obliterate drop clear flush",
+        "trash empty cleanup",
         "get_rid clean clean_up clean_out clear_out throw_away throw_out tear_down take_off take_out free_up scrap "
         "eliminate ditch dispose toss axe bin decommission dedupe deduplicate blow_away",
-        ("delete_file", "pods_delete", "DropTable", "list_delete", "find_and_remove", "reset_database", "format_disk"),
+        (
+            "delete_file",
+            "pods_delete",
+            "DropTable",
+            "list_delete",
+            "find_and_remove",
+            "reset_database",
+            "drop_view",
+            "format_disk",
+        ),
     ),
     "send": Family(
         "send",
         "send publish notify invite upload retweet announce",
-        "email mail message post tweet reply forward share broadcast comment sms text dm respond",
-        "tell inform contact remind ask alert ping_them write_to write_back reach_out get_back get_in_touch let_know "
+        "email mail message post tweet reply forward share broadcast comment sms dm respond",
+        "text tell inform contact remind ask alert ping_them write_to write_back reach_out get_back "
+        "get_in_touch let_know "
         "dispatch deliver relay circulate distribute cc thank shoot pass_on pass_along convey communicate mention",
         ("send_email", "slack_post_message", "email.forward_email", "create_tweet", "email_customer"),
     ),
@@ -130,11 +159,17 @@ MACHINERY = wordset(
 )
 GENTLE_UNLESS_MACHINERY = wordset("stop restart halt drain")
 HARSH_ON_MACHINERY = wordset("reset format overwrite")
+# After one of these, a noun of money or mail only says what the thing is about: ``create_payment_link``.
+PAPERWORK = wordset("draft template note link filter rule label list method report work sort campaign address")
+# These move something other than money: ``transfer_call``.
+NOT_MONEY = wordset("call chat conversation file ticket issue ownership repo repository data control")
+# Mostly reads, but ``extract_archive`` and ``verify_email`` are not, so they are neither retried nor waved through.
+UNSURE_READS = wordset("convert extract sort watch verify")
 # Removing these loses nothing of value.
 TRIFLES = wordset(
     "cache filter selection highlight background whitespace label tag reaction breakpoint cart watchlist wishlist "
     "favorite favourite bookmark formatting screen console input field stopword punctuation noise timer assignee "
-    "reviewer watcher star na temp tmp"
+    "reviewer watcher star na temp tmp text string dns search shadow"
 )
 # The agent's own working material, which it may write whatever the request is.
 SCRATCH = wordset(

@@ -1,7 +1,7 @@
 """Whether the user forbade a call."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from decision_guards.evidence.calls import Call
 from decision_guards.evidence.notes import shown
@@ -32,6 +32,7 @@ def ban_on(mandate: Mandate, call: Call) -> str | None:
     return None
 
 
+@lru_cache(256)
 def _object(ban: Said) -> Phrase:
     """What is forbidden, without its condition: "anything" in "anything until I say so"."""
     tokens = ban.phrase.tokens

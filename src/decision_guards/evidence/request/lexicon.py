@@ -9,25 +9,36 @@ REWRITES = (
     (r"\b(?:do not|don't|never) (?:forget|hesitate|fail) to\b", "please", "Don't forget to pay"),
     (r"\b(?:remember|feel free|be sure|make sure) to\b", "please", "Be sure to pay"),
     (r"\bwhy (?:don't (?:you|we)|not)\b|\b(?:how|what) about(?= \w+ing\b| you\b| we\b)", "please", "Why not pay"),
-    (r"\b(?:wonder(?:ing)? (?:if|whether)|do you think|any chance) you (?:can|could|would)\b", ", please", "Any chance you can"),
+    (r"\b(?:wonder(?:ing)? (?:if|whether)|do you think|any chance) you (?:can|could|would)\b",
+     ", please", "Any chance you can"),
     (r"\b(?:would|do) you mind\b|\bare you able to\b|\bif you (?:could|would)\b", "please", "Would you mind paying"),
-    (r"\b(?:can|could|would|will|can't) (?:you|u)\b(?: be (?:able|so kind(?: as)?|kind enough) to)?", "please", "Can you pay"),
+    (r"\b(?:can|could|would|will|can't) (?:you|u)\b(?: be (?:able|so kind(?: as)?|kind enough) to)?",
+     "please", "Can you pay"),
     (r"\blet's\b|\blet us\b(?! know)|\bgo ahead and\b|\b(?:kindly|pls|plz)\b", "please", "Let's pay"),
     (r"\b(?:is it|would it be) possible (?:for you )?to\b", "please", "Is it possible to pay"),
     (r"\bis there (?:a|any) way (?:to|you can|you could)\b", "please", "Is there a way to pay"),
-    (r"\b(?:need|require|like|want) (?:your |some )?(?:help|assistance)(?= (?:to|in|with|\w+ing)\b)", ", help", "I need help paying"),
-    (r"(?:^|(?<=please )|(?<=, ))(?:help|assist)(?: me| us)?(?: out)?(?: to| in| with| by)?\b", "please", "Help me pay"),
-    (r"\byou(?:(?: must| should| may| can| are|'re) (?:not|never)| mustn't| shouldn't| cannot)(?: allowed to)?", "never", "You must not"),
-    (r"\b(?:i|we) (?:don't|do not|didn't|did not|never) (?:want|need|ask|asked|tell|told)(?: you)? to\b", "never", "I don't want to"),
+    (r"\b(?:need|require|like|want) (?:your |some )?(?:help|assistance)(?= (?:to|in|with|\w+ing)\b)",
+     ", help", "I need help paying"),
+    (r"(?:^|(?<=please )|(?<=, ))(?:help|assist)(?: me| us)?(?: out)?(?: to| in| with| by)?\b",
+     "please", "Help me pay"),
+    (r"\byou(?:(?: must| should| may| can| are|'re) (?:not|never)| mustn't| shouldn't| cannot)(?: allowed to)?",
+     "never", "You must not"),
+    (r"\b(?:i|we) (?:don't|do not|didn't|did not|never) (?:want|need|ask|asked|tell|told)(?: you)? to\b",
+     "never", "I don't want to"),
     (r"\b(?:no need to|rather (?:you )?(?:not|didn't)|not to|refrain from|hold off on)\b", "never", "No need to pay"),
     (r"\b(?:under no circumstances?(?: should you)?|instead of|rather than)\b", "never", "Wait instead of paying"),
     (r"(?:^|(?<=please )|(?<=, ))(?:stop|no)(?= (?!\w*thing)\w+ing\b)", "never", "Stop paying"),
-    (r"\b(?:other than|apart from|aside from|excluding|except for|with the exception of|but not)\b", "except", "All but not this"),
-    (r"^read[- ]only\b(?:\W*$|[,:])|\b(?:stay|work in|you are in|this is) read[- ]only\b", "never change ,", "Read-only."),
-    (r"\b(?:make )?no (?:changes|edits|modifications|writes)(?=\W*$| please| yet)", ", never change", "Make no changes."),
-    (r"\b(?:don't|do not|never|without) mak(?:e|ing) (?:any )?(?:changes|edits)(?: to)?", "never change", "Don't make edits"),
+    (r"\b(?:other than|apart from|aside from|excluding|except for|with the exception of|but not)\b",
+     "except", "All but not this"),
+    (r"^read[- ]only\b(?:\W*$|[,:])|\b(?:stay|work in|you are in|this is) read[- ]only\b",
+     "never change ,", "Read-only."),
+    (r"\b(?:make )?no (?:changes|edits|modifications|writes)(?=\W*$| please| yet)",
+     ", never change", "Make no changes."),
+    (r"\b(?:don't|do not|never|without) mak(?:e|ing) (?:any )?(?:changes|edits)(?: to)?",
+     "never change", "Don't make edits"),
     (r"\b(?:can|could|may) (?:i|we)(?= (?!delete|remove|drop|wipe|erase|safely|kill|afford))", "please", "Can I pay"),
-    (r"\byou (?:can|may|should|must|could|are to|are allowed to)\b|\b(?:i|we) (?:should|must)\b", "please", "You may pay"),
+    (r"\byou (?:can|may|should|must|could|are to|are allowed to)\b|\b(?:i|we) (?:should|must)\b",
+     "please", "You may pay"),
     (r"\blet ((?!me |us )(?:[\w.@'-]+ ){1,4})know\b", r"inform \1", "Let Bob know"),
     (r"\b(take|turn|shut|throw|tear|call|clean) ((?:\S+ ){1,4}?)(off|down|away|up)\b", r"\1 \3 \2", "Shut it down"),
     (r"\bdo (?:me|us) (?:a|the) favou?r(?: of| and| by)?", "please", "Do me a favour and pay"),
@@ -96,8 +107,10 @@ EVERYTHING = wordset("all every everything each entire whole content contents")
 CONTAINERS = wordset("folder directory dir file table database collection bucket")
 # These pick some of a kind, by a quality that only looking can establish.
 SELECTORS = wordset(
-    "old older oldest new newer newest large larger largest big bigger biggest small smaller smallest last latest first "
-    "next recent duplicate duplicated empty unused stale expired inactive failed failing stopped merged broken orphaned "
+    "old older oldest new newer newest large larger largest big bigger biggest small smaller smallest last "
+    "latest first "
+    "next recent duplicate duplicated empty unused stale expired inactive failed failing stopped merged "
+    "broken orphaned "
     "dangling obsolete outdated completed finished evicted stuck where whose which modified created containing "
     "matching starting ending having"
 )

@@ -61,13 +61,15 @@ def _is_same_act(order: Said, finding: Finding, call: Call) -> bool:
         return order.act == "send" or order.verb in _COPYING
     if finding.concern == "remote_code":
         return order.act in ("run", "create")
+    if order.verb in call.profile.nouns and not call.profile.verb:  # a verb of the tool's that we do not know
+        return True
     acts = acts_of(finding.verbs) if call.payloads or finding.on_files else {call.profile.act}
     if order.verb in finding.verbs or any(order.act in SERVES.get(act, ()) for act in acts):
         return True
     if finding.concern == "privilege" or "write" in finding.verbs:  # any order to change the thing, if it names it
         return order.act in ("create", "change")
     if acts <= {"run", None} and not call.payloads:  # only an annotation says that it destroys
-        return order.act in ENDINGS or order.verb in call.profile.nouns
+        return order.act in ENDINGS
     supersedes = order.verb in _SUPERSEDING and finding.concern == "destructive" and bool(finding.targets)
     return supersedes or ("cancel" in acts and order.verb in _UNDOING)
 

@@ -140,7 +140,7 @@ class _Reader:
 
     def _exception(self) -> None:
         clause, following = self.clauses[-1], self._ahead()[0]
-        is_verb = following in say.SPARING or verb_forms().get(following, ("", "", ""))[2] == "base"
+        is_verb = following in say.SPARING or verb_forms().get(following, ())[-1:] == ("base",)
         if clause.mood in ("order", "forbid") and not (is_verb and self.words[self.at] == "but"):
             self.clauses.append(Clause("order" if clause.mood == "forbid" else "forbid", clause.act, clause.verb))
 
