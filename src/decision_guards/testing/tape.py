@@ -1,0 +1,176 @@
+"""The cassette that vcrpy's patches talk to: it scrubs, matches, and raises ``CassetteMiss``."""
+
+# mypy: disable-error-code="import-untyped"
+
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import wraps
+from pathlib import Path
+from typing import Any
+from unittest import mock
+from weakref import WeakKeyDictionary
+
+import vcr.patch
+from langchain_core.language_models import BaseChatModel
+from vcr.cassette import Cassette
+from vcr.matchers import method, uri
+from vcr.record_mode import RecordMode
+from vcr.request import Request
+
+from decision_guards.errors import CassetteMiss
+from decision_guards.testing import storage
+from decision_guards.testing.bodies import as_text, parsed
+from decision_guards.testing.matching import canonical, difference
+from decision_guards.testing.scrubbing import Scrubber, restored
+
+
+@dataclass
+class _Asked:
+    """A live request, worked out once, because vcrpy asks about it several times."""
+
+    request: Request
+    secrets: list[str]
+    key: str
+    answer: int | None
+    """The interaction that is set aside for it, which no other thread can then take."""
+
+
+class Tape(Cassette):  # type: ignore[misc]
+    """A vcrpy cassette, so ``play_count``, ``all_played``, ``requests`` and ``responses`` are there to assert on."""
+
+    def __init__(
+        self,
+        path: Path,
+        mode: str,
+        scrubber: Scrubber,
+        volatile: Sequence[re.Pattern[str]],
+        ignore_hosts: Sequence[str],
+        cure: str,
+    ) -> None:
+        replays = mode == "none" or (mode == "once" and path.exists())
+        vcr_mode = RecordMode.NONE if replays else RecordMode.NEW_EPISODES
+        super().__init__(str(path), record_mode=vcr_mode, match_on=(method, uri))
+        self._file, self._mode, self._cure = path, mode, cure
+        self._scrubber, self._volatile, self._ignore_hosts = scrubber, volatile, ignore_hosts
+        self._lock = threading.RLock()
+        self._asked: WeakKeyDictionary[Request, _Asked] = WeakKeyDictionary()
+        self._keys: list[str] = []
+        for item in storage.read(path) if path.exists() and mode != "rewrite" else ():
+            # Scrubbed again, in case the masker has learnt something since the recording.
+            request, _ = scrubber.request(Request(**item["request"]))
+            self.data.append((request, item["response"]))
+            self._keys.append(self._key(request))
+        self._old = len(self.data)
+
+    def can_play_response_for(self, request: Request) -> bool:
+        return not self._ignores(request) and self._look_up(request).answer is not None
+
+    def play_response(self, request: Request) -> dict[str, Any]:
+        asked = self._look_up(request)
+        if asked.answer is None:
+            raise self._miss(asked.key)
+        return restored(self.data[asked.answer][1], asked.secrets)
+
+    def filter_request(self, request: Request) -> Request | None:
+        """vcrpy calls this just before it raises its own error, which is an ``Exception`` that clients retry."""
+        if self._ignores(request):
+            return None
+        if self.write_protected:
+            raise self._miss(self._look_up(request).key)
+        return request
+
+    def append(self, request: Request, response: dict[str, Any]) -> None:
+        if self._ignores(request):
+            return
+        with self._lock:
+            asked = self._look_up(request, live=True)
+            self.data.append((asked.request, self._scrubber.response(response, asked.secrets)))
+            self._keys.append(asked.key)
+
+    def save(self) -> None:
+        with self._lock:
+            again = set(self._keys[self._old :])
+            if not again and not (self._mode == "rewrite" and self._file.exists()):
+                return
+            replaced = {i for i in range(self._old) if self._mode == "all" and self._keys[i] in again}
+            kept = [pair for index, pair in enumerate(self.data) if index not in replaced]
+            storage.write(self._file, [{"request": asked._to_dict(), "response": answer} for asked, answer in kept])
+
+    @contextmanager
+    def patched(self) -> Iterator[None]:
+        with ExitStack() as patches:
+            patches.enter_context(mock.patch.object(vcr.patch, "force_reset", _real_connections))
+            patches.enter_context(mock.patch.object(BaseChatModel, "agenerate", _agenerate))
+            for patcher in vcr.patch.CassettePatcherBuilder(self).build():
+                patches.enter_context(patcher)
+            yield
+
+    def _ignores(self, request: Request) -> bool:
+        return any(fnmatchcase(request.host or "", pattern) for pattern in self._ignore_hosts)
+
+    def _key(self, request: Request) -> str:
+        return canonical(request.method, request.uri, as_text(request.body), self._volatile)
+
+    def _look_up(self, request: Request, live: bool = False) -> _Asked:
+        with self._lock:
+            if request not in self._asked:
+                clean, secrets = self._scrubber.request(request)
+                key = self._key(clean)
+                answer = None if live or self._mode == "all" else self._take(key, clean)
+                self._asked[request] = _Asked(clean, secrets, key, answer)
+            return self._asked[request]
+
+    def _take(self, key: str, request: Request) -> int | None:
+        """The first unplayed match. Where requests differ in their ids alone, one with the same ids goes first."""
+        free = [index for index in range(self._old) if self._keys[index] == key and not self.play_counts[index]]
+        if not free:
+            return None
+        body = parsed(as_text(request.body))
+        taken = next((index for index in free if parsed(as_text(self.data[index][0].body)) == body), free[0])
+        self.play_counts[taken] += 1
+        return taken
+
+    def _miss(self, key: str) -> CassetteMiss:
+        if not self._file.exists():
+            problem = "There is no such cassette yet."
+        elif not self._keys:
+            problem = "The cassette is empty."
+        elif times := self._keys.count(key):
+            problem = f"It was recorded {times} time(s), and this run makes it more often."
+        else:
+            problem = f"It differs from the nearest recorded request:\n\n{difference(key, self._keys)}\n"
+        return CassetteMiss(f"{key.splitlines()[0]} is not on {self._file}. {problem}\n{self._cure}")
+
+
+@wraps(_real_agenerate := BaseChatModel.agenerate)
+async def _agenerate(*args: Any, **options: Any) -> Any:
+    """LangChain takes an error that is no ``Exception`` for a result, and fails on it in a way that is retried."""
+    try:
+        return await _real_agenerate(*args, **options)
+    except AttributeError as error:
+        if isinstance(error.obj, CassetteMiss):
+            raise error.obj from None
+        raise
+
+
+_unpatching = threading.RLock()
+_force_reset, _reset_patchers = vcr.patch.force_reset, vcr.patch.reset_patchers
+_ENTRANCES = ("ConnectionCls", "handle_request", "handle_async_request")
+
+
+@contextmanager
+def _real_connections() -> Iterator[None]:
+    """vcrpy lifts all of its patches while ``requests`` connects, and other threads' requests then slip past it.
+
+    This lifts only what a real connection needs, for one thread at a time, and leaves the clients' entrances patched.
+    """
+
+    def needed() -> Iterator[Any]:
+        return (patcher for patcher in _reset_patchers() if patcher.attribute not in _ENTRANCES)
+
+    with _unpatching, mock.patch.object(vcr.patch, "reset_patchers", needed), _force_reset():
+        yield
