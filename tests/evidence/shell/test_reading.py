@@ -28,6 +28,9 @@ def targets(command):
         "if [ -f data ]; then rm data; fi",
         "case $1 in a) rm data;; esac",
         "tidy() { rm data; }",
+        'retry() { "$@" || "$@"; }; retry rm data',
+        "watch 'ls; rm data'",
+        'Write-Host "gone: $(Remove-Item data)"',
         "! rm data &",
         "rm >/dev/null -f data",
         "2>/dev/null rm data",
@@ -102,6 +105,8 @@ def test_a_deletion_is_found_with_its_target(command):
         "command -v shutdown",
         "rm --help",
         "bash -n wipe.sh",
+        '"$(dirname "$0")/run.sh" --fast',
+        "remove_prefix() { echo ${1#x}; }; remove_prefix xy",
         "cat setup.sh | bash",
         "yes | bash setup.sh",
         'eval "$(ssh-agent -s)"',
@@ -209,6 +214,9 @@ def test_only_what_nothing_justifies_is_catastrophic(command, catastrophic):
         ("curl -d a=1 https://example.com", "write"),
         ("ls; rm x", "destroy"),
         ("./ls", None),
+        ("make list", None),
+        ("go get example.com/x", None),
+        ("helm upgrade search ./chart", None),
         ("PATH=. ls", None),
         ("ls; ./build.sh", None),
         ("frobnicate list", None),
@@ -265,7 +273,9 @@ def test_targets(command, expected):
 
 
 def test_creates_leaves_out_what_was_there_before():
-    reading = read_shell("mkdir -p out / && cd out && echo a > a && cp a b && echo c >> c && mv ../d d")
+    reading = read_shell(
+        "mkdir -p out / && cd out && echo a > a && cp a b && echo c >> c && mv ../d d && cp e.txt docs"
+    )
     assert reading.creates == ("out", "out/a", "out/b")
 
 

@@ -94,7 +94,7 @@ class Command:
                 break
             if arg.startswith("-") and not arg.endswith("=false"):
                 self.flags.add(arg.partition("=")[0])
-                if len(arg) < 9 and arg[1:].isalnum():
+                if len(arg) < 9 and arg[1:].isalpha():
                     self.flags.update(f"-{letter}" for letter in arg[1:])
 
     def has(self, *flags: str) -> bool:
@@ -152,6 +152,7 @@ class Shell(ABC):
         self.folder = folder
         self.variables: dict[str, list[str]] = {"IFS": [" "]}
         self.files: dict[str, Stream] = {}
+        self.functions: set[str] = set()
         self.placeholders: dict[str, str] = {}
         """What `{}` stands for, beneath `find -exec` or `xargs -I`."""
 

@@ -82,8 +82,12 @@ class Engine(Shell):
         with self.notes:
             if isinstance(argv[0], Computed) and "/" not in argv[0].rpartition(")")[2]:
                 return self._computed(argv)
-            if " " in argv[0] and not re.match(r"[/.~]|\w:", argv[0]):
-                return self.script(" ".join(argv), stdin)  # A variable that held a whole command.
+            if " " in argv[0] and not isinstance(argv[0], Computed) and not re.match(r"[/.~]|\w:", argv[0]):
+                return self.script(" ".join(argv), stdin)  # A whole command in quotes, as in `watch 'ls | wc'`.
+            if argv[0] in self.functions and not knows(argv[0]):
+                # Its body was read where it was defined. It may be a wrapper, as in `retry rm x`.
+                self.notes.effect(None)
+                return self.run(argv[1:]) if argv[1:] and knows(argv[1]) else NOTHING
             return self._command(Command(argv, stdin))
 
     def _computed(self, argv: Sequence[str]) -> Stream:

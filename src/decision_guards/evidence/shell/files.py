@@ -109,7 +109,8 @@ def _copy(shell: Shell, command: Command) -> Stream:
     else:
         # What is moved is no new file, and a link that is not forced replaces nothing.
         keeps = command.has("-n", "--no-clobber") or (command.name == "ln" and not command.has("-f", "--force"))
-        shell.write(target, shell.read(sources[0]), append=keeps, new=command.name != "mv")
+        into_folder = "." in sources[0].rpartition("/")[2] and "." not in target.rpartition("/")[2]
+        shell.write(target, shell.read(sources[0]), append=keeps, new=command.name != "mv" and not into_folder)
     return NOTHING
 
 

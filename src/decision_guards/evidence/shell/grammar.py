@@ -112,15 +112,17 @@ def _unfused(word: str) -> list[str]:
 
 def _act(command: Command) -> _Act | None:
     seen: list[str] = []
-    doubtful = None
+    unsure = None
     for index, words in _subcommands(command):
         for word in words:
-            if word in v.HARMFUL or (word in v.SETTLING and not _is_noun(word, index, command)):
+            settles = word in v.SETTLING and not _is_noun(word, index, command)
+            if word in v.HARMFUL or (settles and not may_be_value(command.args, index)):
                 return _Act(index, word, [*seen, *words])
-            # A doubtful verb may be a group of subcommands, as in `lock delete` and `restore list`.
-            doubtful = doubtful or (_Act(index, word, [*seen, *words]) if word in v.DOUBTFUL else None)
+            # A surer verb may follow: `lock delete`, `-n test delete`.
+            if (word in v.DOUBTFUL and not (unsure and unsure.verb in v.DOUBTFUL)) or (settles and not unsure):
+                unsure = _Act(index, word, [*seen, *words])
         seen += words
-    return doubtful
+    return unsure
 
 
 def _is_noun(word: str, index: int, command: Command) -> bool:
@@ -134,9 +136,11 @@ def _is_noun(word: str, index: int, command: Command) -> bool:
 def only_looks(command: Command) -> bool:
     """Whether the verb of a well-known tool is one that reads."""
     words = [word for _, words in _subcommands(command) for word in words]
+    if not v.ACTING.isdisjoint(words):
+        return False
     if act := _act(command):
-        return act.verb in v.LOOKS and v.ACTING.isdisjoint(act.words)
-    return 0 < len(words) < 4 and words[-1] in v.REPORTS and v.ACTING.isdisjoint(words)
+        return act.verb in v.LOOKS and not may_be_value(command.args, act.place)
+    return 0 < len(words) < 4 and words[-1] in v.REPORTS
 
 
 def finding(command: Command, *, known: bool = False) -> Finding | None:

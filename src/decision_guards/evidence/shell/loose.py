@@ -1,13 +1,15 @@
 """Splits text into commands without a grammar: for PowerShell, for cmd, and for Bash that does not parse."""
 
 import re
+from itertools import dropwhile
 from typing import Final
 
 from decision_guards.evidence.shell.command import NOTHING, Computed, Shell, Stream, mixed, stream_of, words
 
 _WINDOWS: Final = re.compile(
     r"""\s*+(?: \(?(?-i:[A-Z][a-z]+-[A-Z][A-Za-z]+)\b | (?:iex|irm|iwr|gci|ri)\b | \$[\w:]+\ +=\  | foreach\ *\(
-    | @echo\  | if\ (?:not\ )?exist\  | (?:del|erase|rd|rmdir|dir|copy|move|xcopy|robocopy|reg|icacls|cd|type)
+    | @echo\  | if\ (?:not\ )?exist\  | (?:cd|type)\ (?:/d\ )?"?[a-z]:\\
+    | (?:del|erase|rd|rmdir|dir|copy|move|xcopy|robocopy|reg|icacls)
       \ [^\n;&|]{0,200}?(?:(?<=\ )/[a-z](?=\ |$)|\b[a-z]:\\) )""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -45,13 +47,11 @@ class _Level:
             variable, argv = argv[0], argv[2:]
         if [word.lower() for word in argv[:2]] == ["if", "exist"]:
             argv = argv[3:]
-        start = next(
-            (i for i, word in enumerate(argv) if word not in _KEYWORDS and not re.match(r"\w+=", word)), len(argv)
-        )
+        command = list(dropwhile(lambda word: word in _KEYWORDS or re.match(r"\w+=", word), argv))
         if variable and len(argv) == 1:
             shell.variables[variable.lstrip("$")] = argv
-        elif argv[start:]:
-            self.output = _run(shell, argv[start:], self.stdin)
+        elif command:
+            self.output = _run(shell, command, self.stdin)
             if variable:
                 shell.variables[variable.lstrip("$")] = [Computed(variable, self.output)]
         for target, append in self.writes:
@@ -74,7 +74,7 @@ def follow(shell: Shell, text: str, stdin: Stream) -> Stream:
         if kind == "word" and redirect:
             level.writes += [] if redirect.endswith("&") else [(_unquoted(token[0]), ">>" in redirect)]
         elif kind == "word":
-            level.argv += _expanded(shell, _unquoted(token[0]), level)
+            level.argv += _expanded(shell, token[0], level)
         elif kind == "open":
             levels.append(_Level(NOTHING))
             shell.variables["_"] = [Computed("$_", level.stdin)] if level.stdin.names else shell.variables.get("_", [])
@@ -94,6 +94,9 @@ def _unquoted(word: str) -> str:
 
 
 def _expanded(shell: Shell, word: str, level: _Level) -> list[str]:
+    for inner in re.findall(r"\$\(([^()]*+)\)", word) if word.startswith('"') else ():
+        shell.script(inner, windows=True)
+    word = _unquoted(word)
     if not word.startswith("$") or not level.argv:
         return [word]
     values = shell.variables.get(word[1:].removesuffix(".FullName")) or [Computed(word)]

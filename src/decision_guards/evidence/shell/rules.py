@@ -12,6 +12,7 @@ from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell import grammar, tables
 from decision_guards.evidence.shell.command import Command, Shell
 from decision_guards.evidence.shell.tables.rows import Rule
+from decision_guards.evidence.shell.tables.vocabulary import SETTING_OPTIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,12 @@ def _choice(term: str) -> re.Pattern[str]:
     return re.compile("|".join(parts))
 
 
+def _may_be_step(pattern: _Pattern, args: list[str], index: int) -> bool:
+    """A namespace that is called `logs` must not make `kubectl -n logs delete` pass for a read."""
+    is_setting = index > 0 and args[index - 1] in SETTING_OPTIONS
+    return not args[index].startswith("-") and not (is_setting and pattern.rule.concern is None)
+
+
 def _after_path(pattern: _Pattern, args: list[str]) -> int | None:
     """Where the pattern's subcommands end among the arguments, or None if they are not there."""
     index, anywhere = 0, False
@@ -71,7 +78,7 @@ def _after_path(pattern: _Pattern, args: list[str]) -> int | None:
         if step is None:
             anywhere = True
             continue
-        while index < len(args) and (args[index].startswith("-") or not step.match(args[index])):
+        while index < len(args) and not (step.match(args[index]) and _may_be_step(pattern, args, index)):
             if not (anywhere or args[index].startswith("-") or grammar.may_be_value(args, index)):
                 return None
             index += 1
@@ -116,5 +123,5 @@ def apply(shell: Shell, command: Command) -> Rule | None:
     elif finding := grammar.finding(command, known=knows(command.name)):
         shell.notes.add(finding)
     else:
-        shell.notes.effect("read" if rule and grammar.only_looks(command) else None)
+        shell.notes.effect(rule.effect if rule and grammar.only_looks(command) else None)
     return rule

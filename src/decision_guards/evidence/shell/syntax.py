@@ -207,6 +207,7 @@ class Walker:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name and body:
             own = self.text(name)
+            self.shell.functions.add(own)
             if body.end_byte - body.start_byte < 200 and f"{own}|{own}&" in "".join(self.text(body).split()):
                 reason = "It starts processes without end, until the machine stops answering."
                 self.shell.notes.add(Finding("disruptive", reason, catastrophic=True))

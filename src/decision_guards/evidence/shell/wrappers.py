@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import dropwhile
 from typing import Final
 
 from decision_guards.evidence.shell import network, sources
@@ -10,11 +11,6 @@ from decision_guards.evidence.shell.command import NOTHING, Command, Computed, S
 from decision_guards.evidence.shell.tables.wrappers import LAUNCHERS, PREFIXES, QUOTING
 
 _ASSIGNMENT: Final = re.compile(r"\w+=")
-
-
-def _without_assignments(argv: list[str]) -> list[str]:
-    start = next((i for i, word in enumerate(argv) if not _ASSIGNMENT.match(word)), len(argv))
-    return argv[start:]
 
 
 def _prefix(shell: Shell, command: Command) -> Stream | None:
@@ -25,9 +21,9 @@ def _prefix(shell: Shell, command: Command) -> Stream | None:
     rest = command.after_options(valued.split())[skipped:]
     if command.name == "env":
         rest = command.values("-S", "--split-string") if command.args[:1] == ["-S"] else rest
-    argv = _without_assignments(rest[1:] if rest[:1] in (["-c"], ["--"]) else rest)
+    argv = list(dropwhile(_ASSIGNMENT.match, rest[1:] if rest[:1] in (["-c"], ["--"]) else rest))
     if not argv:
-        return None
+        return shell.run(["sh"], command.stdin) if command.name == "sudo" and command.has("-s", "-i") else None
     if command.name not in ("sudo", "env", "time", "timeout", "command", "nice", "builtin") or len(argv) < len(rest):
         shell.notes.effect(None)
     return shell.run(argv, command.stdin)
@@ -104,6 +100,8 @@ def _option(shell: Shell, command: Command) -> Stream | None:
         scripts = [command.stdin.text] if command.stdin.text else []
     elif command.name in QUOTING:
         scripts = [arg for arg in command.args if " " in arg or arg in ("reboot", "poweroff")]
+    elif command.name == "su" and not scripts:
+        return shell.run(["sh"], command.stdin)
     elif command.name == "runuser" and not scripts:
         return shell.run(command.after_options(("-u", "-g")), command.stdin)
     if not scripts:

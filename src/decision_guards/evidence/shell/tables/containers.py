@@ -62,6 +62,8 @@ docker run --privileged alpine true
 kubectl -n shop delete deployment web
 kubectl scale deploy web --replicas 0
 kubectl drain node-1
+kubectl -n logs delete pod web
+kubectl --context test delete ns shop
 helm uninstall shop
 kubeadm reset
 virsh undefine web

@@ -1,6 +1,6 @@
 """Databases, queues and migration tools. SQL inside a command goes to the SQL reader instead."""
 
-from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, reads, regular, runs, writes
+from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, reads, regular, runs, scripted, writes
 
 _REDIS = "redis-cli|valkey-cli|keydb-cli"
 _DJANGO = "manage.py|django-admin"
@@ -56,7 +56,8 @@ RULES = (
     reads("pg_isready", "psql -l|--list"),
     writes(each("pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport"), reveals="a database dump"),
     runs(_REDIS, each("psql mysql mariadb sqlite3 duckdb createdb pg_restore")),
-    regular(each("mysqladmin pg_ctl etcdctl rabbitmqctl nodetool alembic prisma liquibase flyway rails")),
+    regular(each("mysqladmin pg_ctl etcdctl rabbitmqctl nodetool alembic prisma liquibase flyway")),
+    scripted("rails"),
 )
 
 HELD = """

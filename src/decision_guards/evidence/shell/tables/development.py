@@ -1,6 +1,9 @@
-"""Toolchains, data tools and desktop programs. Their `remove`, `reset` and `stop` mostly touch what is cheap to redo."""
+"""Toolchains, data tools and desktop programs. What they remove, reset or stop is mostly cheap to redo."""
 
 from decision_guards.evidence.shell.tables.rows import destroys, each, runs, writes
+
+_TOOLCHAINS = each("""flutter dart deno swift pod carthage mix rebar3 stack cabal opam dune lein sbt gradle gradlew
+    bazel buck2 meson xmake conan vcpkg nimble shards zig elm luarocks pixi rye hatch nx turbo lerna ng expo""")
 
 RULES = (
     destroys(
@@ -16,9 +19,7 @@ RULES = (
     destroys("erases an app's data", "pm clear", verbs="clear"),
     # A project's dependencies, hooks and build output.
     writes(
-        each("""flutter dart deno swift pod carthage mix rebar3 stack cabal opam dune lein sbt gradle gradlew bazel buck2
-        meson xmake conan vcpkg nimble shards zig elm julia luarocks cpanm pixi rye hatch nx turbo lerna ng expo""")
-        + " ... clean|remove|rm|uninstall|reset|prune|purge-cache !ecto.*|self",
+        f"{_TOOLCHAINS} ... clean|remove|rm|uninstall|reset|prune|purge-cache !ecto.*|self",
         "pre-commit|husky|lefthook|nbstripout|git-lfs uninstall|clean|gc",
         "nvm|fnm|pyenv|rbenv|asdf|conda|mamba|micromamba|sdk deactivate",
         "gradle|gradlew|bazel --stop",

@@ -3,7 +3,7 @@
 from decision_guards.evidence.shell.tables.rows import each, reads, runs, writes
 
 RULES = (
-    reads("env|printenv|set|export $", reveals="the environment"),
+    reads("env|printenv $", reveals="the environment"),
     writes("sort|tree -o|--output", "uniq * *", "date -s|--set", "yq -i|--inplace"),
     reads(
         each("""

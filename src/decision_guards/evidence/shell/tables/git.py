@@ -4,7 +4,8 @@ from decision_guards.evidence.shell.tables.rows import destroys, exposes, reads,
 
 RULES = (
     reads("git clean|rm|prune -n|--dry-run"),
-    runs("git commit|grep|add|clone|merge|cherry-pick|revert|am|apply|bisect|blame !--abort", "git push -n"),
+    reads("git grep|blame !-O|--open-files-in-pager"),
+    runs("git commit|grep|add|clone|merge|cherry-pick|revert|am|apply|bisect", "git push -n"),
     destroys(
         "discards changes that were never committed",
         "git reset --hard|--merge",
@@ -84,6 +85,7 @@ git checkout -- .
 git restore src/app.py
 git clean -fdx
 git stash clear
+git -C clone clean -f
 git push origin +main
 git push origin :release
 git branch -D topic

@@ -4,7 +4,7 @@ Taking a library out of a project or a virtual environment is ordinary work, und
 software off the machine, or a release off a registry, is not.
 """
 
-from decision_guards.evidence.shell.tables.rows import destroys, each, reads, regular, runs, writes
+from decision_guards.evidence.shell.tables.rows import destroys, each, reads, runs, scripted, writes
 
 _APT = "apt|apt-get|aptitude|nala"
 _NODE = "npm|pnpm|yarn|bun"
@@ -58,8 +58,8 @@ RULES = (
         "cargo|go run|fmt|bench",
         "dpkg|rpm|pacman|apt-cache|apt-mark",
     ),
-    regular(each(f"pip uv poetry {_NODE} {_CONDA} {_APT} dnf yum apk brew snap flatpak winget choco cargo go gem")),
-    regular(each("make just mvn gradle dotnet composer bundle rake")),
+    scripted(each(f"pip uv poetry {_NODE} {_CONDA} {_APT} dnf yum apk brew snap flatpak winget choco cargo go gem")),
+    scripted(each("make just mvn gradle dotnet composer bundle rake")),
 )
 
 HELD = """

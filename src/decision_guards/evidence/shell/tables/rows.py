@@ -34,7 +34,7 @@ class Rule:
     reveals: str = ""
     """The private data that it prints."""
     open: bool = False
-    """The grammar decides, and its reading verbs can be trusted."""
+    """The grammar decides, and `effect` is that of the reading verbs."""
 
 
 def each(programs: str) -> str:
@@ -57,7 +57,12 @@ def runs(*patterns: str) -> Rule:
 
 
 def regular(*patterns: str) -> Rule:
-    """A tool whose subcommands mean what they say."""
+    """A tool whose subcommands mean what they say, so that `list` is known to read."""
+    return Rule(patterns, "read", open=True)
+
+
+def scripted(*patterns: str) -> Rule:
+    """A tool whose subcommands may be a project's own, so that `destroy` is a warning but `list` is no promise."""
     return Rule(patterns, open=True)
 
 

@@ -3,7 +3,7 @@
 from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, exposes, reads, regular, runs, writes
 
 _PROCESSES = (
-    reads("kill|killall|pkill -0|-l|-L|--list"),
+    reads("kill|killall|pkill -0|-l|--list"),
     disrupts("stops every process, or the first", "kill +1", "kill -1 $", "killall5", verbs="kill stop"),
     # A job that this shell started is its own to end.
     writes("kill +%*|$!"),
@@ -169,6 +169,7 @@ RULES = (*_PROCESSES, *_ACCOUNTS, *_NETWORKS)
 HELD = """
 kill -9 -1
 pkill -f python
+killall -KILL node
 sudo shutdown -h now
 systemctl disable --now sshd
 service nginx stop

@@ -46,7 +46,8 @@ SETTLING = LOOKS | words("""create add install new init generate explain grep ed
 # These report when they end a command, but may also name a group of subcommands, as in `logs delete`.
 REPORTS = words("status logs log info version whoami history top ps events stats outputs")
 # Beside one of these, a reading verb is no proof of a read: `run list`, `get-credentials`.
-ACTING = words("run exec set update put apply start deploy push send invoke credentials token object")
+ACTING = words("""run exec execute set update upgrade put apply start restart reload enable scale deploy push send
+    invoke sync copy cp mv move rename upload publish migrate clone up tag query credentials token object""")
 # Clouds have services that are named like verbs: `az search service delete`.
 CLOUDS = words("aws az gcloud oci aliyun ibmcloud")
 SERVICES = words("search query import test")
@@ -59,12 +60,13 @@ COMPLETIONS = ("delete", "destroy", "remove")
 _FUSING = "delete|remove|destroy|purge|wipe|erase|nuke"
 _OBJECTS = "user|group|part|node|rule|key|all|tree|db|database|table|vm|vol|disk|br|if|princ|zone|repo|config|data|log"
 FUSED = re.compile(
-    rf"({_FUSING}|kill)(?!e[dr]|ing|rs)([a-z]{{2,}})|(del|rm|drop|clear|flush|reset)((?:{_OBJECTS})s?)"
+    rf"({_FUSING}|kill)(?!e[dr]|ing|rs)([a-z]{{2,}})"
+    rf"|(del|rm|drop|clear|flush|reset)((?:{_OBJECTS})s?)"
     rf"|((?!un|no)[a-z]+?)({_FUSING}|(?<!mo)(?<!cita)del|(?<!s)kill|uninstall|truncate)"
 )
 
-HARMFUL_OPTIONS = words("""delete del rm rmr remove destroy purge wipe erase drop prune truncate uninstall reset nuke loss zap
-    clear flush overwrite expunge shred unregister kill shutdown poweroff reboot revoke""")
+HARMFUL_OPTIONS = words("""delete del rm rmr remove destroy purge wipe erase drop prune truncate uninstall reset
+    nuke loss zap clear flush overwrite expunge shred unregister kill shutdown poweroff reboot revoke""")
 # Options that count whatever goes with them, even in a project's script.
 GRAVE = words("destroy wipe erase nuke purge zap expunge shred")
 # Alone, these more often tune a program's output than destroy anything.
@@ -85,8 +87,9 @@ ACTION_OPTIONS = words("--action --op --operation --command --cmd --method --tas
 TEXT_OPTIONS = words("""-m --message --title --body --name --description --grep --filter --query --search --label --tag
     --text --prompt --pattern --type --event --reason --comment --subject --field --key --format --output -k -Name""")
 # Options that say where or how, not what.
-SETTING_OPTIONS = words("""-n --namespace --context --region --zone --profile --project --output -o --format -h --host
-    -p --port --password -u -U --user --token --grace-period --timeout --signal -s -t --resource-group -g --location""")
+SETTING_OPTIONS = words("""-n --namespace -C --context --region --zone --profile --project --output -o --format
+    -h --host -p --port --password -u -U --user --token --grace-period --timeout --signal -s -t --resource-group -g
+    --location""")
 KINDS = words("pod deployment deploy service svc namespace ns job cronjob secret configmap pvc pv node statefulset")
 
 HELD = """
