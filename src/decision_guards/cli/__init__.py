@@ -23,6 +23,7 @@ COMMANDS: list[str] = [
     "eval:eval",
     "calibrate:calibrate",
     "trust:trust",
+    "diff:diff",
     "console:console",
 ]
 
