@@ -109,7 +109,7 @@ def test_a_tool_keeps_its_own_state(build, driver):
 
 def test_a_tool_of_one_string(build, driver):
     echo = Tool("echo", lambda text: text.upper(), "Echo.")
-    result = driver(build([call("echo", **{"__arg1": "a"})], echo), "Echo a.")
+    result = driver(build([call("echo", __arg1="a")], echo), "Echo a.")
     assert results(result["messages"]) == ["A"]
     assert [verdict.guard for verdict in verdicts(result)] == ["gate", "reflection"]
 
