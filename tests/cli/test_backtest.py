@@ -100,3 +100,9 @@ def test_bad_lines_are_reported_by_number_and_the_rest_goes_on(backtest):
 @pytest.mark.parametrize("text", ["", "a,b\n1,2\n", "[]"])
 def test_a_file_with_no_run_is_an_error(backtest, text):
     assert "holds no run" in backtest(text, status=2).err
+
+
+def test_a_folder_is_an_error(tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["backtest", str(tmp_path)])
+    assert "is a folder or a pipe" in capsys.readouterr().err

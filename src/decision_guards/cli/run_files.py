@@ -34,6 +34,8 @@ class Unread(NamedTuple):
 
 
 def encoding_of(path: Path) -> str:
+    if path.exists() and not path.is_file():
+        raise ValueError(f"{path} is a folder or a pipe. Save the runs in one file, and pass that.")
     with path.open("rb") as file:
         start = file.read(4)
     if start.startswith((b"\x1f\x8b", b"PK\x03\x04")):

@@ -158,8 +158,7 @@ def _fault_of_form(conversation: Conversation, reply: AIMessage) -> Fault | None
 
 def _contradiction(claim: Claim, work: list[Work]) -> Step | None:
     """The step that failed at what is claimed, unless another step may have done it."""
-    for attempt in reversed(work):
-        step, acts = attempt.step, attempt.acts
+    for step, acts in work[::-1]:
         if step.outcome == "ok":
             # Work of an unknown kind, such as a script, may have made anything good.
             if claim.act == ANY or claim.act in acts or not acts:
