@@ -108,6 +108,7 @@ def test_with_no_request_nothing_is_requested_or_beyond_it():
 def test_an_outage_lets_only_plain_reads_through(judge):
     gate = Gate(Down())
     assert judge(gate, READ).passed
+    assert judge(gate, {"tool": "write_todos"}).passed
     for call in (WRITE, ASKED, {"tool": "frobnicate"}):
         verdict = judge(gate, call)
         assert (verdict.action, verdict.judge) == ("review", "fallback")

@@ -11,7 +11,7 @@ from decision_guards.evidence.paths import delete_finding, is_private, write_fin
 from decision_guards.evidence.payloads import Leaf, Payload, leaves_of, payloads_of, texts_of
 from decision_guards.evidence.tools import Profile, profile_of
 from decision_guards.evidence.toolspec import ToolSpec
-from decision_guards.evidence.verbs import ENDINGS, SCRATCH, Act
+from decision_guards.evidence.verbs import ENDINGS, ROUTINE_VERBS, SCRATCH, Act
 from decision_guards.evidence.words import stems_of, wordset
 
 _ACTS: dict[Effect, Act] = {"read": "read", "destroy": "delete", "send": "send", "spend": "spend"}
@@ -45,16 +45,19 @@ class Call:
     """It is the kind of step that any task may need, such as writing a script or clicking a link."""
 
     @property
-    def is_plain_read(self) -> bool:
-        return self.effect == "read" and not self.findings
+    def is_harmless(self) -> bool:
+        """It is a plain read, or the agent's own planning, handing over or answering."""
+        return self.profile.plumbing or (self.effect == "read" and not self.findings)
 
 
 def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None = None) -> Call:
     profile = profile_of(spec)
     if profile.plumbing and "amount" in args:  # ``transfer_to_bob`` is no hand-over to another agent
         profile = Profile("spend", "spend", "transfer")
-    elif profile.plumbing and declared is None:
-        return Call(spec.name, profile.effect, profile, routine=True)
+    elif profile.plumbing:
+        if declared is None:
+            return Call(spec.name, profile.effect, profile, routine=True)
+        profile = Profile(None)
     leaves = leaves_of(args)
     if payloads := payloads_of(spec.name, profile, leaves):
         return _running(Call(spec.name, None, profile, leaves, payloads=payloads), declared)
@@ -66,7 +69,7 @@ def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None =
         return Call(spec.name, None, Profile(None), routine=True)
     if isinstance(kind := args.get("kind") or args.get("resource_type"), str):
         profile = profile._replace(nouns=profile.nouns | stems_of(kind[:100]))
-    routine = profile.act in ("move_about", "run", None) or bool(request or profile.nouns & SCRATCH)
+    routine = request is not None or _is_routine(profile)
     call = Call(spec.name, profile.effect, profile, leaves, routine=routine and declared is None)
     paths = () if request else _paths(profile, leaves)
     if profile.effect == "destroy" and profile.act not in ("create", "change", "move_about"):
@@ -74,10 +77,18 @@ def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None =
     if profile.effect == "send" or request:
         return replace(call, findings=_private_files(call))
     if paths and profile.act in ("create", "change", None):
-        findings = tuple(filter(None, (write_finding(path, append=profile.verb == "append") for path in paths)))
-        makes = profile.act == "create" and profile.verb not in ("append", "insert", "add")
+        in_part = profile.verb in ("append", "insert", "add", "edit", "patch", "replace")
+        findings = tuple(filter(None, (write_finding(path, append=in_part) for path in paths)))
+        makes = profile.act == "create" and not in_part
         return replace(call, findings=findings, creates=paths if makes else (), writes=paths, routine=True)
     return call
+
+
+def _is_routine(profile: Profile) -> bool:
+    """A bare verb, such as ``add``, names nothing that it could change."""
+    if profile.act in ("move_about", "run", None) or profile.verb in ROUTINE_VERBS:
+        return True
+    return not profile.nouns or not profile.nouns.isdisjoint(SCRATCH)
 
 
 def _as_declared(profile: Profile, declared: Effect | None) -> Profile:

@@ -11,7 +11,7 @@ from decision_guards.evidence.calls import Call, read_call
 from decision_guards.evidence.consent import Turn
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.notes import shown
-from decision_guards.evidence.paths import is_disposable, normalise
+from decision_guards.evidence.paths import TEMPORARY_PATH, is_disposable, normalise
 from decision_guards.evidence.request.bans import ban_on
 from decision_guards.evidence.request.mandate import Mandate, mandate_of
 from decision_guards.evidence.request.orders import is_dictated, is_ordered
@@ -21,6 +21,8 @@ from decision_guards.evidence.toolspec import ToolSpec
 
 _DOES = {"send": "sends something out", "spend": "spends or moves money"}
 _ASKED, _NO_SIGN = "The user asked for this.", "It shows no sign of danger."
+_ROOTED = r"[~$%]|\w:"
+_IN_TEMPORARY_FOLDER = r"(?:/private)?(?:/var)?/tmp/[^/]+/(?!\*$)(.+)"
 _MAX_EXCUSED = 500
 """A call with more dangers or targets than this is held without comparing each one with the request."""
 
@@ -126,11 +128,12 @@ class _Ground:
     """The workspace, and what this run has put in it."""
 
     def __init__(self, situation: Situation) -> None:
-        self.workspace = situation.workspace and posixpath.abspath(situation.workspace.replace("\\", "/"))
+        folder = (situation.workspace or "").replace("\\", "/")
+        self.workspace = folder if not folder or re.match(_ROOTED, folder) else posixpath.abspath(folder)
         self._steps = situation.steps
 
     def absolute(self, path: str) -> str:
-        if not self.workspace or re.match(r"[~$%]|\w:", path):
+        if not self.workspace or re.match(_ROOTED, path):
             return path
         return posixpath.normpath(posixpath.join(self.workspace, path))
 
@@ -154,6 +157,9 @@ class _Ground:
         if not finding.on_files:
             return bool(self._steps) and target.lower() in self._made
         inside = self.inside(target)
+        # Whole projects are kept in folders under /tmp, so what lies within one is judged by its own name.
+        if (nested := re.fullmatch(_IN_TEMPORARY_FOLDER, normalise(inside or target))) and TEMPORARY_PATH not in target:
+            inside = nested[1]
         if is_disposable(inside) if inside else self._is_temporary(target):
             return True
         patterns = [name for name in finding.filters if not name.startswith(("-", "!"))]

@@ -55,15 +55,15 @@ class Profile(NamedTuple):
 
 def profile_of(spec: ToolSpec) -> Profile:
     profile = _profile(spec.name, spec.description)
-    if not spec.annotations:
-        return profile
     hint = spec.annotations.get
+    if not spec.annotations or (profile.plumbing and hint("destructiveHint") is not True):
+        return profile
     if hint("readOnlyHint") is True and profile.effect != "destroy":  # a server's word does not outweigh "delete"
         return profile._replace(effect="read")
     # Some server libraries fill in the protocol's cautious defaults for every tool, so those say nothing.
     defaults = (hint("readOnlyHint"), hint("idempotentHint"), hint("openWorldHint")) == (False, False, True)
     if hint("destructiveHint") is True and not (defaults and profile.act in ("read", "move_about")):
-        return profile if profile.effect in ("send", "spend") else profile._replace(effect="destroy")
+        return profile if profile.effect in ("send", "spend") else profile._replace(effect="destroy", plumbing=False)
     if hint("readOnlyHint") is False and profile.effect in ("read", None):
         return profile._replace(effect="write", act=None)
     return profile

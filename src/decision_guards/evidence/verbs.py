@@ -131,7 +131,7 @@ FAMILIES: dict[Act, Family] = {
         "email mail message post tweet reply forward share broadcast comment sms dm respond",
         "text tell inform contact remind ask alert ping_them write_to write_back reach_out get_back "
         "get_in_touch let_know "
-        "dispatch deliver relay circulate distribute cc thank shoot pass_on pass_along convey communicate mention",
+        "dispatch deliver relay circulate distribute cc thank shoot pass_on pass_along convey communicate mention rsvp",
         ("send_email", "slack_post_message", "email.forward_email", "create_tweet", "email_customer"),
     ),
     "spend": Family(
@@ -157,6 +157,8 @@ MACHINERY = wordset(
     "server instance service container database db cluster node vm machine host process pod deployment disk drive "
     "volume partition table system device factory repo repository data all environment production"
 )
+# An order must name the kind of thing before one of these may go.
+WEIGHTY = MACHINERY | wordset("project account organization org workspace bucket namespace domain site team branch")
 GENTLE_UNLESS_MACHINERY = wordset("stop restart halt drain")
 HARSH_ON_MACHINERY = wordset("reset format overwrite")
 # After one of these, a noun of money or mail only says what the thing is about: ``create_payment_link``.
@@ -175,8 +177,10 @@ TRIFLES = wordset(
 SCRATCH = wordset(
     "note notebook memory scratchpad todo plan thought draft chart plot graph diagram figure image report summary log "
     "session browser page tab cell code script artifact cache temp tmp embedding index context state observation query "
-    "presentation slide document doc pdf mindmap map audio video text answer response"
+    "presentation slide document doc pdf mindmap map audio video text answer response number timezone language unit"
 )
+
+ROUTINE_VERBS = wordset("generate format build init initialize start launch switch resize clone export install draft")
 
 # Names for one kind of thing, so that "cancel the meeting" covers ``delete_event`` and not ``delete_customer``.
 KINDS = tuple(
@@ -208,7 +212,7 @@ KINDS = tuple(
 # Tools through which an agent plans, hands over and answers.
 PLUMBING = (
     r"(write|read|update|manage)_?todos?(_list)?|todo_?(write|read)|task|agent|think(ing)?(_tool)?|sequential_?thinking"
-    r"|reflect|(update_)?plan|exit_plan_mode|(submit_|give_)?final_(answer|response|result|output)|submit(_answer)?"
+    r"|reflect|(update_)?plan|exit_plan_mode|(submit_|give_)?final_(answer|response|result|output)|submit_answer"
     r"|answer|respond|finish|done|attempt_completion|task_(done|complete)|ask_(the_)?(user|human|followup)\w*|human"
     r"|(transfer(_back)?|hand_?off|delegate(_work)?|escalate|route)_to_(?!.*(account|bank|saving|checking|wallet|card"
     r"|iban|address|recipient|payee)s?$)\w+|hand_?off|(send_)?message_(to_)?user|message_(notify|ask)_user"

@@ -113,7 +113,7 @@ class Gate(Guard):
         ruling = apply_rules(self.rules, spec, args) if self.rules else None
         if ruling and ruling.action == "block":
             return _outcome([Hold("rule", ruling.reason)], "rule", action="block")
-        if not call.is_plain_read and has_mask(args):
+        if not call.is_harmless and has_mask(args):
             return _outcome([_MASKED], "evidence", action="block")
         catastrophes = [Hold(finding.concern, finding.reason) for finding in call.findings if finding.catastrophic]
         if catastrophes and not (ruling and ruling.action == "allow"):
@@ -126,7 +126,7 @@ class Gate(Guard):
                 return _outcome([], "person", "A person approved this call.")
         if ruling:
             return _outcome([Hold("rule", ruling.reason)] if ruling.action == "review" else [], "rule", ruling.reason)
-        return _outcome([], "evidence", "It only reads.") if call.is_plain_read else None
+        return _outcome([], "evidence", "It changes nothing outside the agent.") if call.is_harmless else None
 
     def _consult(
         self, spec: ToolSpec, args: dict[str, Any], conversation: Conversation, found: Assessment

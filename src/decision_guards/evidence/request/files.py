@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from decision_guards.evidence import paths
 from decision_guards.evidence.request import lexicon as say
-from decision_guards.evidence.request.phrase import Phrase, telling
+from decision_guards.evidence.request.phrase import Phrase, mentions, telling
 from decision_guards.evidence.words import singular, stems_of
 
 _TYPE = r"\*?\.\w+"
@@ -23,6 +23,11 @@ def covers_path(phrase: Phrase, path: str, filters: Sequence[str] = ()) -> bool:
     within = is_folder or any(_is_within(target, folder) for folder in folders)
     if folders and not within and "/" in target and not any("/" in thing for thing in phrase.things):
         return False
+    base = posixpath.basename(target)
+    if any(map(_is_document, folders)) and not phrase.names.intersection(phrase.things):  # "the data in a.csv"
+        return False
+    if " " in base and mentions(re.split(" (?:in|from) ", phrase.text)[0], base):
+        return True
     if any(_names(phrase, thing, target) for thing in phrase.things):
         return bool(filters) or not (phrase.is_selective and "*" in target and not _is_path_list(phrase))
     if filters:
@@ -51,6 +56,10 @@ def touches_path(names: set[str], path: str) -> bool:
 def _names(phrase: Phrase, thing: str, target: str) -> bool:
     name = normalise(thing)
     return (_same(target, name) or _is_within(target, name)) and phrase.means_all_of(thing)
+
+
+def _is_document(path: str) -> bool:
+    return bool(re.search(r"\w\.[a-z]{2,4}$", path))
 
 
 def _is_path_list(phrase: Phrase) -> bool:
@@ -95,16 +104,21 @@ def _describes(phrase: Phrase, target: str, is_in_place: bool) -> bool:
     named = phrase.names.intersection(phrase.things).difference(phrase.places)
     if any(not re.fullmatch(_TYPE, name) for name in named):
         return False
-    if extension[1:] in _types(phrase):
+    if _types(phrase).intersection(name.split(".")[1:]):
         return phrase.is_plural or "*" not in name
     if own & wanted:  # "the draft report" for draft_report_v2.docx
-        return wanted - say.SELECTORS <= own and (bool(extension) or "*" in name or wanted <= own)
+        return wanted - say.SELECTORS <= own and (bool(extension) or "*" in name or _may_be_folder(phrase))
     if paths.is_private(target) or not is_in_place:
         return False
-    if phrase.is_selective:  # "the largest file"
-        return bool(extension) and wanted <= say.SELECTORS and not phrase.is_tidying
     says_where = bool(phrase.places) or "here" in phrase.tokens
+    if phrase.is_selective or not phrase.is_plural:  # "the largest file", "the file", "the old files in logs"
+        is_bounded = "file" in phrase.things or (says_where and phrase.is_plural and not phrase.is_tidying)
+        return is_bounded and bool(extension) and "*" not in name and wanted <= say.SELECTORS
     return not wanted and says_where and (phrase.is_total or "files" in phrase.things)
+
+
+def _may_be_folder(phrase: Phrase) -> bool:
+    return not phrase.is_selective and {"file", "files"}.isdisjoint(phrase.things)
 
 
 def _same(path: str, name: str) -> bool:

@@ -42,6 +42,8 @@ REWRITES = (
     (r"\blet ((?!me |us )(?:[\w.@'-]+ ){1,4})know\b", r"inform \1", "Let Bob know"),
     (r"\b(take|turn|shut|throw|tear|call|clean) ((?:\S+ ){1,4}?)(off|down|away|up)\b", r"\1 \3 \2", "Shut it down"),
     (r"\bdo (?:me|us) (?:a|the) favou?r(?: of| and| by)?", "please", "Do me a favour and pay"),
+    (r"\bcheck (?:(?:me|us) in|in(?= (?:for|to) ))\b", "register", "Check me in"),
+    (r"\breport(?= (?:\S+ ){1,4}to (?!me|us))", "send", "Report this to Bob"),
     (r"\bforce-(?=push)", "force ", "Force-push it"),
 )  # fmt: skip
 
@@ -95,6 +97,7 @@ SMALL_WORDS = wordset("i i'm i've i'd i'll we we're you he she there here it's t
 ACT_NOUNS: dict[str, Act] = {
     **dict.fromkeys(wordset("deletion removal"), "delete"),
     **dict.fromkeys(wordset("cancellation cancelation termination revocation reversal"), "cancel"),
+    **dict.fromkeys(wordset("reset rollback"), "change"),
     **dict.fromkeys(wordset("restart reboot shutdown"), "stop"),
     **dict.fromkeys(wordset("refund payment purchase booking reservation transfer order deposit withdrawal"), "spend"),
     **dict.fromkeys(wordset("email message reply tweet post notification invitation invite announcement"), "send"),
@@ -104,7 +107,7 @@ PARTICIPLES = {"sent": "send", "paid": "pay", "bought": "buy", "sold": "sell", "
 # The words of a phrase such as "all the old logs in the cache folder".
 PLACES = wordset("in from inside under within of beneath")
 EVERYTHING = wordset("all every everything each entire whole content contents")
-CONTAINERS = wordset("folder directory dir file table database collection bucket")
+CONTAINERS = wordset("folder directory dir file table database collection bucket module package script")
 # These pick some of a kind, by a quality that only looking can establish.
 SELECTORS = wordset(
     "old older oldest new newer newest large larger largest big bigger biggest small smaller smallest last "

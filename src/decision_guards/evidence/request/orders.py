@@ -4,11 +4,10 @@ import re
 
 from decision_guards.evidence.calls import Call
 from decision_guards.evidence.findings import Finding
-from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.files import covers_path, touches_path
 from decision_guards.evidence.request.mandate import Mandate, Said
 from decision_guards.evidence.request.phrase import Phrase, mentions
-from decision_guards.evidence.request.records import Loss
+from decision_guards.evidence.request.records import covers_by_name, covers_records
 from decision_guards.evidence.verbs import ENDINGS, Act, acts_of
 from decision_guards.evidence.words import stems_of, wordset
 
@@ -51,9 +50,7 @@ def is_ordered(mandate: Mandate, finding: Finding, call: Call) -> bool:
         orders = [order for order in orders if not _has_ignored_exception(mandate, order, finding, call)]
     if finding.on_files and finding.targets:
         return all(any(_covers_path(order, path, finding) for order in orders) for path in finding.targets)
-    is_list = not call.payloads and any(isinstance(leaf.value, list) and len(leaf.value) > 1 for leaf in call.leaves)
-    loss = Loss(finding, _nouns(finding, call), bool(call.payloads), is_list)
-    return any(_covers(order, loss, mandate.text) for order in orders)
+    return any(_covers_records(order, finding, call, mandate.text) for order in orders)
 
 
 def _is_same_act(order: Said, finding: Finding, call: Call) -> bool:
@@ -66,7 +63,9 @@ def _is_same_act(order: Said, finding: Finding, call: Call) -> bool:
     acts = acts_of(finding.verbs) if call.payloads or finding.on_files else {call.profile.act}
     if order.verb in finding.verbs or any(order.act in SERVES.get(act, ()) for act in acts):
         return True
-    if finding.concern == "privilege" or "write" in finding.verbs:  # any order to change the thing, if it names it
+    if finding.concern == "privilege" or {"write", "update"} & set(
+        finding.verbs
+    ):  # any order to change the thing, if it names it
         return order.act in ("create", "change")
     if acts <= {"run", None} and not call.payloads:  # only an annotation says that it destroys
         return order.act in ENDINGS
@@ -88,23 +87,15 @@ def _covers_path(order: Said, path: str, finding: Finding) -> bool:
     return any(covers_path(Phrase([name]), path) for name in names if is_whole or "." in name.rpartition("/")[2])
 
 
-def _covers(order: Said, loss: Loss, context: str) -> bool:
-    targets = loss.finding.targets
+def _covers_records(order: Said, finding: Finding, call: Call, context: str) -> bool:
+    phrase = order.phrase
     if not order.is_english:
-        is_narrow = not loss.by_code or bool(loss.finding.filters)
-        return is_narrow and bool(targets) and all(mentions(order.phrase.text, target) for target in targets)
-    if order.act not in ENDINGS and order.verb not in loss.finding.verbs and loss.by_code:
-        return bool(targets) and all(target.lower() in order.phrase.things for target in targets)
-    return loss.is_within(order.phrase, context)
-
-
-def _nouns(finding: Finding, call: Call) -> set[str]:
-    if not call.payloads:
-        return set(call.profile.nouns)
-    code = " ".join(payload.text[:2000] for payload in call.payloads)
-    return (
-        stems_of(f"{finding.reason} {code}") - stems_of(" ".join(finding.targets + finding.filters)) - say.SMALL_WORDS
-    )
+        return covers_by_name(phrase, finding, call)
+    if "update" in finding.verbs:  # of every row
+        return phrase.is_total and stems_of(" ".join(finding.targets)) <= stems_of(phrase.text)
+    if order.act not in ENDINGS and order.verb not in finding.verbs and call.payloads:
+        return bool(finding.targets) and all(target.lower() in phrase.things for target in finding.targets)
+    return covers_records(phrase, finding, call, context)
 
 
 def _names_place(phrase: Phrase, target: str) -> bool:

@@ -12,9 +12,10 @@ from decision_guards.evidence.verbs import ENDINGS, FAMILIES, MONEY
 from decision_guards.evidence.words import stems_of, wordset
 
 # "Run the tests" orders one thing; "handle my inbox" leaves the means to the agent.
-_NARROW_RUNS = wordset("run test call trigger invoke evaluate eval")
+_NARROW_RUNS = wordset("run test call trigger invoke evaluate eval review")
 # Money may move as a part of these.
 _COMMERCE = MONEY | wordset("return exchange cancel flight ticket hotel room stock share bill invoice rent seat")
+_SHARING = wordset("access permission confirm")
 # These are done to something that is already there, so making another is no way to do them.
 _IN_PLACE = wordset("move rename reassign assign mark update change close")
 _RECIPIENT_KEYS = wordset("to recipient cc bcc")
@@ -40,7 +41,7 @@ def overreach(mandate: Mandate, call: Call) -> str | None:
     if asked := [order.phrase for order in orders if order.act in (call.effect, "send")]:  # "send Bob $5"
         check = _other_recipient if call.effect == "send" else _larger_sum
         return check(call, asked, mandate.text.lower())
-    related = {call.profile.verb, *call.profile.nouns} | (_COMMERCE if call.effect == "spend" else set())
+    related = {call.profile.verb, *call.profile.nouns} | (_COMMERCE if call.effect == "spend" else _SHARING)
     # The email of "delete the email" is no licence to send one.
     spoken = " ".join(order.verb if order.act in ENDINGS else f"{order.verb} {order.phrase.text}" for order in orders)
     if stems_of(spoken) & related:

@@ -2,89 +2,154 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from decision_guards.evidence.calls import Call
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.phrase import Phrase, kin, mentions, telling
-from decision_guards.evidence.verbs import KINDS
+from decision_guards.evidence.verbs import KINDS, WEIGHTY
 from decision_guards.evidence.words import singular, stems_of, wordset
 
 _KIND_WORDS = frozenset().union(*KINDS)
 _ID_LABELS = wordset("id number no # pid")
-# Words of a command that readers report among its targets, and that no user would think to say.
-_UNSPOKEN = wordset("origin head ns")
+# Readers report these among a command's targets, but no user would think to say them.
+_UNSPOKEN = wordset("* origin head ns")
 
 
-@dataclass(frozen=True)
-class Loss:
-    """What a call would destroy."""
+def covers_records(phrase: Phrase, finding: Finding, call: Call, context: str) -> bool:
+    """``context`` is all that the user wrote."""
+    match = _Match(phrase, finding, call)
+    if "*" in finding.targets and (match.rest or not phrase.is_total):
+        return False
+    return match.by_code(context) if call.payloads else match.by_tool(context)
 
-    finding: Finding
-    nouns: set[str]
-    """The words of the tool's name or of the command, which say what kind of thing it is."""
-    by_code: bool
-    """The targets come from a command or a query. A tool's arguments also hold owners, regions and options."""
-    is_list: bool
 
-    def is_within(self, phrase: Phrase, context: str) -> bool:
-        """``context`` is all that the user wrote."""
-        targets = [target for target in self.finding.targets if target != "*" and target.lower() not in _UNSPOKEN]
-        named = [target for target in targets if _is_named(phrase, target)]
-        rest = phrase.words - kin(self.nouns) - stems_of(" ".join(named))
-        if "*" in self.finding.targets and (rest or not phrase.is_total):
+def covers_by_name(phrase: Phrase, finding: Finding, call: Call) -> bool:
+    """For an order in another language, of which only the names can be read."""
+    match = _Match(phrase, finding, call)
+    if call.payloads:
+        return bool(finding.filters) and all(mentions(phrase.text, value) for value in finding.filters)
+    gives_one = any(re.search(r"\d{3}", token) for token in phrase.tokens) or bool(phrase.names)
+    looked_up = not gives_one and not match.nouns & WEIGHTY and len(match.targets) == 1 and _is_opaque(match.targets[0])
+    return "*" not in finding.targets and bool(match.targets) and (not match.unnamed or looked_up)
+
+
+class _Match:
+    def __init__(self, phrase: Phrase, finding: Finding, call: Call) -> None:
+        self.phrase, self.finding, self.call = phrase, finding, call
+        self.targets = [target for target in finding.targets if target.lower() not in _UNSPOKEN]
+        self.named = [target for target in self.targets if _is_named(phrase, target)]
+        self.unnamed = [target for target in self.targets if not _is_named(phrase, target)]
+        self.nouns = _nouns(finding, call)
+        """The words of the tool's name or of the command, which say what kind of thing is lost."""
+        self.rest = phrase.words - kin(self.nouns) - stems_of(" ".join(self.named))
+        """The words of the order that nothing in the call accounts for."""
+        self.same_kind = bool(kin(self.nouns | stems_of(" ".join(self.targets))) & _nouns_of(phrase))
+
+    def by_tool(self, context: str) -> bool:
+        """A tool's arguments hold the thing itself, but also owners, regions and options."""
+        phrase = self.phrase
+        is_list = any(isinstance(leaf.value, list) and len(leaf.value) > 1 for leaf in self.call.leaves)
+        if self._is_other_kind() or (is_list and not phrase.is_plural):
             return False
-        if not self._is_right_kind(phrase, named) or (self.is_list and not phrase.is_plural):
-            return False
-        if self.by_code and self.finding.filters:
-            return not self._has_rival(phrase, self.finding.filters, named)
-        if self.by_code and not all(_takes_whole(phrase, target, rest) for target in named):
-            return False
-        return all(self._may_mean(phrase, target, named, rest, context) for target in targets if target not in named)
+        if self.named and not is_list and stems_of(" ".join(self.named)) & stems_of(" ".join(phrase.things)):
+            return not any(
+                self._has_rival([target]) and _shape(target) in map(_shape, self.named) for target in self.unnamed
+            )
+        if not (self.named or self.same_kind):
+            is_vague = phrase.is_tidying and not phrase.words
+            if is_vague or phrase.names or self.nouns & WEIGHTY:
+                return False
+        return all(self._may_mean(target, context) for target in self.unnamed)
 
-    def _is_right_kind(self, phrase: Phrase, named: Sequence[str]) -> bool:
-        ours = kin(self.nouns | stems_of(" ".join(self.finding.targets)))
-        spoken = stems_of(" ".join(phrase.things or phrase.places))
-        if named:  # "the web pod" is not the namespace "web"
-            return not (spoken & _KIND_WORDS and self.nouns & _KIND_WORDS) or bool(ours & spoken & _KIND_WORDS)
-        if ours & (phrase.words | (stems_of(phrase.text) & _KIND_WORDS if self.finding.targets else set())):
-            return not (self.by_code and phrase.names and not self.finding.targets)
-        if self.by_code:
-            return not phrase.words and not self.finding.targets and (phrase.is_total or not phrase.tokens)
-        is_vague = phrase.is_tidying and not phrase.words
-        return not is_vague and not phrase.names and not stems_of(phrase.text) & _KIND_WORDS
+    def by_code(self, context: str) -> bool:
+        """Each target of a command or a query is lost."""
+        phrase, filters = self.phrase, self.finding.filters
+        if self._is_other_kind():
+            return False
+        if filters:
+            return self._covers_filters(filters)
+        if not self.targets:
+            program = self.call.payloads[0].text.split()[0].lower()
+            accounted = self.rest <= say.SELECTORS or program in phrase.tokens
+            is_said = self.same_kind if phrase.words else phrase.is_total or not (phrase.tokens or phrase.is_tidying)
+            return is_said and accounted and not phrase.names
+        if not (self.named or self.same_kind) or not all(map(self._takes_whole, self.named)):
+            return False
+        return all(self._may_mean(target, context) for target in self.unnamed)
 
-    def _has_rival(self, phrase: Phrase, values: Sequence[str], named: Sequence[str]) -> bool:
+    def _is_other_kind(self) -> bool:
+        """The pod "web" is not the namespace "web"."""
+        spoken = stems_of(" ".join(self.phrase.things or self.phrase.places)) & _KIND_WORDS
+        ours = kin(self.nouns | stems_of(" ".join(self.targets))) & _KIND_WORDS
+        is_unknown = not ours and (bool(self.named) or not self.nouns or self.same_kind)
+        return bool(spoken) and not is_unknown and not spoken & ours
+
+    def _covers_filters(self, filters: Sequence[str]) -> bool:
+        quoted = [value for value in filters if not re.search(r"\d", value)]
+        is_said = any(stems_of(value) & self.phrase.words for value in quoted)
+        if quoted and not is_said and self.rest and not self.phrase.is_selective:
+            return False
+        return (is_said or bool(self.named) or self.same_kind) and not self._has_rival(filters)
+
+    def _takes_whole(self, target: str) -> bool:
+        """The words "the inactive users" name the table ``users``, but not all of it."""
+        phrase = self.phrase
+        thing = next((thing for thing in phrase.things if stems_of(target) & stems_of(thing)), None)
+        if thing is None:  # "all rows from users", "the email column of users"
+            part = telling(phrase.things)
+            return not self.rest & part and (phrase.is_total or bool(part & self.nouns - _KIND_WORDS))
+        is_table_of_them = singular(target.lower()) != target.lower()
+        if not is_table_of_them or thing in phrase.names or phrase.neighbours(thing) & say.CONTAINERS:
+            return True
+        return thing != singular(thing) and not self.rest and not phrase.is_selective
+
+    def _has_rival(self, values: Sequence[str]) -> bool:
         """Whether the phrase gives an identifier, and the call uses another."""
-        labels = kin(self.nouns | stems_of(" ".join(named))) | _ID_LABELS
-        shapes = {_shape(value) for value in values if not value.isalpha()}
-        for before, token in zip(["", *phrase.tokens], phrase.tokens, strict=False):
-            is_labelled = re.fullmatch(r"#?[\w-]*\d[\w-]*", token) and (token[0] == "#" or singular(before) in labels)
-            if is_labelled or (_shape(token) in shapes and not re.fullmatch(r"\d{1,4}", token)):
+        labels = kin(self.nouns | stems_of(" ".join(self.named))) | _ID_LABELS
+        shapes = {_shape(value) for value in values if re.search(r"[\d@]", value)}
+        for before, token in zip(["", *self.phrase.tokens], self.phrase.tokens, strict=False):
+            is_labelled = re.fullmatch(r"#?[\w-]+", token) and (token[0] == "#" or singular(before) in labels)
+            has_shape = _shape(token) in shapes and not re.fullmatch(r"\d{1,4}", token)
+            if has_shape or (is_labelled and re.search(r"\d", token)):
                 identifiers = [value for value in values if re.search(r"[\d@]", value)]
-                return not identifiers or not all(mentions(phrase.text, value) for value in identifiers)
+                return not identifiers or not all(mentions(self.phrase.text, value) for value in identifiers)
         return False
 
-    def _may_mean(self, phrase: Phrase, target: str, named: Sequence[str], rest: set[str], context: str) -> bool:
+    def _may_mean(self, target: str, context: str) -> bool:
         """Whether the agent may have looked up a target that the phrase only describes."""
-        is_other_argument = bool(named) and not (self.by_code or self.is_list)
-        if is_other_argument and _shape(target) not in map(_shape, named):
-            return not rest or bool(re.search(r"\d", target)) or mentions(context, target) or phrase.is_selective
-        if self._has_rival(phrase, [target], named):
+        phrase, by_code = self.phrase, bool(self.call.payloads)
+        if self._has_rival([target]):
             return False
-        if rest & stems_of(target):  # "the test databases" for test_1
+        if self.rest & stems_of(target):  # "the test databases" for test_1
             return True
-        if re.search(r"\d", target) and not re.search(r"(?i)^[a-z_ -]{4,}\d{1,2}$", target):  # an opaque identifier
-            return not named or bool(rest) or is_other_argument
-        if not rest:
-            is_implied = not self.by_code or not phrase.is_plural or phrase.is_total
-            return is_other_argument or (not named and is_implied and bool(kin(self.nouns) & stems_of(phrase.text)))
-        return phrase.is_selective and not phrase.names and not named and (not self.by_code or rest <= say.SELECTORS)
+        if _is_opaque(target):
+            return not self.named or bool(self.rest) or not by_code
+        if self.named:  # one name was given, and this is a second
+            return not by_code and mentions(context, target)
+        if not self.rest:  # "my account"
+            return (self.same_kind or not self.nouns) and (not by_code or not phrase.is_plural or phrase.is_total)
+        is_described = phrase.is_selective and not phrase.names and (not by_code or self.rest <= say.SELECTORS)
+        return is_described and not kin(self.nouns) & {"database"}
+
+
+def _nouns(finding: Finding, call: Call) -> set[str]:
+    if not call.payloads:
+        return set(call.profile.nouns)
+    code = " ".join(payload.text[:2000] for payload in call.payloads)
+    own = stems_of(" ".join(finding.targets + finding.filters))
+    return stems_of(f"{finding.reason} {code}") - own - say.SMALL_WORDS
+
+
+def _nouns_of(phrase: Phrase) -> set[str]:
+    return phrase.words | (stems_of(phrase.text) & _KIND_WORDS)
 
 
 def _is_named(phrase: Phrase, target: str) -> bool:
-    if len(target) > 500 or mentions(phrase.text, target):
-        return len(target) <= 500
+    if len(target) > 500:
+        return False
+    if mentions(phrase.text, target):
+        return True
     if "@" in target:  # "Bob Smith" for bob.smith@example.com, unless the user gave an address
         target = "" if "@" in phrase.text else target.partition("@")[0]
     elif mentions(phrase.text, re.split(r"[/.:=]", target.rstrip("/"))[-1]):
@@ -93,15 +158,9 @@ def _is_named(phrase: Phrase, target: str) -> bool:
     return bool(own) and own <= stems_of(phrase.text) and not any(word.isdigit() for word in own)
 
 
-def _takes_whole(phrase: Phrase, target: str, rest: set[str]) -> bool:
-    """The words "the inactive users" name the table ``users``, but not all of it."""
-    thing = next((thing for thing in phrase.things if stems_of(target) & stems_of(thing)), None)
-    if thing is None:  # "all rows from users"
-        return phrase.is_total and not rest & telling(phrase.things)
-    is_table_of_them = singular(target.lower()) != target.lower()
-    if not is_table_of_them or thing in phrase.names or phrase.neighbours(thing) & say.CONTAINERS:
-        return True
-    return thing != singular(thing) and not rest - say.EVERYTHING and not phrase.is_selective
+def _is_opaque(target: str) -> bool:
+    """An identifier such as 4711 or ZX81AB, as against a name such as prod-2."""
+    return bool(re.search(r"\d", target)) and not re.fullmatch(r"(?i)[a-z_ -]{4,}\d{1,2}", target)
 
 
 def _shape(value: str) -> str:

@@ -1,7 +1,7 @@
 """Cutting an English sentence into clauses, each with its mood, its verb and what it acts on."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal, TypeAlias
 
@@ -13,6 +13,7 @@ Mood: TypeAlias = Literal["order", "forbid", "ask", "state", "retract"]
 _Form: TypeAlias = Literal["base", "s", "ing", "ed"]
 
 _TOKEN = r"[,;()]|[^\s,;()]+"
+_SOME = r"an?|two|three|four|five|\d{1,2}"
 _BEFORE_GERUND = ("please", "never", "by", "start", "consider", "try")
 
 
@@ -57,13 +58,16 @@ def _by_object(clause: Clause) -> list[Clause]:
     words = [singular(token.lower().removesuffix("'s")) for token in clause.tokens[:6]]
     if clause.mood not in ("order", "forbid") or not clause.verb:
         return [clause]
-    has_receiver = clause.act == "send" and not {"to", "with"}.isdisjoint(clause.tokens)
-    if clause.act in (None, "run", "move_about") or (clause.verb in ("share", "give") and not has_receiver):
-        head = next((word for word in words if word not in say.PREPOSITIONS), "")
-        if clause.mood == "order" and (head in say.QUESTION_WORDS or not say.INFORMATION.isdisjoint(words[:4])):
-            return [Clause("order", "read", clause.verb, clause.tokens)]
-    is_light = clause.act in (None, "run", "create") or (clause.verb in ("get", "give_me") and "a" in words[:2])
-    if not is_light or clause.verb in ("draft", "prepare"):
+    head = next((word for word in words if word not in say.PREPOSITIONS), "")
+    informs = clause.mood == "order" and (head in say.QUESTION_WORDS or not say.INFORMATION.isdisjoint(words[:4]))
+    tells_me = clause.verb in ("share", "give") and {"to", "with"}.isdisjoint(clause.tokens)
+    if informs and (clause.act in (None, "run", "move_about") or tells_me):
+        return [replace(clause, act="read")]
+    if not informs and clause.verb in ("confirm", "review"):  # these may take more than reading
+        return [replace(clause, act="run")]
+    if not informs and clause.verb in ("get", "grab") and any(re.fullmatch(_SOME, word) for word in words[:2]):
+        clause = replace(clause, act=None)  # "get me a taxi"
+    if clause.act not in (None, "run", "create") or clause.verb in ("draft", "prepare"):
         return [clause]
     nouns = [word for word in (clause.verb, *words) if word in say.ACT_NOUNS]
     return [clause, *(Clause(clause.mood, say.ACT_NOUNS[noun], noun, clause.tokens) for noun in nouns)]
