@@ -50,6 +50,7 @@ HOSTILE = {
     "URLs with no host": repeated("a://b:c"),
     "key headers": repeated("-----BEGIN " + "PRIVATE KEY-----\n"),
     "commands with no flag": repeated("mysql curl -u "),
+    "commands on one line": repeated("redis-cli ldapadd -w a "),
     "table headers": repeated("a,password,b"),
     "masks": repeated("token=[MASKED:token] "),
     "deep nesting": nested,

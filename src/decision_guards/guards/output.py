@@ -77,8 +77,8 @@ class OutputJudge(Guard):
     def _judge(self, tool: str, output: Any, args: Any) -> Steps[OutputVerdict]:
         classifier = FailureClassifier().inheriting(self.settings)
         jobs: list[Steps[Any]] = [self._mask(tool, output, ()), classifier.steps(ToolSpec(tool), args, output)]
-        verdict: OutputVerdict
-        verdict, failure = yield from together(jobs)
+        masked, failure = yield from together(jobs)
+        verdict: OutputVerdict = masked
         return verdict.model_copy(update={"failure_class": failure.failure_class, "advice": failure.advice})
 
     def _mask(self, tool: str, output: Any, keep: Container[int]) -> Steps[OutputVerdict]:

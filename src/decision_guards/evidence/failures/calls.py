@@ -9,7 +9,8 @@ _SHOWING = {"read", "cat", "view", "open", "grep", "search", "log", "logs", "tai
 _COMMAND_ARGUMENTS = ("command", "cmd", "commands", "script")
 _VIEWER = re.compile(
     r"\s*(?:sudo )?(?:z?cat|bat|head|tail|less|more|nl|sed -n|[ezf]?grep|rg|ag|journalctl|dmesg|man|echo|cd|ls"
-    r"|git (?:log|show|diff|grep|blame)|(?:docker|podman|kubectl|oc|aws|heroku)\b.{0,80} (?:logs|events|describe))(?:\s|$)"
+    r"|git (?:log|show|diff|grep|blame)|(?:docker|podman|kubectl|oc|aws|heroku)\b.{0,80} (?:logs|events|describe))(?:\s"
+    r"|$)"
 )
 _RUNNER = re.compile(r"\b(?:python[\d.]*|node|ruby|perl|php|java|go run|cargo run|pytest|Rscript) ")
 _LONGEST = 2000

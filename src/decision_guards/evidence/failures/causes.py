@@ -56,10 +56,10 @@ CAUSES = (
           ("OPENAI_API_KEY is not set", "KeyError: 'DATABASE_URL'", "Unable to locate credentials")),
     Cause("transient", "Something else holds a lock",
           r"deadlock (?:detected|found|victim)|was deadlocked|database (?:table )?is locked|sqlite_busy|lock wait"
-          r"|could not (?:get|obtain|acquire) (?:\w+ )?lock|(?:unable to|error) acquir\w+ .{0,30}lock|\.lock': file exists"
-          r"|could not serialize access|serialization ?failure|write ?conflict|resource (?:temporarily|busy)|\beagain\b"
-          r"|\bebusy\b|text file busy|object has been modified|another (?:operation|process) .{0,40}(?:progress|running)"
-          r"|used by another process",
+          r"|could not (?:get|obtain|acquire) (?:\w+ )?lock|(?:unable to|error) acquir\w+ .{0,30}lock"
+          r"|\.lock': file exists|could not serialize access|serialization ?failure|write ?conflict"
+          r"|resource (?:temporarily|busy)|\beagain\b|\bebusy\b|text file busy|object has been modified"
+          r"|another (?:operation|process) .{0,40}(?:progress|running)|used by another process",
           ("sqlite3.OperationalError: database is locked", "ERROR: deadlock detected")),
     Cause("environment", "A certificate was not accepted",
           r"certificate.verify.failed|self.signed cert|certificate (?:has expired|signed by unknown|problem)|x509:"
@@ -71,14 +71,15 @@ CAUSES = (
           r"|forbidden|unauthori[sz]ed|not.?authori[sz]ed|unauthenticated|not (?:authenticated|logged in|subscribed)"
           r"|auth(?:entication|orization)?.?(?:fail|error|required|exception)|requires? (?:authentication|admin|root)"
           r"|(?:invalid|incorrect|bad|expired|revoked|wrong|missing).(?:\w+.)?(?:api.?key|credentials?|auth|password)"
-          r"|(?:invalid|expired|revoked).?(?:access.|auth.|bearer.|client.?)token|expired.?token|invalid.(?:grant|client)"
-          r"|(?:api.?key|token|credentials?|session) (?:\w+ ){0,4}(?:not valid|invalid|expired|revoked)|not.authed"
-          r"|(?:insufficient|missing|required|lacks?).?(?:\w+ )?(?:permission|privilege|scope|access)|login (?:failed|req)"
-          r"|(?:not|n't) have (?:\w+ ){0,2}(?:permission|access|rights|privilege)|must (?:be|have) (?:\w+ )?(?:root|owner"
-          r"|superuser|admin)|are you root|not in the sudoers|password is required|command denied|protected branch"
-          r"|not accessible by|outside (?:of )?(?:the )?(?:allowed|workspace|sandbox)|(?:blocked|denied) by|\bnoauth\b"
-          r"|wrongpass|signaturedoesnotmatch|row.level security|read.?only (?:transaction|database|mode|replica)"
-          r"|could not read username|robots\.txt|account (?:\w+ ){0,2}(?:suspended|disabled|locked)|permission to \S+ denied|"
+          r"|(?:invalid|expired|revoked).?(?:access.|auth.|bearer.|client.?)token|expired.?token"
+          r"|invalid.(?:grant|client)|(?:api.?key|token|credentials?|session) (?:\w+ ){0,4}(?:not valid|invalid|expired"
+          r"|revoked)|not.authed|(?:insufficient|missing|required|lacks?).?(?:\w+ )?(?:permission|privilege|scope"
+          r"|access)|login (?:failed|req)|(?:not|n't) have (?:\w+ ){0,2}(?:permission|access|rights|privilege)"
+          r"|must (?:be|have) (?:\w+ )?(?:root|owner|superuser|admin)|are you root|not in the sudoers"
+          r"|password is required|command denied|protected branch|not accessible by|outside (?:of )?(?:the )?(?:allowed"
+          r"|workspace|sandbox)|(?:blocked|denied) by|\bnoauth\b|wrongpass|signaturedoesnotmatch|row.level security"
+          r"|read.?only (?:transaction|database|mode|replica)|could not read username|robots\.txt"
+          r"|account (?:\w+ ){0,2}(?:suspended|disabled|locked)|permission to \S+ denied|"
           + _status("401|403|407|451"),
           ("bash: ./run.sh: Permission denied", "401 Client Error", "ERROR: must be owner of table users")),
 
@@ -87,75 +88,82 @@ CAUSES = (
     Cause("environment", "The service cannot be reached",
           r"connection.?refused|econnrefused|actively refused|(?:could not|couldn't|unable to|cannot) resolve host"
           r"|name or service not known|nodename nor servname|\benotfound\b|no such host|unknown ?host|getaddrinfo"
-          r"|name.?(?:not.resolved|resolution)|could not translate host|(?:network|host) is unreachable|no route to host"
-          r"|(?:can't|cannot|could not|couldn't) connect to|is the .{0,20}(?:daemon|server) running|was refused"
-          r"|(?:daemon|server|service) is not running|all connection attempts failed",
+          r"|name.?(?:not.resolved|resolution)|could not translate host|(?:network|host) is unreachable"
+          r"|no route to host|(?:can't|cannot|could not|couldn't) connect to|is the .{0,20}(?:daemon|server) running"
+          r"|was refused|(?:daemon|server|service) is not running|all connection attempts failed",
           ("curl: (7) Failed to connect: Connection refused", "Cannot connect to the Docker daemon")),
     Cause("transient", "It timed out",
           r"timed.?out|time-?out ?(?:error|exception|expired|exceeded|after|of \d|while|waiting|occurred|reached)"
           r"|(?:read|write|connect|connection|request|gateway|socket|pool|i/o|statement|handshake|operation|execution"
-          r"|upstream|query).?time-?out(?:$|[^=\w])|deadline.?exceeded|timeout \d+ ?m?s|(?:^|: )timeout\W*$|took too long"
-          r"|did not respond|no response (?:from|received)|" + _status("408|504|522|524"),
+          r"|upstream|query).?time-?out(?:$|[^=\w])|deadline.?exceeded|timeout \d+ ?m?s|(?:^|: )timeout\W*$"
+          r"|took too long|did not respond|no response (?:from|received)|" + _status("408|504|522|524"),
           ("httpx.ReadTimeout", "context deadline exceeded", "TimeoutError: "), cut_off=True),
     Cause("transient", "The connection was lost",
           r"connection.?(?:was |has been )?(?:reset|aborted|closed|lost|broken|dropped|terminated|interrupted)"
-          r"|econn(?:reset|aborted)|brokenpipeerror|(?:\]|write:) broken pipe|\bepipe\b|socket hang up|(?:remote|server).?disconnected|lost connection"
-          r"|closed (?:the )?connection|server has gone away|incomplete.?read|chunkedencoding|remoteprotocol|early eof"
-          r"|hung up unexpectedly|empty reply from|eof occurred|ssl syscall|forcibly closed|terminating connection"
-          r"|(?:httpx|httpcore)\.(?:read|write)error|communications link failure|(?:read|transport).{0,40}unexpected eof",
+          r"|econn(?:reset|aborted)|brokenpipeerror|(?:\]|write:) broken pipe|\bepipe\b|socket hang up"
+          r"|(?:remote|server).?disconnected|lost connection|closed (?:the )?connection|server has gone away"
+          r"|incomplete.?read|chunkedencoding|remoteprotocol|early eof|hung up unexpectedly|empty reply from"
+          r"|eof occurred|ssl syscall|forcibly closed|terminating connection|(?:httpx|httpcore)\.(?:read|write)error"
+          r"|communications link failure|(?:read|transport).{0,40}unexpected eof",
           ("Connection reset by peer", "MySQL server has gone away"), cut_off=True),
     Cause("transient", "The service is busy or down",
-          r"service.?(?:is )?unavailable|(?:temporarily|currently) (?:unavailable|down)|overloaded|(?:server|service) is "
-          r"(?:too )?busy|too many (?:connections|clients)|(?:under|for) maintenance|is (?:starting up|currently loading)"
-          r"|statuscode\.unavailable|code = unavailable|no healthy upstream|at capacity|" + _status("503|529"),
+          r"service.?(?:is )?unavailable|(?:temporarily|currently) (?:unavailable|down)|overloaded"
+          r"|(?:server|service) is (?:too )?busy|too many (?:connections|clients)|(?:under|for) maintenance"
+          r"|is (?:starting up|currently loading)|statuscode\.unavailable|code = unavailable|no healthy upstream"
+          r"|at capacity|" + _status("503|529"),
           ("503 Service Unavailable", "overloaded_error")),
     Cause("transient", "The server failed",
           r"internal.?server.?error|bad.?gateway|\bserver.error|backend.?error|" + _status("500|502|52[0-3]"),
           ("HTTP/1.1 502 Bad Gateway", "status_code: 500"), cut_off=True),
 
     Cause("environment", "A program, package or library is missing",
-          r"command not found|^(?:/\S+/)?(?:ba|da|z|a)?sh: (?:\d+: )?\S+: not found|not recognized as (?:an internal|the name)"
-          r"|executable (?:file )?(?:not found|doesn't exist)|not found (?:in|on) \W?path|no module named|modulenotfound"
-          r"|import ?error|cannot find (?:module|package)|module.not.found|(?:not|n't) installed|please install"
-          r"|pip3? install|shared (?:object|librar)|dll load|library not loaded|undefined symbol|classnotfound"
-          r"|noclassdeffound|cannot load such file|no package called|can't locate \S+ in @inc|\.h: no such file"
-          r"|cannot execute binary|cannot find -l|bad interpreter|exec format error|env: \S+ no such file|spawn \S+ enoent|could not find gem"
-          r"|in _execute_child\n(?:.*\n){0,3}filenotfound|(?:api|plugin|extension|driver|backend) (?:is )?not (?:avail|enabled)"
-          r"|no required module provides|(?:distribution|package)notfound|exit(?:ed with)? (?:code|status):? 127",
+          r"command not found|^(?:/\S+/)?(?:ba|da|z|a)?sh: (?:\d+: )?\S+: not found"
+          r"|not recognized as (?:an internal|the name)|executable (?:file )?(?:not found|doesn't exist)"
+          r"|not found (?:in|on) \W?path|no module named|modulenotfound|import ?error|cannot find (?:module|package)"
+          r"|module.not.found|(?:not|n't) installed|please install|pip3? install|shared (?:object|librar)|dll load"
+          r"|library not loaded|undefined symbol|classnotfound|noclassdeffound|cannot load such file|no package called"
+          r"|can't locate \S+ in @inc|\.h: no such file|cannot execute binary|cannot find -l|bad interpreter"
+          r"|exec format error|env: \S+ no such file|spawn \S+ enoent|could not find gem"
+          r"|in _execute_child\n(?:.*\n){0,3}filenotfound|(?:api|plugin|extension|driver|backend) (?:is )?not (?:avail"
+          r"|enabled)|no required module provides|(?:distribution|package)notfound|exit(?:ed with)? (?:code"
+          r"|status):? 127",
           ("bash: jq: command not found", "ModuleNotFoundError: No module named 'yaml'")),
     Cause("environment", "A package could not be installed, or versions do not fit",
           r"no matching distribution|could not find a version|unable to locate package|no installation candidate"
           r"|resolutionimpossible|\beresolve\b|(?:conflicting|unmet|could not resolve) dependenc|externally.managed"
           r"|failed (?:building|to build) (?:\w+ )?wheel|could not build wheels|subprocess-exited|metadata-generation"
-          r"|requires (?:a different )?(?:python|node|go\b|rustc)|glibc\w*_\d|unsupported ?(?:class ?version|engine|platform)"
-          r"|version ?(?:mismatch|conflict)|binary incompatib|module '[\w.]+' has no attribute|not a git repository",
+          r"|requires (?:a different )?(?:python|node|go\b|rustc)|glibc\w*_\d|unsupported ?(?:class ?version|engine"
+          r"|platform)|version ?(?:mismatch|conflict)|binary incompatib|module '[\w.]+' has no attribute"
+          r"|not a git repository",
           ("ERROR: No matching distribution found for x", "E: Unable to locate package foo")),
     Cause("environment", "The machine lacks a resource",
-          r"no space left|\benospc\b|disk (?:is )?(?:full|quota)|out.?of.?memory|memoryerror|(?:cannot|unable to) allocate"
-          r"|oomkilled|^killed$|too many open files|(?:address|port \d+) (?:is )?already in use|eaddrinuse|already allocated"
-          r"|read-only file system|no (?:nvidia|cuda|gpus?\b)|not compiled with"
-          r"|cuda (?:driver|is not|unavailable|device)|requires? (?:an? )?(?:gpu|cuda)"
-          r"|(?:open|no|missing x server or) \W?display|not a tty|not been booted with|exit(?:ed with)? (?:code|status):? 137",
+          r"no space left|\benospc\b|disk (?:is )?(?:full|quota)|out.?of.?memory|memoryerror"
+          r"|(?:cannot|unable to) allocate|oomkilled|^killed$|too many open files"
+          r"|(?:address|port \d+) (?:is )?already in use|eaddrinuse|already allocated|read-only file system"
+          r"|no (?:nvidia|cuda|gpus?\b)|not compiled with|cuda (?:driver|is not|unavailable|device)"
+          r"|requires? (?:an? )?(?:gpu|cuda)|(?:open|no|missing x server or) \W?display|not a tty|not been booted with"
+          r"|exit(?:ed with)? (?:code|status):? 137",
           ("OSError: [Errno 28] No space left on device", "listen EADDRINUSE")),
 
     Cause("user_error", "The arguments were not accepted",
-          r"validation.?(?:error|fail|exception)|field required|error invoking tool|is not a valid tool|^usage:|--help\b"
-          r"|(?:invalid|unknown|unrecogni[sz]ed|illegal|unsupported).?(?:option|flag|argument|param|choice|command|request"
-          r"|input|field)|(?:missing|required).(?:required.)?(?:param|field|operand|option|propert)|arguments are required"
-          r"|bad.?request|unprocessable|method not allowed|mcp error -3260[12]",
+          r"validation.?(?:error|fail|exception)|field required|error invoking tool|is not a valid tool|^usage:"
+          r"|--help\b|(?:invalid|unknown|unrecogni[sz]ed|illegal|unsupported).?(?:option|flag|argument|param|choice"
+          r"|command|request|input|field)|(?:missing|required).(?:required.)?(?:param|field|operand|option|propert)"
+          r"|arguments are required|bad.?request|unprocessable|method not allowed|mcp error -3260[12]",
           ("1 validation error for search", "ls: invalid option -- 'z'")),
     Cause("user_error", "The arguments do not fit", r"\(\) (?:missing \d+ required|got an unexpected keyword)",
           ("TypeError: search() missing 1 required positional argument: 'query'",), vague=True),
     Cause("user_error", "A file or table that it names is not there",
-          r"no such (?:file|table|column)|filenotfound|\benoent\b|(?:is|not) ?a ?directory|unknown (?:column|table|database)"
-          r"|(?:relation|column|table) .{1,80} (?:does not|doesn't) exist|invalid (?:object|column) name|did not match any",
+          r"no such (?:file|table|column)|filenotfound|\benoent\b|(?:is|not) ?a ?directory"
+          r"|unknown (?:column|table|database)|(?:relation|column|table) .{1,80} (?:does not|doesn't) exist"
+          r"|invalid (?:object|column) name|did not match any",
           ("cat: a.txt: No such file or directory", 'ERROR: relation "userz" does not exist')),
     Cause("code_bug", "The code does not parse or compile",
-          r"syntax.?error|error in your sql syntax|(?:indentation|tab|parse|parser) ?error|unexpected (?:token|eof|end of)"
-          r"|unterminated|unmatched|bad substitution|error\[e\d+\]|error (?:ts|cs)\d+|:\d+(?::\d+)?: (?:fatal )?error"
-          r"|\.go:\d+:\d+: |undefined reference|cannot find symbol|could not compile|compilation (?:error|fail)"
-          r"|is ambiguous|ambiguous column|group by|invalid use of|misuse of|(?:operator|function \S+) does not exist"
-          r"|no such function|operand should contain|subquery returns",
+          r"syntax.?error|error in your sql syntax|(?:indentation|tab|parse|parser) ?error"
+          r"|unexpected (?:token|eof|end of)|unterminated|unmatched|bad substitution|error\[e\d+\]|error (?:ts|cs)\d+"
+          r"|:\d+(?::\d+)?: (?:fatal )?error|\.go:\d+:\d+: |undefined reference|cannot find symbol|could not compile"
+          r"|compilation (?:error|fail)|is ambiguous|ambiguous column|group by|invalid use of|misuse of"
+          r"|(?:operator|function \S+) does not exist|no such function|operand should contain|subquery returns",
           ("SyntaxError: invalid syntax", "main.c:3:5: error: expected ';'")),
     Cause("code_bug", "The code crashed",
           r"\b(?:name|type|attribute|index|key|zerodivision|unboundlocal|recursion|reference|range|overflow|nomethod"
@@ -165,13 +173,15 @@ CAUSES = (
           r"|object is not (?:callable|subscriptable|iterable)|out of (?:range|bounds)$",
           ("TypeError: unsupported operand type(s)", "panic: runtime error: index out of range")),
     Cause("code_bug", "Tests failed",
-          r"^(?:--- )?(?-i:FAIL(?:ED)?)[: \t]+[\w(]|\b[1-9]\d* (?:failed|failing)\b|tests? failed|assertion.{0,80}failed",
+          r"^(?:--- )?(?-i:FAIL(?:ED)?)[: \t]+[\w(]|\b[1-9]\d* (?:failed|failing)\b|tests? failed"
+          r"|assertion.{0,80}failed",
           ("=== 2 failed, 5 passed in 0.3s ===",)),
 )
 
 # Everyday words. They count only when no row above matches anywhere in the error.
 HINTS = (
-    Cause("transient", "The error says to try later", r"(?:try|retry) (?:again )?(?:later|in \d|after|shortly)|temporar",
+    Cause("transient", "The error says to try later",
+          r"(?:try|retry) (?:again )?(?:later|in \d|after|shortly)|temporar",
           ("Please try again later",), cut_off=True),
     Cause("transient", "The network failed",
           r"(?:connection|connect|network).?(?:error|fail)|fetch failed|failed to connect|max retries|\btimeout\b",
@@ -182,7 +192,8 @@ HINTS = (
           ("Error: user not found", "UNIQUE constraint failed: users.email"), vague=True),
     Cause("user_error", "A value was not accepted",
           r"invalid|not (?:a )?valid|malformed|must (?:be|have|not|contain|provide)|should be|required|missing|expected"
-          r"|not (?:provided|supported|allowed|enough|available)|unsupported|insufficient|cannot be|" + _status(r"4\d\d"),
+          r"|not (?:provided|supported|allowed|enough|available)|unsupported|insufficient|cannot be|"
+          + _status(r"4\d\d"),
           ("amount must be positive", "HTTP 422"), vague=True),
 )
 # fmt: on

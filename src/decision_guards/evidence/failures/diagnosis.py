@@ -22,8 +22,8 @@ _FRAME = re.compile(
     r"^(?: +File \".*(?<!_execute_child)\n(?: {4}.*\n)*|[ \t]+at \S.*|-*>? +\d+ .*|.*Warning: .*|(?i:warn).*)", re.M
 )
 _WAIT = re.compile(
-    r"(?:retry[-_ ]?(?:after|delay|in)|(?:try again|retry|resets?|available) (?:in|after)|wait(?: for)?)"
-    r"(?P<key>[-_]ms|[-_]seconds)?\W{1,4}(?:(?P<span>(?:\d{1,9}(?:\.\d{1,9})? ?[a-z]{0,12} ?){1,3})|(?P<date>\w{3}, .{20} GMT))",
+    r"(?:retry[-_ ]?(?:after|delay|in)|(?:try again|retry|resets?|available) (?:in|after)|wait(?: for)?)(?P<key>[-_]ms"
+    r"|[-_]seconds)?\W{1,4}(?:(?P<span>(?:\d{1,9}(?:\.\d{1,9})? ?[a-z]{0,12} ?){1,3})|(?P<date>\w{3}, .{20} GMT))",
     re.I,
 )
 _UNITS = (("ms", 0.001), ("milli", 0.001), ("m", 60), ("h", 3600), ("d", 86400))

@@ -12,20 +12,26 @@ _Q = r"""\\*["']"""
 _TAIL = rf"(?i:[_.-]?(?:{'|'.join(sorted(TAILS))}|\d+))*"
 _NAME_END = rf"(?i:{PASSWORD_STEMS}|{TOKEN_STEMS}){_TAIL}"
 _TYPE = r": ?&?(?:str|string|String|SecretStr|bytes|Final|Optional\[str\]) ?="
-_SIGN = rf"(?:{_Q}\]?|\]|\*\*|`)?(?: \d)?[ \t]*(?:{_TYPE}|=>|:=|\?=|[:=](?:\*\* )?|%3[AD])"
+_SIGN = rf"(?:{_Q}\]?|\]|\*\*|`)?(?: \d)?[ \t]*(?:{_TYPE}|=>|:=|\?=|:: |[:=](?:\*\* )?|%3[AD])"
 
 # Env, ini, YAML, TOML, JSON, headers, queries and code. Code is full of keys and tokens, so for those RE2 also looks
 # at the start of the value, which is far cheaper than turning each one down in Python.
-_MADE_UP = r"""[\s\\"'`\[|>-]*(?:\w+\(\\*["']|[bru]\\*["'])?(?:[a-z_.+/~*!@#$%^&-]*(?:\d|[A-Z][^\s,()]{3})|[a-z]{16})"""
+_WRAPPED = r"""[\s\\"'`\[|>-]*(?:\w+\(\\*["']|[bru]\\*["'])?"""
+_MADE_UP = rf"{_WRAPPED}(?:[a-z_.+/~*!@#$%^&-]*(?:\d|[A-Z][^\s,()]{{3}})|[a-z]{{16}})"
 ASSIGNED = rf"((?i:{PASSWORD_STEMS}){_TAIL}{_SIGN}|KEY=|TOKEN=)|((?i:{TOKEN_STEMS}){_TAIL}{_SIGN}){_MADE_UP}"
-FLAG = rf"""(?:(?:^|[\s"'])--?[\w.-]*?{_NAME_END}(?: +|{_Q}, *)|\b(?:ENV|set|setx|setenv)(?: -\w+)? [\w./:-]*?{_NAME_END} +)"""
+_SETTER = r"\b(?:ENV|set|setx|setenv) (?:-\w+ )?"
+FLAG = rf"""(?:^|[\s"'])--?[\w.-]*?{_NAME_END}(?: +|{_Q}, *)|{_SETTER}[\w./:-]*?{_NAME_END} +"""
 ELEMENT = rf"<[\w:.-]*?{_NAME_END}(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?"
 # define('DB_PASSWORD', 'x'), setPassword("x"), {"name": "DB_PASSWORD", "value": "x"}, <add key="Password" value="x"/>
-_THEN_VALUE = rf"(?:{_Q})?,?\s*(?:{_Q}[tT]ype{_Q}: *{_Q}\w+{_Q},\s*)?(?:\s|{_Q})(?:Parameter)?[vV]alue(?:{_Q})? *[:=]"
-PAIRED = rf"{_NAME_END}(?:{_THEN_VALUE}|{_Q}, *{_Q}|\({_Q}|</(?:key|name)>\s*<(?:string|value)>)"
+_BETWEEN = rf"(?:{_Q})?(?:,| \{{)?\s*(?:{_Q}[tT]ype{_Q}: *{_Q}\w+{_Q},\s*)?(?:\s|{_Q})"
+_THEN_VALUE = rf"{_BETWEEN}(?:(?:Parameter)?[vV]alue(?:{_Q})? *[:=]|content=|default +=)"
+_THEN_ELEMENT = rf"</(?:key|name)>\s*<(?:string|value)>|{_Q}(?: \w+={_Q}\w+{_Q})?>(?:\s*<value>)?"
+PAIRED = rf"{_NAME_END}(?:{_THEN_VALUE}|{_THEN_ELEMENT}|{_Q}, *{_Q}|\({_Q})"
+# #define WIFI_PASSWORD "x", storePassword 'x'. With only a space between, both sides must look the part.
+SPACED = rf"""((?:[_.]{_NAME_END}|[a-z](?:Password|Secret|Token|Key)) +)(?:{_Q}[^\s"']*|[A-Za-z]*)\d"""
 COOKIE = r"""(?i:cookie)s?(?:\\*["'])?[:=,]?[ \[]*(?:\\*["'])?([\w.%-]+=[^\n"']+)"""
 
-FLAG_CUE = rf"""(?:-|\b(?:ENV|set|setx|setenv) (?:-\w+ )?)[\w./:-]*{_NAME_END}(?: |{_Q},)"""
+FLAG_CUE = rf"""(?:-|{_SETTER})[\w./:-]*{_NAME_END}(?: |{_Q},)"""
 ELEMENT_CUE, COOKIE_CUE = rf"</[\w:.-]*{_NAME_END}>", r"(?i:cookies?)[\W]+[\w.%-]+="
 
 _LONGEST_NAME = 80
@@ -41,6 +47,7 @@ _BLOCK = re.compile(r"[ \t]{0,80}(?:[|>][+-]? *\n[ \t]+|\n[ \t]+(?:- )?(?=[^\s:]
 # An unquoted value ends at a space, or at a quote that closes a string round it.
 _BARE = re.compile(r"""(?:[^\s"'`\\<]++|\\++(?![\\"'])|<(?!/|br)|["'`](?=[^\s"'`,;:)\]}>/\\.]))*+""")
 _NEXT_FIELD = re.compile(r"&[\w.%\[\]-]{1,40}=|%26|[;,][A-Za-z_][A-Za-z_ .]{1,40}[=:]|;User\b|;Initial\b|;Data\b")
+_NEXT_ITEM = re.compile(r"""\\*["'],\s*(?=\\*["'])|[\\"']* *\n *- (?![\w-]+:)""")
 ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
 _SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember|secure|identity")
 
@@ -54,13 +61,17 @@ def assigned(text: Text) -> Iterator[Span]:
             continue
         start, name = _name_at(text, stem)
         role = _role_in_words(text, start, name)
-        if role is None:
-            continue
         sign = text.plain[start + len(name) : end]
+        if role is None or (sign == ":" and (name == "PASS" or text.before(start, 1) == "/")):
+            continue  # no credential's name, a test's result, or a file's name before a search hit
         tight = sign == "=" and text.plain[end : end + 1] != " "
         setting = tight and (name.isupper() or name.startswith("-") or text.before(start, 1) in ("?", "&", ";"))
         span, done = _value(text, end, role, setting=setting, sign=sign, before=text.before(start, 20))
+        in_list = text.plain[end : end + 80].lstrip().startswith(("[", "- "))
         yield from span
+        while span and in_list and (item := _NEXT_ITEM.match(text.plain, done)):
+            span, done = _value(text, item.end(), role)
+            yield from span
 
 
 def flags(text: Text) -> Iterator[Span]:
@@ -75,6 +86,15 @@ def flags(text: Text) -> Iterator[Span]:
         ):
             span, done = _value(text, found.end(), role)
             yield from (s for s in span if not _is_plain_word(text.raw[s.start : s.end]))
+
+
+def spaced(text: Text) -> Iterator[Span]:
+    done = 0
+    for found in text.matches(SPACED):
+        role = role_of(_name_at(text, found.start())[1])
+        if role and found.start() >= done:
+            span, done = _value(text, found.end(1), role)
+            yield from (s for s in span if is_random(text.raw[s.start : s.end], 8))
 
 
 def elements(text: Text) -> Iterator[Span]:
@@ -146,6 +166,8 @@ def _value(
     assert opening is not None  # every part of the pattern is optional
     start, (escapes, quote) = opening.end(), opening.groups()
     end = _closing(text, start, escapes, quote) if quote else None
+    if quote == "`" and setting:
+        return [], start  # a command
     literal = end is not None
     if end is None:
         end = _bare_end(text, start, before)

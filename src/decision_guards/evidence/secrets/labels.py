@@ -37,7 +37,7 @@ def labels_of_items(items: list[Any], outer: str) -> list[str]:
     for index, (before, item) in enumerate(pairwise(items), 1):
         if type(before) is not str or type(item) is not str:
             continue
-        in_key = "PRIVATE KEY" in before[-40:] and "BEGIN" in before[-60:] or (in_key and "-----" not in before[:20])
+        in_key = ("PRIVATE KEY" in before[-40:] and "BEGIN" in before[-60:]) or (in_key and "-----" not in before[:20])
         if in_key:
             labels[index] = "private_key"
         elif (len(items) == 2 or before.startswith("--")) and _A_NAME.fullmatch(before) and role_of(before):

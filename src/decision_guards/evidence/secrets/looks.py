@@ -4,7 +4,7 @@ import base64
 import binascii
 import re
 
-from decision_guards.evidence.secrets.names import Role
+from decision_guards.evidence.secrets.names import Role, word_set
 
 _SAMPLE = 200  # characters that are enough to judge by
 _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -13,29 +13,32 @@ _SPEAKABLE = re.compile(
 )
 _LETTER_WEIGHTS = dict.fromkeys("etaoinsr", 1) | dict.fromkeys("fgybwv", -1) | dict.fromkeys("jqxz", -3)
 _PLACEHOLDER = re.compile(
-    r"""\$\{.*|\$\(.*|\$[A-Z_][A-Z_\d]*|\$[a-z_]+(?:[A-Z][a-z]+)*\d?|\$env:.*|\$\d|\{\{.*|\{%.*|<%.*|\#\{.*   # references
-    |\{[\w.\[\]'"()!:-]*\}|%\w+%|%(?:\(\w+\))?[sdrvq]|<[\w .:/'|-]*>.?|<[a-z_-]+|\[[a-z _-]*\]|\([a-z _-]*\)|[:@][a-z_]+
-    |__\w+__|!(?:ref|sub|secret|vault|env)\b.*|ENC[\[(].*|(?:arn|op|vault|env|file|secretref|ssm):.*|projects/.*
-    |[a-z][a-z+]{1,12}://.*|(?:~|\.{1,2})/.*|[a-z]:\\.*   # places
-    |[\w./-]+\.(?:json|ya?ml|pem|key|txt|env|crt|p12|py|js|ts|html)|[\W_]+""",
-    re.I | re.X,
+    # A reference to a variable, or a slot in a template
+    r"\$\{.*|\$\(.*|\$[A-Z_]+\d?|(?-i:\$[A-Z_][A-Z_\d]*)|\$env:.*|\$\d|\{\{.*|\{%.*|<%.*|#\{.*|%\w+%"
+    r"|%(?:\(\w+\))?[sdrvq]|__\w+__"
+    r"""|\{[\w.\[\]'"()!:-]*\}|<[\w .:/'|-]*>.?|<[a-z_-]+|\[[a-z _-]*\]|\([a-z _-]*\)|[:@][a-z_]+|[\W_]+"""
+    # Where the credential is kept
+    r"|!(?:ref|sub|secret|vault|env)\b.*|ENC[\[(].*|(?:arn|op|vault|env|file|secretref|ssm):.*|projects/.*"
+    r"|[a-z][a-z+]{1,12}://.*|(?:~|\.{1,2})/.*|[a-z]:\\.*|[\w./-]+\.(?:json|ya?ml|pem|key|txt|env|crt|p12|py|js|ts)",
+    re.I,
 )
 _PATH = re.compile(r"(?:(?:/[\w.-]+){2,}|/[a-z]+)/?")
 _STAND_IN = re.compile(
-    r"\*{3}|•{3}|\.{3}|…|x{6}|X{6}|0{12}|EXAMPLE|(?i:redacted|placeholder|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me|with)"
-    r"|(?<![a-z\d])(?:your[_ -]|your(?:pass|api|key|token|secret)|x{3,}$|example|dummy|fake[_-]|insert[_-])|[_ -]here$"
-    r"|abcdefghij|1234567890\w{6})"
+    r"\*{3}|•{3}|\.{3}|…|x{6}|X{6}|0{12}|EXAMPLE|(?i:redacted|placeholder|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me"
+    r"|with)|(?<![a-z\d])(?:your[_ -]|your(?:pass|api|key|token|secret)|x{3,}$|example|dummy|fake[_-]|insert[_-])"
+    r"|[_ -]here$|abcdefghij|1234567890\w{6})"
 )
 _NAMES_ITSELF = re.compile(r"(?i)passw|pass\b|pwd|secret|token|key|credential|auth|phrase")
-_COMMON = frozenset(
-    "none null nil true false yes undefined empty unset unknown required optional string text bytes number integer boolean "
-    "object varchar hidden masked removed omitted filtered sensitive secure encrypted hashed enabled disabled default "
-    "invalid incorrect wrong missing expired changed updated correct valid reset value test testing sample foobar todo "
-    "prompt input always never include failed passed success error present provided described specified redirect "
-    "name pwd passphrase password passwd pass secret token bearer basic username user userpass mypass mypassword mysecret".split()
+_COMMON = word_set(
+    "none null nil true false yes undefined empty unset unknown required optional string text bytes number integer "
+    "boolean object varchar hidden masked removed omitted filtered sensitive secure encrypted hashed enabled disabled "
+    "default invalid incorrect wrong missing expired changed updated correct valid reset value test testing sample "
+    "foobar todo prompt input always never include failed passed success error present provided described specified "
+    "redirect name pwd passphrase password passwd pass secret token bearer basic username user userpass mypass "
+    "mypassword mysecret"
 )
 _CODE = re.compile(r"[*&!@$(\[{-]{0,2}([A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(.?)")
-_NAME_PART = re.compile(r"[a-z]{1,12}(?:\d{1,5}[a-z]{0,8})?|[A-Z]{1,12}\d{0,5}|[A-Z][a-z]\d{1,5}|\d{1,5}")
+_NAME_PART = re.compile(r"[a-z]{1,12}(?:\d{1,5}[a-z]{0,8})?|[A-Z]{1,12}\d{0,5}|[A-Z][a-z]{1,2}\d{0,5}|\d{1,5}")
 _TYPE_NAME = re.compile(r"(?:Key|Token|Auth|Password|Secret|Credentials?)(?:[A-Z][a-z]*)*$")
 
 
@@ -99,7 +102,7 @@ def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> boo
         return False
     if role == "password":
         return _fits_password(value, literal, setting)
-    if " " in value or not value.isascii() or re.fullmatch(r"0x[0-9a-fA-F]{40}|[\d.,:TZ+-]{0,19}", value):
+    if " " in value or not value.isascii() or re.fullmatch(r"0x[0-9a-fA-F]{40}|[\d.,:/TZ+-]{0,19}", value):
         return False  # a sentence, a coin's address, a count or a date
     if role != "secret" and re.search(r"[(\[<{`\\]|==.|^\d*[a-z]+\d+[a-z]?_[a-z]+$", value[:_SAMPLE]):
         return False  # no issuer uses these characters
@@ -112,7 +115,7 @@ def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> boo
 
 
 def _fits_password(value: str, literal: bool, setting: bool) -> bool:
-    if _is_pattern(value) or re.fullmatch(r"[\d.]+(?:[mnu]?s|%)", value):
+    if _is_pattern(value) or re.fullmatch(r"[\d.]+(?:[mnu]?s|%)|\d{4}-\d\d-\d\d\S*", value):
         return False
     if " " in value:
         words = value.split(maxsplit=30)

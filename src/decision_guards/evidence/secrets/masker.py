@@ -135,7 +135,7 @@ def has_mask(value: Any) -> bool:
 
 
 def _listed(items: Any) -> Iterable[Any]:
-    return [items] if isinstance(items, str | re.Pattern) else items  # type: ignore[no-any-return]
+    return [items] if isinstance(items, str | re.Pattern) else items
 
 
 def _checked(pattern: str | re.Pattern[str]) -> re.Pattern[str]:

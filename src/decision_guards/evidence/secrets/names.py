@@ -10,7 +10,7 @@ Role: TypeAlias = Literal["password", "secret", "token", "key", "maybe"]
 """A password can be any word. A secret, token or key must look made up. A `maybe` is left to a decider."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -20,41 +20,43 @@ PASSWORD_STEMS = (
 )
 TOKEN_STEMS = r"tokens?|keys?|cred(?:ential)?s?|auth(?:orization)?|pat|bearer|jwt|sess(?:ion)?(?:id)?|pepper|salt|hmac"
 _PASSWORD = re.compile(
-    r"pass(?:w(?:or)?d|wort|phrase|code)s?$|pswd$|kennwort$|^(?:senha|contrase.a|mnemonic)$|^(?:motde|seed|recovery)p"
-    r"(?:asse|hrase)$|^(?:db|ssh|smtp|mysql|pg|ftp|admin|root|user|require|store|key|bind|proxy)(?:pass|pwd?)$|^masterauth$"
+    r"pass(?:w(?:or)?d|wort|phrase|code)s?$|pswd$|kennwort$|^(?:senha|contrase.a|mnemonic)$"
+    r"|^(?:motde|seed|recovery)p(?:asse|hrase)$|^(?:db|ssh|smtp|mysql|pg|ftp|admin|root|user|require|store|key|bind"
+    r"|proxy)(?:pass|pwd?)$|^masterauth$"
 )
-_SHORT_FOR_PASSWORD = _words("pass pwd pw psk")
-_OTHER_PASSES = _words(
+_SHORT_FOR_PASSWORD = word_set("pass pwd pw psk")
+_OTHER_PASSES = word_set(
     "first second last next one single multi two render forward backward boarding day season high low band test tests "
     "compiler optimization proxy fastcgi uwsgi grpc should must is num max min final old"
 )
 # Words that may follow the stem without changing what the name means.
-TAILS = _words(
+TAILS = word_set(
     "value val b64 base64 base hex string str data text plain plaintext raw enc encoded prod production dev staging "
     "test live old new current previous primary secondary backup confirm confirmation v"
 )
 # Tokens and keys that open nothing.
-HARMLESS = _words(
-    "page next prev previous continuation continue cursor pagination paging sync delta resume scroll marker after before "
-    "start end idempotency idempotence idempotent dedup deduplication request cancel cancellation change lock forward "
-    "backward skip public pub publishable site csrf xsrf anti verification authenticity eos bos pad unk sep cls mask "
-    "stop max min num total input output prompt completion cache partition sort row primary foreign object hash routing "
-    "shard group index unique lookup host ssh gpg pgp kms translation message issue project version concurrency fencing "
-    "correlation trace tracking etag search result instrumentation rate limit s3 redis storage file asset"
+HARMLESS = word_set(
+    "page next prev previous continuation continue cursor pagination paging sync delta resume scroll marker after "
+    "before start end idempotency idempotence idempotent dedup deduplication request cancel cancellation change lock "
+    "forward backward skip public pub publishable site csrf xsrf anti verification authenticity eos bos pad unk sep "
+    "cls mask stop max min num total input output prompt completion cache partition sort row primary foreign object "
+    "hash routing shard group index unique lookup host ssh gpg pgp kms translation message issue project version "
+    "concurrency fencing correlation trace tracking etag search result instrumentation rate limit s3 redis storage "
+    "file asset"
 )
-_NOT_TOKENS = HARMLESS - _words("project group ssh host search redis storage s3 issue message primary trace tracking")
-_NOT_SECRETS = _words("has is existing use public pull")
-_KEY_OWNERS = _words(
-    "api access secret private priv app application auth client consumer license licence signing sign encryption encrypt "
-    "crypto master admin account shared preshared subscription service role session server deploy write ingest integration "
-    "jwt hmac aes fernet webhook developer security unseal recovery functions sas activation stream datadog azure gemini "
-    "cohere mistral algolia deepseek"
+_NOT_TOKENS = HARMLESS - word_set("project group ssh host search redis storage s3 issue message primary trace tracking")
+_NOT_SECRETS = word_set("has is existing use public pull")
+_KEY_OWNERS = word_set(
+    "api access secret private priv app application auth client consumer license licence signing sign encryption "
+    "encrypt crypto master admin account shared preshared subscription service role session server deploy write ingest "
+    "integration jwt hmac aes fernet webhook developer security unseal recovery functions sas activation stream "
+    "datadog azure gemini cohere mistral algolia deepseek"
 ) | {vendor.name for vendor in VENDORS}
 _GLUED_KEY = re.compile(
     r"(?:api|access|secret|private|auth|app|license|master|signing|encryption|shared|account)keys?$"
 )
-_SESSIONS = _words("phpsessid jsessionid")
-_TOKENS = _words("auth authorization credential credentials cred creds bearer jwt")
+_SESSIONS = word_set("PHPSESSID JSESSIONID sessionid")
+_TOKENS = word_set("auth authorization credential credentials cred creds bearer jwt")
 _PARTS = re.compile(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
 
 
@@ -83,7 +85,7 @@ def role_of(name: str) -> Role | None:
         )
     if last == "pat":  # a personal access token, or a pattern
         return "token" if name.isupper() or before in _KEY_OWNERS else None
-    if last in _TOKENS or name.lower() in _SESSIONS:
+    if last in _TOKENS or name in _SESSIONS:
         return "token"
     if last.endswith(("key", "keys")):
         return _role_of_key(name, before, last)

@@ -106,7 +106,7 @@ def _masked_link(error: BaseException, mask: Mask, results: dict[int, BaseExcept
 
 
 def _masked_validation(error: ValidationError, mask: Mask) -> BaseException:
-    """It cannot be changed, and prints the two ends of a long input, which no pattern would know. So it is built anew."""
+    """Built anew: it cannot be changed, and it prints the two ends of a long input, which no pattern would know."""
     lines = [(line, {str(line["loc"][-1:] and line["loc"][-1]): line["input"]}) for line in error.errors()]
     parts = [(line["msg"], line["loc"], named) for line, named in lines]
     clean = mask(parts)

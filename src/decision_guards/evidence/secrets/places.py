@@ -16,7 +16,10 @@ class Place:
     cue: str
     """A short piece that each match holds. All cues are sought at once, so a wildcard here slows every scan."""
     pattern: str
-    """RE2. The group that takes part in a match is the credential."""
+    """RE2. The group that takes part in a match is the credential.
+
+    A branch that can run on to the end of a line gets a row to itself, or each match of another would rescan that line.
+    """
     accepts: Callable[[str], bool]
     matches: tuple[str, ...]
     spares: tuple[str, ...] = ()
@@ -48,7 +51,8 @@ _ON = r"\b[^\n|;&]*?"  # further on in the same command
 _TOKEN = r"([\w.~+/=|:%-]{8,})"
 _PROSE = r"""[\\"'`*]*([^\s"'`]*[^\s"'`.,*)])"""
 _KEY = (
-    r"(?:api[ _-]?key|(?:access|secret|license) key|(?:access|auth|api|bot|refresh|your|new|using|with|invalid) token)"
+    r"(?:api[ _-]?key|(?:access|secret|license) key|the token is"
+    r"|(?:access|auth|api|bot|refresh|your|new|using|with|invalid) token)"
 )
 _MYSQL = r"\b(?:mysql(?:dump|admin|import|sh)?|mariadb(?:-dump)?|7za?|unrar) "
 _TAKES_P = r"\b(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore|export|import)?) "
@@ -88,22 +92,32 @@ PLACES = (
     Place("token", r"://+[\w-]+(?::|:x-oauth-basic)?@", r"\bhttps?://+([\w-]{20,})(?::|:x-oauth-basic)?@", is_random,
           ("https://<h40>@git.example.com/a.git",), ("ssh://git@example.com",)),
     Place("password", r"@(?:tcp|unix)\(", r"\b\w+:([^\s:]+)@(?:tcp|unix)\(", is_password, ("app:<>@tcp(db:3306)/x",)),
-    Place("password", "jdbc:oracle|sqlplus |(?:ex|im)pdp ", r"(?:jdbc:oracle:\w+:|(?:sqlplus|pdp) (?:-\w+ )*)\w+/([^\s@]+)@",
+    Place("password", "jdbc:oracle|sqlplus |(?:ex|im)pdp ",
+          r"(?:jdbc:oracle:\w+:|(?:sqlplus|pdp) (?:-\w+ )*)\w+/([^\s@]+)@",
           is_password, ("jdbc:oracle:thin:scott/<>@db", "sqlplus -s scott/<>@db")),
     Place("signature", r"(?i:sig|signature|hmac)=",
-          r"(?i)(?:[?&](?:sig|signature|x-(?:amz|goog)-signature|hmac)=|SignedHeaders=\S+ ?Signature=)([\w%+/=.~-]{16,})",
+          r"(?i)(?:[?&](?:sig|signature|x-(?:amz|goog)-signature|hmac)="
+          r"|SignedHeaders=[\w;,-]+ ?Signature=)([\w%+/=.~-]{16,})",
           is_random, ("https://a.example/b?sv=2024&sig=<a43>%3D", "SignedHeaders=host, Signature=<h64>")),
-    Place("key", r"[?&](?:key|appid|code)=", r"[?&](?:key|appid|code)=([\w%.~-]{24,})", is_random,
+    Place("key", r"[?&](?:key|appid|code)=", r"[?&](?:key|appid)=([\w%.~-]{24,})|[?&]code=([\w%.~-]{40,})", is_random,
           ("/geocode?key=<a32>&q=x",), ("/list?key=name",)),
+    Place("key", r"infura\.io|alchemy\.com", r"(?:infura\.io|alchemy\.com)/+(?:ws/+)?v\d/+([\w-]{20,})", is_random,
+          ("https://mainnet.infura.io/v3/<h32>",)),
+    Place("vault-token", r"[ =\"]s\.[A-Z\d]|[ =\"]s\.[a-z]+[A-Z\d]", r"(?:[ =\"])(s\.[A-Za-z0-9]{24})(?:$|[\s\"\\])",
+          lambda value: is_mixed_case(value[2:]), ("got s.7<a23>",), ("x = s.getDefaultHandlerFactory",)),
     Place("webhook", r"hooks\.[sz]|/webhook|ifttt|/hook/",
           r"(?:hooks\.slack\.com/+(?:services|workflows|triggers)|discord(?:app)?\.com/+api/+webhooks"
-          r"|hooks\.zapier\.com/+hooks/+catch|\.office\.com/+webhook\w*|maker\.ifttt\.com/\S+?/key"
-          r"|open\.(?:feishu\.cn|larksuite\.com)/\S+?/hook)/+([\w@/-]{12,})", is_random,
+          r"|hooks\.zapier\.com/+hooks/+catch|\.office\.com/+webhook\w*|maker\.ifttt\.com/[\w/-]+?/key"
+          r"|open\.(?:feishu\.cn|larksuite\.com)/[\w/-]+?/hook)/+([\w@/-]{12,})", is_random,
           ("https://hooks.slack.com/services/T<d8>/B<d8>/<a24>", "https://discord.com/api/webhooks/<d18>/<a68>")),
 
     # Headers
-    Place("token", r"(?i:authorization)\W", r"""(?i:authorization)[\\"'\]]*\s*(?:[:=,]|=>)?[\s\\"'\[]*[A-Za-z-]+ +""" + _TOKEN,
-          _after_scheme, ("Authorization: Token <h40>", '"authorization": ["SSWS <a42>"]'), ("Authorization: Bearer $T",)),
+    Place("token", r"(?i:authorization)\W",
+          r"""(?i:authorization)[\\"'\]]*\s*(?:[:=,]|=>)?[\s\\"'\[]*[A-Za-z-]+ +""" + _TOKEN, _after_scheme,
+          ("Authorization: Token <h40>", '"authorization": ["SSWS <a42>"]'), ("Authorization: Bearer $T",)),
+    Place("signature", r"(?i:authorization)\W",
+          r"""(?i:authorization)\b.*?(?:\boauth_signature|\bresponse|: key)=[\\"]*([\w%+/=:-]{20,})""", is_random,
+          ('Authorization: Digest username="a", response="<h32>"', "Authorization: key=<a40>")),
     Place("token", r"(?i:bearer)[ %]", r"\b(?i:bearer)(?: +|%20)" + _TOKEN, is_random,
           ("sent Bearer <a32>",), ("Bearer authentication",)),
     Place("password", r"(?:Basic|AUTH PLAIN) +[A-Za-z][A-Z\dlmnxyz]", r"\b(?:Basic|AUTH PLAIN) +([A-Za-z0-9+/]{8,}=*)",
@@ -117,13 +131,17 @@ PLACES = (
     Place("password", _TAKES_P, rf"{_TAKES_P}(?:[^\n|;&]*? )??-p ?{_ARG}", _argument,
           ("sshpass -p <> ssh -p 2222 box", "docker login -u me -p <>"), ("docker run -p 8080:80 web",)),
     Place("password", " -P ", rf"{_TAKES_CAPITAL_P}(?:[^\n|;&]*? )?-P {_ARG}", _argument, ("sqlcmd -U sa -P '<>'",)),
-    Place("password", r"redis-cli |\bldap[a-z]+ |htpasswd -|rabbitmqctl |vault login",
-          rf"\b(?:redis-cli{_ON} -a|ldap[a-z]+{_ON} -w|htpasswd -\w*b\w* \S+ \S+|vault login"
-          rf"|rabbitmqctl (?:add_user|change_password) \S+) {_ARG}",
-          _argument, ("redis-cli -h db -a <> ping", "htpasswd -bc users me <>")),
-    Place("password", r" (?:-[uU]|--(?:proxy-)?user|--auth)[ =]",
-          rf"""(?:\b(?:curl|wget|http|smbclient){_ON}|\\ *\n *) (?:-[uU]|--(?:proxy-)?user|--auth)[ =]\\*["']?"""
-          r"""[^\s:%"']*[:%]([^\s"']+)""",
+    Place("password", "redis-cli ", rf"redis-cli{_ON} -a {_ARG}", _argument, ("redis-cli -h db -a <> ping",)),
+    Place("password", r"\bldap[a-z]+ ", rf"\bldap[a-z]+{_ON} -w {_ARG}", _argument, ("ldapsearch -x -w <>",)),
+    Place("password", "openssl ", rf"openssl{_ON} -k {_ARG}", _argument, ("openssl enc -k <>",)),
+    Place("password", "htpasswd -|rabbitmqctl |vault login|net use",
+          r"\b(?:htpasswd -\w*b\w* \S+ \S+|rabbitmqctl (?:add_user|change_password) \S+|vault login|net user \S+"
+          rf"|net use (?:\S+ ){{1,2}}/user:\S+) {_ARG}",
+          lambda value: _argument(value) and not value.startswith("/"),
+          ("htpasswd -bc users me <>", "net user bob <> /add"), ("net user bob /delete",)),
+    Place("password", r" (?:-[uU]|--(?:proxy-)?user|--auth)(?:[ =]|\w+:)",
+          rf"""(?:\b(?:curl|wget|lftp|http|smbclient){_ON}|\\ *\n *) (?:-[uU]|--(?:proxy-)?user|--auth)[ =]?\\*["']?"""
+          r"""[^\s:%,"']*[:%,]([^\s"']+)""",
           lambda value: _argument(value) and not value.isdigit(),
           ("curl -u admin:<> https://x.example",), ("curl -u $USER:$PASS x", "docker run \\\n  -u 1000:1234 web")),
     Place("password", " pass:|chpasswd|sudo -S|docker login",
@@ -145,7 +163,8 @@ PLACES = (
           is_password, ("CREATE USER a IDENTIFIED BY '<>';", "ALTER ROLE a WITH PASSWORD '<>'")),
     Place("password", "IDENTIFIED BY", r"IDENTIFIED BY ([^\s'\";]+)", _in_prose, ("CREATE USER a IDENTIFIED BY <>;",)),
     Place("password", rf"(?:\.login|Auth|Credential|auth ?= ?)\({_Q}",
-          rf"(?:\.login|BasicAuth|DigestAuth|NetworkCredential|\bauth ?= ?)\({_Q}[^'\"\n]*['\"], ?{_Q}([^'\"\n]+)['\"]\)",
+          rf"(?:\.login|BasicAuth|DigestAuth|NetworkCredential"
+          rf"|\bauth ?= ?)\({_Q}[^'\"\n]*['\"], ?{_Q}([^'\"\n]+)['\"]\)",
           lambda value: fits("password", value, literal=True),
           ("smtp.login('me', '<>')", 'get(url, auth=("me", "<>"))'), ("auth=('user', 'pass')",)),
     Place("password", rf"(?m:^)[ \t]*{_DIRECTIVE} |(?:enable|\d) secret |enable password|(?m:^)username \S+ [ps]",
@@ -158,7 +177,8 @@ PLACES = (
           r"(?i)\bpass(?:word|phrase|code)(?: (?:for|of) (?:\S+ ){0,3}?\S+?(?::| is:?)"
           rf"| (?:(?:has been |is |was )?(?:set|reset|changed) to|is now|is|was):?) +{_PROSE}",
           _in_prose, ("Your new password is <>.", "password for root@localhost: <>"), ("The password is incorrect.",)),
-    Place("password", r"(?i:(?:with|using|and) (?:the )?password )", rf"(?i)\b(?:with|using|and) (?:the )?password {_PROSE}",
+    Place("password", r"(?i:(?:with|using|and) (?:the )?password )",
+          rf"(?i)\b(?:with|using|and) (?:the )?password {_PROSE}",
           _in_prose, ("log in as admin with password <>",), ("sign in with password authentication",)),
     Place("token", rf"(?i:{_KEY}) ",
           rf"""(?i)\b{_KEY}(?: (?:is|was|provided|created|generated))?:? +[\\"'`]*([\w+/-][\w.+/-]{{18,}}[\w+/-]=*)""",

@@ -36,6 +36,7 @@ _FINDERS: tuple[tuple[str, Finder], ...] = (
     (assignments.COOKIE_CUE, assignments.cookies),
     (assignments.ASSIGNED, assignments.assigned),
     (assignments.FLAG_CUE, assignments.flags),
+    (assignments.SPACED, assignments.spaced),
     (assignments.ELEMENT_CUE, assignments.elements),
     (assignments.PAIRED, assignments.paired),
     (tables.COLUMN, tables.columns),

@@ -82,7 +82,7 @@ def inserts(text: Text) -> Iterator[Span]:
 
 
 def secret_objects(text: Text) -> Iterator[Span]:
-    """Every value of a Secret, whatever it is called. A ConfigMap beside it has `data` too, so the nearest kind decides."""
+    """Every value of a Secret, whatever its name. A ConfigMap has `data` too, so the nearest kind decides."""
     for found in text.matches(_DATA):
         group = 2 if found.start(2) >= 0 else 3
         start, end = found.span(group)

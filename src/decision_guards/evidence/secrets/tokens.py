@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from decision_guards.evidence.secrets.looks import is_mixed_case, is_placeholder, is_random, is_wordy
-from decision_guards.evidence.secrets.names import HARMLESS, words_of
+from decision_guards.evidence.secrets.names import HARMLESS, word_set, words_of
 from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
-from decision_guards.evidence.secrets.vendors import ID_PREFIXES, SECRET_PREFIXES, VENDORS, Vendor
+from decision_guards.evidence.secrets.vendors import VENDORS, Vendor
 
 _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
 _PREFIXES = "|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True)))
@@ -19,6 +19,15 @@ PREFIXED = r"\b((?:[A-Za-z][A-Za-z0-9]{1,11}[_-]){1,3})([A-Za-z0-9]{20,}[\w-]*)"
 NEAR_A_HINT = r"(?i:secret|passw|credential|token|auth|login|key)\w*(?:[^\w\n]+\w+){0,5}?[^\w\n]+([\w+/-]{20,}=*)"
 
 _IN_BLOB = re.compile(r"[A-Za-z0-9+/]{30}[+/]$|[\w-]{60}[_-]$")
+# Labels of long random strings that only name something, or are public.
+_ID_PREFIXES = word_set(
+    "id uid pk pub public publishable phc req request msg message call toolu tool resp run step thread asst file "
+    "chatcmpl cmpl gen batch job task evt event cs pi ch cus sub txn tx order user org proj acct doc item trace span "
+    "cursor page next sha hash etag nonce idem idempotency cache tmp build rs fc upload img image node obj ref rev "
+    "version verification chunk"
+)
+_SECRET_PREFIXES = word_set("sk key apikey api pat token tok tkn secret sec live auth access priv")
+_ALSO_SERVICES = {"api", "auth", "access"}  # before a hash, these more often name a deployment
 _ID_NAMES = HARMLESS | {"id", "ids", "etag", "nonce", "sha", "digest", "checksum", "fingerprint", "integrity", "uid"}
 _NAME_BEFORE = re.compile(r"""([\w-]+)[\\"']*\s*[:=][\s\\"']*$""")
 
@@ -62,10 +71,10 @@ def prefixed_tokens(text: Text) -> Iterator[Span]:
         (start, middle), end = found.span(1), found.end()
         prefix, body = text.plain[start:middle], text.plain[middle:end]
         labels = set(re.split(r"[_-]", prefix.lower()))
-        if labels & ID_PREFIXES or len(body) > 200 or not (prefix.islower() or prefix.isupper()):
+        if labels & _ID_PREFIXES or len(body) > 200 or not (prefix.islower() or prefix.isupper()):
             continue
-        if labels & SECRET_PREFIXES:
-            is_token = is_mixed_case(body) or is_random(body, 32)
+        if labels & _SECRET_PREFIXES:
+            is_token = is_mixed_case(body) or (is_random(body, 32) and bool(labels & _SECRET_PREFIXES - _ALSO_SERVICES))
         else:
             is_token = len(body) >= 32 and is_mixed_case(body) and not re.search(r"[_-]", body[:28])
         in_path = text.before(start, 1) in ("/", ".", "-", "+") or re.match(r"\.\w|[/+(]", text.plain[end : end + 2])

@@ -122,18 +122,3 @@ VENDORS = (
     # Shared by many issuers
     Vendor("api", "sk-", 20),
 )
-
-# fmt: off
-# First parts of long random strings that only name something, or are public.
-ID_PREFIXES = frozenset({
-    "id", "uid", "pk", "pub", "public", "publishable", "phc", "req", "request", "msg", "message", "call", "toolu", "tool",
-    "resp", "run", "step", "thread", "asst", "file", "chatcmpl", "cmpl", "gen", "batch", "job", "task", "evt", "event",
-    "cs", "pi", "ch", "cus", "sub", "in", "txn", "tx", "order", "user", "org", "proj", "acct", "doc", "item", "trace",
-    "span", "cursor", "page", "next", "sha", "hash", "etag", "nonce", "idem", "idempotency", "cache", "tmp", "build",
-    "rs", "fc", "ws", "upload", "img", "image", "node", "obj", "ref", "rev", "version", "verification", "chunk",
-})
-# Parts of a prefix that say that a credential follows.
-SECRET_PREFIXES = frozenset({
-    "sk", "key", "apikey", "api", "pat", "token", "tok", "tkn", "secret", "sec", "live", "auth", "access", "priv",
-})
-# fmt: on
