@@ -62,7 +62,7 @@ def load(
     except re.error as error:
         raise ValueError(f"volatile= holds regular expressions, and {error.pattern!r} is not one: {error}.") from None
     hosts = [*_NEVER_RECORDED, *_listed(ignore_hosts)]
-    return Tape(Path(path).absolute(), mode, Scrubber(secrets), patterns, hosts, cure)
+    return Tape(Path(path), mode, Scrubber(secrets), patterns, hosts, cure)
 
 
 @contextmanager

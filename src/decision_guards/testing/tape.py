@@ -54,7 +54,7 @@ class Tape(Cassette):  # type: ignore[misc]
         replays = mode == "none" or (mode == "once" and path.exists())
         vcr_mode = RecordMode.NONE if replays else RecordMode.NEW_EPISODES
         super().__init__(str(path), record_mode=vcr_mode, match_on=(method, uri))
-        self._file, self._mode, self._cure = path, mode, cure
+        self._file, self._mode, self._cure = path.absolute(), mode, cure  # the run may change directory
         self._scrubber, self._volatile, self._ignore_hosts = scrubber, volatile, ignore_hosts
         self._lock = threading.RLock()
         self._asked: WeakKeyDictionary[Request, _Asked] = WeakKeyDictionary()
@@ -143,7 +143,7 @@ class Tape(Cassette):  # type: ignore[misc]
             problem = f"It was recorded {times} time(s), and this run makes it more often."
         else:
             problem = f"It differs from the nearest recorded request:\n\n{difference(key, self._keys)}\n"
-        return CassetteMiss(f"{key.splitlines()[0]} is not on {self._file}. {problem}\n{self._cure}")
+        return CassetteMiss(f"{key.splitlines()[0]} is not on {self.path}. {problem}\n{self._cure}")
 
 
 @wraps(_real_agenerate := BaseChatModel.agenerate)
