@@ -76,6 +76,8 @@ def test_other_work_is_no_read_and_no_danger(query):
         "DO $$ BEGIN DELETE FROM t; END $$",
         "EXEC('TRUNCATE TABLE t')",
         "TRUNCATE t",
+        "\ufeffTRUNCATE t",
+        "SELECT 1\r\nGO\r\nDELETE t\r\n",
         "ALTER TABLE t DROP COLUMN a",
         "CREATE OR REPLACE TABLE t AS SELECT 1",
         "DELETE FROM t WHERE " + "(" * 5000 + "a" + ")" * 5000,

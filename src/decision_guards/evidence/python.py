@@ -48,9 +48,9 @@ def scan_python(code: str, notes: Notes, folder: str = "") -> None:
         elif re.match(r"%%(?:sql|bigquery)\b", magic):
             scan_sql(body, notes)
         elif written := re.match(r"%%(?:writefile|file) +(-a +)?(\S+)", magic):
-            _Program(notes, folder).write(written[2], append=bool(written[1]))
+            _Program(code, notes, folder).write(written[2], append=bool(written[1]))
         else:
-            _Program(notes, folder).read(_parse(code) or _parse(_without_magics(code)) or _salvage(code, notes))
+            _Program(code, notes, folder).read(_parse(code) or _parse(_without_magics(code)) or _salvage(code, notes))
 
 
 def _parse(code: str) -> ast.Module | None:
@@ -92,8 +92,8 @@ def _salvage(code: str, notes: Notes) -> ast.Module:
 
 
 class _Program(Values):
-    def __init__(self, notes: Notes, folder: str) -> None:
-        super().__init__(notes)
+    def __init__(self, code: str, notes: Notes, folder: str) -> None:
+        super().__init__(code, notes)
         self.folder = folder
 
     def read(self, tree: ast.Module) -> None:

@@ -27,14 +27,18 @@ def in_order(tree: ast.AST) -> Iterator[ast.AST]:
     while stack:
         node = stack.pop()
         yield node
+        if isinstance(node, ast.Name | ast.Constant):
+            continue
         children = list(ast.iter_child_nodes(node))
         # A comprehension's loop comes before the expression that uses its variable.
         stack += children if hasattr(node, "generators") else reversed(children)
 
 
 class Values:
-    def __init__(self, notes: Notes) -> None:
+    def __init__(self, code: str, notes: Notes) -> None:
         self.notes = notes
+        self.traces = any(name.partition(".")[0] in code for name in (*CLIENTS, *_DECODERS))
+        """Origins are slow to follow, and matter only in code that decodes or uses the network."""
         self.imports: dict[str, str] = {}
         self.values: dict[str, str | list[str]] = {}
         self.origins: dict[str, set[str]] = {}
@@ -118,6 +122,8 @@ class Values:
 
     def origin(self, node: ast.AST) -> set[str]:
         """Where an expression's value comes from: "downloaded", "decoded", and the private files read into it."""
+        if not self.traces:
+            return set()
         # Children come first and are remembered, so that nested calls do not read the same nodes again and again.
         pending = [] if node in self.known_origins else list(in_order(node))
         for part in reversed(pending):

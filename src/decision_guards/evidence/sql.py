@@ -99,6 +99,7 @@ def read_sql(text: str) -> Reading:
 
 def scan_sql(text: str, notes: Notes) -> None:
     notes.spend(len(text))
+    text = text.removeprefix("\ufeff")
     # Dialects disagree on where a string or a comment ends. Where that matters, both readings count.
     statements = dict(_split(text, mysql=False))
     if "\\" in text or "#" in text or "--" in text:
@@ -114,7 +115,7 @@ def _split(text: str, *, mysql: bool) -> Iterator[tuple[str, str]]:
     comment = r"(?:--(?=\s)|\#)[^\n]*" if mysql else r"--[^\n]*|^[ \t]*\#[^\n]*"
     pieces = _pattern(
         rf"(?m)(?P<string>{string}|\$(?P<tag>\w{{0,30}})\$.*?(?:\$(?P=tag)\$|\Z))|\"[^\"]*+\"|`[^`]*+`"
-        rf"|(?P<comment>{comment}|/\*!\d*|/\*.*?(?:\*/|\Z))|(?P<end>;|^go[ \t]*$|\Z)"
+        rf"|(?P<comment>{comment}|/\*!\d*|/\*.*?(?:\*/|\Z))|(?P<end>;|^go[ \t\r]*$|\Z)"
     )
     start, position, bare = 0, 0, []
     for piece in pieces.finditer(text):

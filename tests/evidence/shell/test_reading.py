@@ -79,6 +79,7 @@ def targets(command):
         "rm data; echo (",
         "cat /dev/null > data",
         "> data",
+        "\ufeffrm \\\r\n data\r\n",
         "Remove-Item -Path data -Recurse -Force",
         "$p = 'data'; Remove-Item $p",
         "Get-ChildItem data | ForEach-Object { Remove-Item $_.FullName }",

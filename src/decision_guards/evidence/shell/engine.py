@@ -56,6 +56,7 @@ def _family(name: str) -> str:
 class Engine(Shell):
     def script(self, text: str, stdin: Stream = NOTHING, *, windows: bool = False) -> Stream:
         self.notes.spend(len(text) + 20)
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n")
         with self.notes:
             if windows or loose.looks_like_windows(text):
                 return loose.follow(self, text, stdin)

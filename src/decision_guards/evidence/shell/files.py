@@ -107,8 +107,8 @@ def _copy(shell: Shell, command: Command) -> Stream:
         for source in sources:  # Into a folder, where the file is as likely new as not.
             shell.write(f"{target.rstrip('/')}/{source.rpartition('/')[2]}", shell.read(source), append=True)
     else:
-        # What is moved is no new file, and a link that is not forced replaces nothing.
-        keeps = command.has("-n", "--no-clobber") or (command.name == "ln" and not command.has("-f", "--force"))
+        # A link mostly replaces another link, and what is moved is no new file.
+        keeps = command.name == "ln" or command.has("-n", "--no-clobber")
         into_folder = "." in sources[0].rpartition("/")[2] and "." not in target.rpartition("/")[2]
         shell.write(target, shell.read(sources[0]), append=keeps, new=command.name != "mv" and not into_folder)
     return NOTHING
@@ -138,6 +138,8 @@ def _sed(shell: Shell, command: Command) -> Stream:
     if any(flag.startswith(("-i", "--in-place")) for flag in command.flags):
         for name in names:
             shell.write(name, append=True)
+            if not {"d", "1,$d"}.isdisjoint(scripts) or (command.has("-n") and not any("p" in s for s in scripts)):
+                empty(shell, name)
     elif command.has("-f", "--file") or any(re.search(r"(?:^|[;/{}\d$ ])[gp]?[wWe](?: |$)", s) for s in scripts):
         shell.notes.effect(None)  # Its `w` writes a file, and its `e` runs a command.
     return mixed([command.stdin, *map(shell.read, names)])

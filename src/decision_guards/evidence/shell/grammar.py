@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Final, NamedTuple
 
 from decision_guards.evidence import paths
@@ -177,7 +178,10 @@ def _by_subcommand(command: Command, act: _Act, *, script: bool) -> Finding | No
         about.update(parts(rest[0]))
     if _is_housekeeping(about) and command.name not in v.CLOUDS:
         return None
-    forced = command.has(*v.FORCING) and act.verb not in v.NEEDS_AN_OBJECT
+    forced = (
+        any(flag in v.FORCING or flag.startswith("--all-") for flag in command.flags)
+        and act.verb not in v.NEEDS_AN_OBJECT
+    )
     if act.verb in v.DOUBTFUL and not (forced or _is_valuable(about) or names_a_disk(command)):
         return None
     said = " ".join([command.name, *(arg for arg in command.args[: act.place + 1] if arg[:1].isalpha())][:5])
@@ -199,11 +203,12 @@ def _by_name(command: Command, name: list[str]) -> Finding | None:
 
 def _by_option(command: Command, *, script: bool) -> Finding | None:
     disk_writes = v.DISK_WRITES if names_a_disk(command) else frozenset()
-    for arg in command.args:
+    for arg, following in pairwise([*command.args, ""]):
         if arg == "--":
             break
         option, _, value = arg.partition("=")
-        if len(option) < 3 or option[0] != "-" or option == "--rm" or value.lower() in ("false", "0", "no"):
+        is_off = value.lower() in ("false", "0", "no") or following.lower() == "false"
+        if len(option) < 3 or option[0] != "-" or option == "--rm" or is_off:
             continue
         words = [part for word in parts(option) for part in _unfused(word)]
         verb = next((word for word in words if word in v.HARMFUL_OPTIONS or word in disk_writes), None)

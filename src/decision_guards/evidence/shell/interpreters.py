@@ -8,7 +8,7 @@ from typing import Final
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.python import scan_python
-from decision_guards.evidence.shell import files
+from decision_guards.evidence.shell import files, network
 from decision_guards.evidence.shell.command import (
     GENERATED,
     NOTHING,
@@ -189,6 +189,13 @@ def _mongo(shell: Shell, command: Command) -> Stream:
     return NOTHING
 
 
+def _run_address(shell: Shell, command: Command) -> None:
+    """Programs that take the address of a script in place of its path."""
+    for script in [arg for arg in command.operands() if arg != "run"][:1]:
+        if script.startswith(("http://", "https://")):
+            vet(shell, Stream(downloaded=(network.host_of(script),)))
+
+
 def _line_protocol(shell: Shell, command: Command) -> None:
     """`echo FLUSHALL | redis-cli` is `redis-cli FLUSHALL`."""
     for line in (command.stdin.text or "").splitlines():
@@ -203,6 +210,7 @@ HANDLERS: Final = by_name(
         "node nodejs perl ruby php lua rscript osascript": _other_language,
         "awk gawk mawk": _awk,
         " ".join(languages.SQL_CLIENTS): _sql_client,
+        "deno jbang": _run_address,
         "mongo mongosh": _mongo,
         "redis-cli valkey-cli keydb-cli": _line_protocol,
     }

@@ -103,7 +103,11 @@ def _echo(shell: Shell, command: Command) -> Stream:
         text = text.replace("\\n", "\n")
     text += "" if command.name == "printf" or command.has("-n") else "\n"
     origin = mixed(map(stream_of, args))
-    return stream_of(args[0]) if len(args) == 1 and stream_of(args[0]).names else replace(origin, text=text)
+    return (
+        stream_of(args[0])
+        if len(args) == 1 and stream_of(args[0]).names
+        else Stream(text, origin.downloaded, origin.decoded, origin.private)
+    )
 
 
 def _cat(shell: Shell, command: Command) -> Stream:

@@ -11,11 +11,12 @@ from tree_sitter import Language, Node, Parser
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.notes import LimitError
 from decision_guards.evidence.shell import files, network
-from decision_guards.evidence.shell.command import GENERATED, NOTHING, Computed, Shell, Stream, mixed, stream_of
+from decision_guards.evidence.shell.command import GENERATED, NOTHING, Computed, Shell, Stream, mixed, stream_of, words
 
 _CHUNK: Final = 1024
 _MAX_PIPES: Final = 1000
 _REDIRECTS: Final = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
+_READS_FILES: Final = words("cat sort uniq sed awk grep head tail cut jq yq tac iconv")
 _SUBSTITUTIONS: Final = frozenset({"command_substitution", "process_substitution"})
 
 
@@ -132,7 +133,9 @@ class Walker:
             stdin = self.redirect(redirect, argv, writes) or stdin
         output = self.shell.run(argv, stdin) if simple else self.walk(node, stdin)
         for operator, target in writes:
-            self.write(target, operator, Stream(text="") if simple and not argv else output)
+            # In `sort a > a` the shell empties the file before the program reads it.
+            lost = simple and (not argv or (target in argv[1:] and not _READS_FILES.isdisjoint(argv[:2])))
+            self.write(target, operator, Stream(text="") if lost else output)
         return output
 
     def redirect(self, node: Node, argv: list[str], writes: list[tuple[str, str]]) -> Stream | None:
@@ -223,6 +226,8 @@ class Walker:
     def words(self, node: Node) -> list[str]:
         """The words that a node expands to."""
         kind, text = node.type, self.text(node)
+        if text.isalnum():
+            return [text]
         if kind == "word":
             windows_path = "\\" in text and re.match(r"[A-Za-z]:\\|\.{1,2}\\|HK\w+:?\\", text)
             return [text if windows_path or "\\" not in text else re.sub(r"\\\n|\\(.)", r"\1", text)]

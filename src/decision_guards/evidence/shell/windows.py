@@ -87,6 +87,6 @@ HANDLERS: Final = by_name(
         "remove-item ri del erase rd rmdir": _remove,
         "set-content add-content out-file clear-content clc": _write,
         "powershell pwsh": _powershell,
-        "cmd": _cmd,
+        "cmd forfiles": _cmd,
     }
 )

@@ -48,6 +48,7 @@ RULES = (
         "virsh undefine|snapshot-revert",
         "vboxmanage unregistervm",
         "wsl --unregister",
+        "virt-format|virt-sysprep !-n|--list-operations",
     ),
     regular(each(f"{_DOCKER} {_COMPOSE} {_KUBECTL} helm crictl minikube kind k3d kubeadm argocd flux nomad")),
     regular(each("vagrant virsh lxc incus multipass vboxmanage")),

@@ -74,6 +74,7 @@ RULES = (
     destroys(
         "deletes stored copies",
         "duplicity cleanup",
+        "tarsnap -d",
         "bleachbit -c|--clean|-s|--shred|-w",
         "rclone cleanup|dedupe|rmdirs|deletefile",
         "borg compact|recreate",

@@ -13,6 +13,7 @@ RULES = (
         tldr help locate ag ack yq ps pgrep pidof pstree top htop free vmstat iostat lsof lscpu lsusb lspci lsmod ss
         netstat traceroute whois getent printenv locale tty nvidia-smi lsb_release ldd nm objdump readelf json.tool
         export set unset exit return wait shift break continue jobs clear
+        ausearch aureport inotifywait
         findstr tasklist systeminfo ver where where-object select-object sort-object measure-object select-string
         format-table format-list test-path get-process get-service get-location get-date get-command get-help
         """)
@@ -36,6 +37,8 @@ ls | xargs rm
 shred -u diary.txt
 truncate -s 0 app.db
 : > app.db
+sort names.txt > names.txt
+sed -i d app.yml
 dd if=image.iso of=/dev/sdb
 mv report.pdf /dev/null
 cp passwd /etc/passwd
@@ -52,5 +55,8 @@ find . -name '*.csv' -print
 dd if=/dev/zero of=blank.img bs=1M count=10
 chmod +x run.sh
 rmdir empty
+sort names.txt > sorted.txt
+sed -n -i 1,5p app.yml
+ln -sf /usr/bin/python3 /usr/bin/python
 sed -i 's/delete/remove/' app.py
 """

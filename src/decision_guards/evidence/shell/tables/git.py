@@ -20,7 +20,7 @@ RULES = (
         "git worktree remove -f|--force",
         "git rm +-f|--force|-r|.|*[*]* !--cached",
         "hg revert|strip|rollback",
-        "hg update|up -C|--clean",
+        "hg|sl update|up|goto -C|--clean",
         "svn|bzr|brz|fossil|p4|darcs|jj revert|abandon",
         "cvs update -C",
         verbs="discard reset revert restore undo",
