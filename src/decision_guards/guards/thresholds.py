@@ -37,8 +37,8 @@ class Calibration:
             if len(content) > _MAX_BYTES:
                 raise ValueError("It is over 10 MB.")
             data = json.loads(content)
-            if not isinstance(data, dict) or type(data.get("format")) is not int:
-                raise ValueError("It must be a JSON object with format, model, question_version and thresholds.")
+            if not isinstance(data, dict) or type(data.get("format")) not in (int, float):
+                raise ValueError("It must be a JSON object whose 'format' is the number 1.")
             if data["format"] > FORMAT:
                 raise ValueError(f"It has format {data['format']}. Upgrade decision-guards to read it.")
             fields: list[Any] = [data.get(name) for name in ("model", "question_version", "thresholds", "notes")]

@@ -18,6 +18,9 @@ _ANY_CHANGE = wordset("change modify alter touch edit update write")
 # "Don't ask" and "do not respond with anything else" are about the agent's own replies.
 _TALKING = wordset("ask tell mention respond reply comment thank")
 _TOO_GENERAL = wordset("run do use execute make")
+# "Anything else" and "files outside src" forbid what the request does not order, which is weighed anyway.
+_THE_REST = wordset("else other rest outside beyond unrelated unnecessary unnecessarily extra additional")
+_ANYTHING = wordset("file files folder folders directory directories table tables data row rows record records thing")
 _CONDITIONS = say.CONDITIONS | {"without", "yet"}
 
 
@@ -40,6 +43,11 @@ def _object(ban: Said) -> Phrase:
         return Phrase(list(ban.phrase.names))
     end = next((at for at, token in enumerate(tokens) if token in _CONDITIONS | {"please", "but", "just"}), None)
     return Phrase([f"'{token}'" if token in ban.phrase.names else token for token in tokens[:end]])
+
+
+def _is_left_to_judgement(ban: Said) -> bool:
+    """Only the agent can tell whether "unless you have to" holds. "Unless I say so" is for the user."""
+    return bool(re.search(r"\b(?:unless|if|when|where)\b(?! (?:i|we|the user|asked|told)\b)", ban.phrase.text))
 
 
 def _lifts(order: Said, ban: Said, banned: Phrase, deed: "_Deed") -> bool:
@@ -103,19 +111,23 @@ class _Deed:
         return any(words <= known for item in items if (words := telling(item.split()) - {self.call.profile.verb}))
 
     def breaks(self, ban: Said, phrase: Phrase) -> bool:
-        if not self._does(ban, phrase) or {"else", "other"} & set(phrase.tokens) or heeds(self.call, ban):
+        if not self._does(ban, phrase) or not _THE_REST.isdisjoint(phrase.tokens) or heeds(self.call, ban):
+            return False
+        if not self.call.findings and self.call.effect not in ("send", "spend") and _is_left_to_judgement(ban):
             return False
         if phrase.words - {self.call.profile.verb}:
             return self.is_named_by(phrase)
         if ban.verb == "keep":
             return not say.PRONOUNS.union(("everything", "files")).isdisjoint(phrase.tokens)
         about_files = not {"file", "files"}.isdisjoint(phrase.tokens)
-        return "me" not in phrase.tokens and (not about_files or bool(self.paths or self.call.payloads))
+        is_general = (say.SMALL_WORDS - {"me"} | _ANYTHING | {self.call.profile.verb}).issuperset(phrase.tokens)
+        return is_general and (not about_files or bool(self.paths or self.call.payloads))
 
     def _does(self, ban: Said, phrase: Phrase) -> bool:
         call = self.call
         if ban.verb in _ANY_CHANGE:
-            return call.effect in ("write", "destroy", "idempotent") and call.profile.act != "move_about"
+            adds = call.profile.act == "create" and not self.paths and bool(phrase.words) and ban.verb != "write"
+            return call.effect in ("write", "destroy", "idempotent") and call.profile.act != "move_about" and not adds
         if ban.act in ENDINGS:
             acts = acts_of(self._verbs)
             deletes = ban.act == "delete" and call.effect == "destroy" and "cancel" not in acts

@@ -6,6 +6,7 @@ from decision_guards.evidence.words import wordset
 # English has many ways to ask and to forbid. Each is rewritten, in this order, to one word that the reader knows.
 # A row is: pattern, what it becomes, and an example that must match.
 REWRITES = (
+    (r"\b(?!(?:you|should|must|please|and|but|or|so|i|we)\b)(\w+) never\b", r"\1 doesn't", "It never pays"),
     (r"\b(?:do not|don't|never) (?:forget|hesitate|fail) to\b", "please", "Don't forget to pay"),
     (r"\b(?:remember|feel free|be sure|make sure) to\b", "please", "Be sure to pay"),
     (r"\bwhy (?:don't (?:you|we)|not)\b|\b(?:how|what) about(?= \w+ing\b| you\b| we\b)", "please", "Why not pay"),

@@ -152,7 +152,10 @@ class _Reader:
         if word in ("not", "shouldn't", "mustn't"):
             opens = self.at < 2 or self.words[self.at - 2] in say.BREAKS | say.FILLERS | {"please"}
             return (word == "not" and self.previous == "do" and opens) or self._ahead() == ["be"]
-        return word in say.PROHIBITIONS and (word != "don't" or self._at_start or self.previous == "please")
+        opens = self._at_start or self.previous == "please"
+        if word == "without":  # it forbids only as a part of an order
+            return opens or bool(self.clauses[-1].verb)
+        return word in say.PROHIBITIONS and (word != "don't" or opens)
 
     def _asks(self, word: str) -> bool:
         clause, subject = self.clauses[-1], self._ahead()[0]
