@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 from langchain_core.decisions import Answer
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT = 1
 
@@ -26,13 +26,13 @@ class Verdict(BaseModel):
     """Who settled it. ``fallback`` means that a decider was asked and gave no usable answer."""
     seconds: float = 0.0
 
-    answers: dict[str, Answer] = {}
+    answers: dict[str, Answer] = Field(default_factory=dict)
     """The decider's answers, by question id."""
     model: str | None = None
     """The version of the decider that answered."""
     question_version: str | None = None
     """A digest of the questions' wording. Thresholds hold for one wording and one model."""
-    provenance: dict[str, Any] = {}
+    provenance: dict[str, Any] = Field(default_factory=dict)
     """What a decider made of deciders reports about each answer."""
 
     tool: str | None = None
@@ -51,12 +51,11 @@ class Verdict(BaseModel):
     """The guard was in shadow mode, so the verdict changed nothing."""
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
-        fields = type(self).model_fields
-        return [(name, value) for name, value in self if name == "guard" or value != fields[name].default]
+        return [(name, value) for name, value in self if value not in (None, (), {}, False)]
 
-    def to_record(self) -> dict[str, Any]:
+    def to_record(self, exclude: set[str] | None = None) -> dict[str, Any]:
         """Plain JSON data with a format version, which ``from_record`` reads back."""
-        fields = self.model_dump(mode="json", exclude_defaults=True, fallback=repr)
+        fields = self.model_dump(mode="json", exclude=exclude, exclude_defaults=True, fallback=repr)
         return {"format": FORMAT, "guard": self.guard, **fields}
 
     @staticmethod

@@ -1,6 +1,6 @@
 """Changes to the history that the model must see before its next turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
@@ -59,7 +59,7 @@ class Amendments:
         return [RemoveMessage(id=_REMOVE_ALL), *self.apply(self.history)]
 
 
-def amend(history: Sequence[BaseMessage], known_tools: Sequence[str] = ()) -> Amendments:
+def amend(history: Sequence[BaseMessage], known_tools: Collection[str] = ()) -> Amendments:
     """Answer the calls that were left open, and deliver the critique of a reply that was sent back."""
     amendments = Amendments(history)
     for last, cases in _left_open(history, known_tools):
@@ -84,14 +84,16 @@ def sent_back(draft: BaseMessage) -> list[BaseMessage]:
     return [critique] if empty else [draft, critique]
 
 
-def _left_open(history: Sequence[BaseMessage], known_tools: Sequence[str]) -> Iterator[tuple[BaseMessage, list[Case]]]:
+def _left_open(
+    history: Sequence[BaseMessage], known_tools: Collection[str]
+) -> Iterator[tuple[BaseMessage, list[Case]]]:
     """For each reply with open calls: the message after which their answers belong, and their cases."""
     end = len(history)
     for index in reversed(range(len(history))):
         message = history[index]
         if message.type == "tool":
             continue
-        if isinstance(message, AIMessage) and len(message.tool_calls) > end - index - 1:
+        if len(vars(message).get("tool_calls", ())) > end - index - 1 and isinstance(message, AIMessage):
             calls = list(unanswered(message, history[index + 1 :]).values())
             if end == len(history):  # they may be about to run, unless they name no tool of ours
                 calls = [c for c in calls if known_tools and c["name"] not in known_tools and stored_case(message, c)]

@@ -28,8 +28,9 @@ class Notes:
         self.consent |= other.consent
 
     def onto(self, message: M, **fields: Any) -> M:
-        consent = {**stamp_of(message).get("consent", {}), **self.consent}
-        return stamped(message, self.records, consent=consent, **fields)
+        if self.consent:
+            fields["consent"] = {**stamp_of(message).get("consent", {}), **self.consent}
+        return stamped(message, self.records, **fields)
 
 
 @dataclass(eq=False)

@@ -19,6 +19,7 @@ logger = logging.getLogger("decision_guards")
 
 Record = dict[str, Any]
 _QUIET = frozenset({"allow", "accept", "pass", "continue", "valid"})
+_PROSE = ("problem", "advice", "critique", "tool")
 _REQUEST_SHOWN = 2000
 
 
@@ -65,34 +66,31 @@ class Context:
         if verdict.action in ("pass", "continue", "valid") and verdict.judge == "evidence":
             return []
         mask, call_id = self.guards.masker, call["id"] if call else None
-        turns = self.authority.turns
-        fields = {
-            name: mask.data(value)
-            for name in ("reasons", "problem", "advice", "critique")
-            if (value := getattr(verdict, name, None))
+        # The messages hold the arguments and the output already.
+        record = verdict.to_record(exclude={"args", "output"})
+        record |= {name: mask.text(record[name]) for name in _PROSE if name in record}
+        record |= {
+            "reasons": list(map(mask.text, verdict.reasons)),
+            "id": digest(self.step, call_id, attempt, verdict.guard, verdict.judge, verdict.action, verdict.tool),
+            "at": time.time(),
+            "call_id": call_id,
+            "shadow": not self.guards.enforces(verdict.guard),
         }
-        fields |= {"output": None} if verdict.guard == "output" else {}
-        identity = digest(self.step, call_id, attempt, verdict.guard, verdict.judge, verdict.action, verdict.tool)
-        shadow = not self.guards.enforces(verdict.guard)
-        fields |= {"id": identity, "at": time.time(), "call_id": call_id, "shadow": shadow, "args": None}
-        record = (kept := verdict.model_copy(update=fields)).to_record()
-        # The messages hold the arguments and the request already, so only listeners get them.
-        extra = {
-            "args": mask.data(call["args"] if call else None),
-            "request": mask.text(turns[-1].text)[:_REQUEST_SHOWN] if turns else None,
-            "thread_id": self.thread_id,
-        }
-        self._publish(kept.model_copy(update=extra) if self.guards.hooks else kept)
-        if self.stream:
-            self.stream({"type": "decision_guards.verdict", **record, **extra})
-        return [record]
-
-    def _publish(self, verdict: Verdict) -> None:
         quiet = verdict.action in _QUIET
         level = logging.WARNING if verdict.judge == "fallback" else logging.DEBUG if quiet else logging.INFO
-        if logger.isEnabledFor(level):
-            what = " ".join(filter(None, (verdict.guard, verdict.action, verdict.tool, "(shadow)" * verdict.shadow)))
-            logger.log(level, "%r: %r", what, " ".join(verdict.reasons), extra={"verdict": verdict})
+        if self.stream or self.guards.hooks or logger.isEnabledFor(level):
+            turns = self.authority.turns
+            request = mask.text(turns[-1].text)[:_REQUEST_SHOWN] if turns else None
+            args = mask.data(call["args"]) if call else None
+            self._publish({**record, "args": args, "request": request, "thread_id": self.thread_id}, level)
+        return [record]
+
+    def _publish(self, record: Record, level: int) -> None:
+        if self.stream:
+            self.stream({"type": "decision_guards.verdict", **record})
+        verdict = Verdict.from_record(record)
+        what = " ".join(filter(None, (verdict.guard, verdict.action, verdict.tool, "(shadow)" * verdict.shadow)))
+        logger.log(level, "%r: %r", what, " ".join(verdict.reasons), extra={"verdict": verdict})
         for hook in self.guards.hooks:
             try:
                 hook(verdict)

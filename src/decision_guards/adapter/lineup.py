@@ -82,6 +82,7 @@ class Lineup:
         self.repair = _guard("repair", ToolRepairer, options, shared)
         modes = _modes(options.get("mode", "enforce"))
         self.modes = {name: mode for name, mode in modes.items() if getattr(self, name)}
+        self.pauses = on_review == "interrupt" and self.enforces("gate")
         self.hooks = _hooks(options.get("on_verdict") or (), options.get("ledger"))
         self._specs: dict[int, tuple[Any, ToolSpec]] = {}
 

@@ -18,7 +18,7 @@ Decision = Mapping[str, Any]
 _SAID = {
     "approve": "A person approved it.",
     "edit": "A person changed it.",
-    "reject": "A person rejected it.",
+    "reject": "The review rejected it.",
     "respond": "A person answered in the tool's place.",
 }
 _FORMAT = (

@@ -20,7 +20,7 @@ _CUT_OFF = "The reply reached its length limit in the middle of this call. Make 
 
 
 def rejection(why: str | None = None) -> str:
-    return " ".join(filter(None, (REJECTED, why and f"They said: {why}", "Do not make it again unless they ask.")))
+    return " ".join(filter(None, (REJECTED, why and f"Reason: {why}", "Do not make it again unless the user asks.")))
 
 
 def screen(

@@ -148,6 +148,8 @@ def question_version(questions: Mapping[str, Question]) -> str:
 
 def together(askers: Sequence[Steps[T]]) -> Steps[list[T]]:
     """Run askers side by side, so that their questions for one decider travel in one request."""
+    if len(askers) == 1:
+        return [(yield from askers[0])]
     results: dict[int, T] = {}
     waiting: dict[int, Request] = {}
 

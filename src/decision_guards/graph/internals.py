@@ -27,6 +27,7 @@ _NEEDED = {
         "CONFIG_KEY_CHECKPOINTER",
         "CONFIG_KEY_READ",
         "CONFIG_KEY_READ_STATE",
+        "CONFIG_KEY_RUNTIME",
         "CONFIG_KEY_SCRATCHPAD",
         "CONFIG_KEY_SEND",
     ),
@@ -80,6 +81,13 @@ def _task(config: RunnableConfig, name: str) -> Any:
 
 def has_checkpointer(config: RunnableConfig) -> bool:
     return bool(_task(config, "checkpointer"))
+
+
+def custom_stream(config: RunnableConfig) -> Callable[[Any], None] | None:
+    """The writer of the custom stream. None if nobody listens: then LangGraph gives a function with an empty body."""
+    writer = getattr(_task(config, "runtime"), "stream_writer", None)
+    code = getattr(writer, "__code__", None)
+    return None if code and not (code.co_names or code.co_freevars) else writer
 
 
 def graph_state(config: RunnableConfig) -> Any:

@@ -16,7 +16,7 @@ from decision_guards.adapter.callbacks import Callbacks, lineup_of
 from decision_guards.adapter.cases import last_reply
 from decision_guards.graph import internals
 from decision_guards.graph.model_step import model_step
-from decision_guards.graph.pausing import admit, context_of, pauses, review_last_reply
+from decision_guards.graph.pausing import admit, context_of, review_last_reply
 from decision_guards.graph.routers import wants_another_turn
 from decision_guards.graph.seal import run_call
 from decision_guards.graph.site import Site, Visit
@@ -95,7 +95,7 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
         visit = self._visit(state)
         if visit.history and is_sent_back(visit.history[-1]):
             return {"jump_to": "model"}
-        _, update = (yield from review_last_reply(visit)) if pauses(visit) else ([], [])
+        _, update = (yield from review_last_reply(visit)) if self._guards.pauses else ([], [])
         return {"messages": update} if update else None
 
     def _tool(self, request: ToolCallRequest, handler: Callable[[Any], Any]) -> Steps[Any]:

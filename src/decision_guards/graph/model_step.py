@@ -25,7 +25,7 @@ Invoke = Callable[[Change], Request]
 def model_step(visit: Visit, invoke: Invoke, *, redo_inside: bool, tools_node: str | None = None) -> Steps[Any]:
     """``redo_inside`` is for graphs with no router that could send a bad reply back to the model."""
     check_can_pause(visit)
-    amendments = amend(visit.history, list(visit.site.tools))
+    amendments = amend(visit.history, visit.site.tools)
     context = visit.context(amendments.apply(visit.history))
     loop = yield from check_loop(context, amendments)
     if loop.stop:
@@ -38,13 +38,12 @@ def model_step(visit: Visit, invoke: Invoke, *, redo_inside: bool, tools_node: s
     redone: list[BaseMessage] = []
     while True:
         history = [*amendments.apply(visit.history), *redone]
-        scope = Scope(context)
-        with scope.active():
+        with Scope(context) as scope:
             output = yield invoke(lambda messages: [*amendments.apply(messages), *redone])
         new = _new_messages(output, visit.key, history)
         if (reply := last_reply(new)) is None:
             return _with_earlier(output, visit.key, history, amendments, redone)
-        judged = yield from _judge(context, scope, reply, new, structured=_is_structured(output))
+        judged = yield from _judge(context, scope, reply, new, output)
         judged = scope.notes.onto(visit.remember(context, judged, **({} if redone else loop.stamp)))
         if not (redo_inside and is_sent_back(judged)):
             break
@@ -53,7 +52,9 @@ def model_step(visit: Visit, invoke: Invoke, *, redo_inside: bool, tools_node: s
 
     if not judged.tool_calls and not is_sent_back(judged):
         _report_up(context, [*history, judged])
-    output = change_output(output, visit.key, lambda messages: [judged if m == reply else m for m in messages])
+    output = change_output(
+        output, visit.key, lambda messages: [judged if m is reply or m == reply else m for m in messages]
+    )
     if tools_node and judged.tool_calls and not reply.tool_calls and isinstance(output, Command) and output.goto:
         output = replace(output, goto=tools_node)  # the node saw no call, because its JSON was broken
     return _with_earlier(output, visit.key, history, amendments, redone)
@@ -69,20 +70,15 @@ def _new_messages(output: Any, key: str, history: list[BaseMessage]) -> list[Bas
 
 
 def _is_structured(output: Any) -> bool:
-    updates = (part.update if isinstance(part, Command) else part for part in _parts(output))
+    parts = output if isinstance(output, list) else [output]
+    updates = (part.update if isinstance(part, Command) else part for part in parts)
     return any(fields(update).get("structured_response") is not None for update in updates)
 
 
-def _parts(output: Any) -> list[Any]:
-    return output if isinstance(output, list) else [output]
-
-
-def _judge(
-    context: Context, scope: Scope, reply: AIMessage, new: list[BaseMessage], structured: bool
-) -> Steps[AIMessage]:
+def _judge(context: Context, scope: Scope, reply: AIMessage, new: list[BaseMessage], output: Any) -> Steps[AIMessage]:
     if reply.tool_calls or reply.invalid_tool_calls:
         return (yield from screen_reply(context, reply, new, scope.offered))
-    if structured or reply is not new[-1] or "step" in stamp_of(reply):
+    if _is_structured(output) or reply is not new[-1] or "step" in stamp_of(reply):
         return reply
     return (yield from reflect(context, reply))
 

@@ -18,7 +18,7 @@ from decision_guards.adapter.lineup import Options
 from decision_guards.adapter.turn import check_loop, reflect, screen_reply
 from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.graph import internals
-from decision_guards.graph.pausing import check_can_pause, pauses, review_last_reply
+from decision_guards.graph.pausing import check_can_pause, review_last_reply
 from decision_guards.graph.runnables import ModelNode, StepsRunnable
 from decision_guards.graph.site import Site, Visit
 from decision_guards.graph.state import update_of
@@ -106,7 +106,7 @@ def _gate(visit: Visit, tools_node: str, model_node: str, done: str) -> Steps[Co
         judged = yield from screen_reply(context, reply, visit.history[position + 1 :])
         stamping.replace(reply, visit.remember(context, judged))
         visit = replace(visit, history=stamping.apply(visit.history))
-        if pauses(visit) and any(case.get("hold") for case in stamp_of(judged)["cases"].values()):
+        if visit.site.guards.pauses and any(case.get("hold") for case in stamp_of(judged)["cases"].values()):
             # The verdicts reach a checkpoint before the pause, so that resuming does not judge again.
             return Command(
                 update=update_of(visit.key, stamping.update()), goto=visit.config["metadata"]["langgraph_node"]

@@ -18,14 +18,9 @@ from decision_guards.guards.stamps import stamp_of
 from decision_guards.steps import Steps
 
 
-def pauses(visit: Visit) -> bool:
-    guards = visit.site.guards
-    return guards.on_review == "interrupt" and guards.enforces("gate")
-
-
 def check_can_pause(visit: Visit) -> None:
     """With no checkpointer, ``interrupt`` ends the run quietly and nothing can resume it."""
-    if pauses(visit) and visit.is_root and not internals.has_checkpointer(visit.config):
+    if visit.site.guards.pauses and visit.is_root and not internals.has_checkpointer(visit.config):
         raise ValueError(
             'on_review="interrupt" needs a checkpointer. Build the agent with one, such as '
             'checkpointer=InMemorySaver(), and run it with a thread_id; or use on_review="refuse".'
@@ -42,9 +37,11 @@ def admit(visit: Visit, context: Context, reply: AIMessage | None, calls: Sequen
     stored = [stored_case(reply, call) for call in calls]
     cases = [case or Case(call) for case, call in zip(stored, calls, strict=True)]
     fresh = [case for case, old in zip(cases, stored, strict=True) if old is None]
+    if not fresh:
+        return cases
     yield from judge(context, fresh)
     yield from ask_function(context, fresh)
-    if fresh and pauses(visit) and (any(c.hold for c in cases) or internals.is_resuming_a_review(visit.config)):
+    if visit.site.guards.pauses and (any(c.hold for c in cases) or internals.is_resuming_a_review(visit.config)):
         # These verdicts are in no checkpoint, and a decider may answer otherwise after the pause. Holding all that it
         # judged keeps the person's decisions matched to their calls.
         for case in fresh:
@@ -56,7 +53,7 @@ def admit(visit: Visit, context: Context, reply: AIMessage | None, calls: Sequen
 def pause(visit: Visit, context: Context, cases: Sequence[Case]) -> Steps[bool]:
     """One interrupt for all held calls, before any call runs. True if there was one."""
     held = [case for case in cases if case.hold]
-    if not held or not pauses(visit):
+    if not held or not visit.site.guards.pauses:
         return False
     check_can_pause(visit)
     if not internals.has_checkpointer(visit.config):  # a sub-agent that opted out; its calls are refused

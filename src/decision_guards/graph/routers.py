@@ -11,7 +11,6 @@ from langgraph.types import Send
 
 from decision_guards.adapter.amendments import is_sent_back
 from decision_guards.adapter.cases import last_reply, open_calls, stored_case
-from decision_guards.graph.pausing import pauses
 from decision_guards.graph.runnables import StepsRunnable, calling
 from decision_guards.graph.site import Site
 from decision_guards.graph.state import sent_calls
@@ -59,21 +58,21 @@ class Router(StepsRunnable):
 
 class AfterModel(Router):
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        visit = self.site.visit(given, config)
-        if self.model and visit.history and is_sent_back(visit.history[-1]):
+        history = self.site.history(given)
+        if self.model and history and is_sent_back(history[-1]):
             return self._to(self.model)
         route = yield calling(self.inner, given, config)
-        return _merged(route, last_reply(visit.history)) if pauses(visit) and isinstance(route, list) else route
+        return _merged(route, last_reply(history)) if self.site.guards.pauses and isinstance(route, list) else route
 
 
 class AfterTools(Router):
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        history = self.site.visit(given, config).history
-        reply, waiting = open_calls(history)
+        history = self.site.history(given)
+        reply = last_reply(history)
         stamp = stamp_of(reply) if reply else {}
         if "stop" in stamp and reply is history[-1]:
             return self._to(END)
-        if "fanned_out" in stamp and stamp["fanned_out"] == [call["id"] for call in waiting.values()]:
+        if "fanned_out" in stamp and stamp["fanned_out"] == [call["id"] for call in open_calls(history)[1].values()]:
             return []  # the calls are on their way
         if self.model and wants_another_turn(history):
             return self._to(self.model)

@@ -4,10 +4,10 @@ LangChain hands the current scope every tool start as a callback, however deep i
 has cleared is put to the gate there. A callback cannot change a result, so the backstop gates but does not mask.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
@@ -47,13 +47,12 @@ class Scope(BaseCallbackHandler):
         gate = context.guards.gate
         self.run_inline = not (gate and (gate.settings.decider or callable(context.guards.on_review)))
 
-    @contextmanager
-    def active(self) -> Iterator[None]:
-        token = current.set(self)
-        try:
-            yield
-        finally:
-            current.reset(token)
+    def __enter__(self) -> Self:
+        self._token = current.set(self)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        current.reset(self._token)
 
     def offered(self) -> Mapping[str, ToolSpec]:
         """The tools that the model was last shown in this scope."""

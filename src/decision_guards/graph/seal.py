@@ -2,10 +2,12 @@
 
 import copy
 import functools
+import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_type_hints
 
 from langchain_core.messages import ToolCall
+from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp, is_invalid_resume
 from langgraph.prebuilt.tool_node import ToolCallRequest
@@ -38,18 +40,28 @@ def _around(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
     def body(args: Any, kwargs: Any) -> Steps[Any]:
         return steps(Do(lambda: sync(*args, **kwargs), lambda: asynchronous(*args, **kwargs)))
 
-    # LangChain reads the signature of the body to learn what to pass to it.
-    @functools.wraps(sync)
     def _run(*args: Any, **kwargs: Any) -> Any:
         return run(body(args, kwargs))
 
-    @functools.wraps(asynchronous)
     async def _arun(*args: Any, **kwargs: Any) -> Any:
         return await arun(body(args, kwargs))
 
+    # LangChain reads the signature and the type hints of the body, on every call, to learn what to pass to it.
+    for new, old in ((_run, sync), (_arun, asynchronous)):
+        vars(new)["__signature__"], new.__annotations__ = _declared(getattr(old, "__func__", old))
+    getattr(tool, "_injected_args_keys", None)  # cached on the original, or each copy would work it out again
     sealed = copy.copy(tool)
     vars(sealed).update(_run=_run, _arun=_arun)
     return sealed
+
+
+@functools.lru_cache(maxsize=256)
+def _declared(function: Callable[..., Any]) -> tuple[inspect.Signature, dict[str, Any]]:
+    try:
+        hints = get_type_hints(function)
+    except (NameError, TypeError):  # LangChain passes no config to such a body either
+        hints = {}
+    return inspect.signature(function), {name: hint for name, hint in hints.items() if hint is RunnableConfig}
 
 
 def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
@@ -75,7 +87,7 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
         paired = tool.response_format == "content_and_artifact"
         sealed = _around(tool, lambda body: run_tool(context, case, body, is_control_flow, keep, paired))
         request = request.override(tool=sealed)
-    with Scope(context, [case], case.notes).active():
+    with Scope(context, [case], case.notes):
         return (yield execute(request))
 
 

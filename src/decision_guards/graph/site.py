@@ -6,7 +6,6 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
-from langgraph.config import get_stream_writer
 
 from decision_guards.adapter.context import Context
 from decision_guards.adapter.lineup import Lineup
@@ -27,6 +26,9 @@ class Site:
     reviewed: Collection[str] = ()
     """Tools whose every call the graph's own review shows to a person."""
 
+    def history(self, state: Any) -> list[BaseMessage]:
+        return messages_in(state, find_key(state, self.key))
+
     def visit(self, state: Any, config: RunnableConfig) -> "Visit":
         key = find_key(state, self.key)
         return Visit(self, state, config, key, messages_in(state, key))
@@ -41,6 +43,8 @@ class Visit:
     config: RunnableConfig
     key: str
     history: list[BaseMessage]
+    is_root: bool = field(default_factory=lambda: current.get() is None)
+    """No guarded agent called this one."""
 
     def context(self, history: Sequence[BaseMessage] | None = None, step: str | None = None) -> Context:
         site, above = self.site, current.get()
@@ -51,7 +55,7 @@ class Visit:
             site.tools,
             parent=above.context if above else None,
             thread_id=None if thread_id is None else str(thread_id),
-            stream=_stream_writer(),
+            stream=internals.custom_stream(self.config),
             reviewed=site.reviewed,
             edits=internals.stock_edits(self.state),
         )
@@ -83,13 +87,3 @@ class Visit:
         if not isinstance(words, str | None):
             raise TypeError(f"request= must return the user's words as text, not {type(words).__name__}.")
         return Conversation.of(history, memo, words=words, agents=self.site.nodes)
-
-    def __post_init__(self) -> None:
-        self.is_root = current.get() is None
-
-
-def _stream_writer() -> Any:
-    try:
-        return get_stream_writer()
-    except (RuntimeError, KeyError):  # a node that is called outside any graph
-        return None

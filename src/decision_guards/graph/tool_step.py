@@ -37,7 +37,7 @@ def tool_step(
     scope, output = Scope(context, running), None
     results: dict[str | None, ToolMessage] = {}
     if running:
-        with scope.active():
+        with scope:
             output = yield from _run(context, running, invoke, visit.key)
             returned = {m.tool_call_id: m for m in messages_out(output, visit.key) if isinstance(m, ToolMessage)}
             for case in running:
@@ -45,7 +45,7 @@ def tool_step(
                     results[case.call["id"]] = yield from _settle(context, case, result, invoke, visit.key)
     cases[-1].notes.take(scope.notes)
     answers = {case.call["id"]: _answer(context, case, results.get(case.call["id"])) for case in cases}
-    known = {id(message) for message in visit.history}
+    known = set(map(id, visit.history))
 
     def finish(message: BaseMessage) -> BaseMessage:
         if id(message) in known:
@@ -118,7 +118,7 @@ def _answer(context: Context, case: Case, result: ToolMessage | None) -> ToolMes
         return None
     went_wrong = case.failed or (case.refusal is not None and not case.responded)
     direct = getattr(context.spec(case.call["name"]).source, "return_direct", False)
-    return case.finish(result or case.answer(), again=direct and went_wrong)
+    return case.finish(result or case.answer(), **({"again": True} if direct and went_wrong else {}))
 
 
 def _mask_the_rest(context: Context, visit: Visit, cases: Sequence[Case], output: Any) -> Any:
@@ -144,8 +144,7 @@ def _in_order(cases: Sequence[Case], messages: list[BaseMessage], refusals: list
 
 def other_step(visit: Visit, node: Request) -> Steps[Any]:
     """Any other node runs under the backstop, and passes on what its sub-agents decided."""
-    scope = Scope(visit.context())
-    with scope.active():
+    with Scope(visit.context()) as scope:
         output = yield node
     if not scope.notes.records and not scope.notes.consent:
         return output

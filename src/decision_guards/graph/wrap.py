@@ -159,9 +159,7 @@ class Reach:
             return self.tools_node(
                 site,
                 spec.runnable,
-                fans_out=name
-                if routed and not layout.has_edge(name) and self.guards.on_review == "interrupt"
-                else None,
+                fans_out=name if routed and not layout.has_edge(name) and self.guards.pauses else None,
                 returns_to=model
                 if not routed and not layout.has_edge(name) and not tool_node_in(spec.runnable)
                 else None,

@@ -84,4 +84,5 @@ class Guard:
 def timed(steps: Steps[V]) -> Steps[V]:
     start = time.perf_counter()
     verdict = yield from steps
-    return verdict.model_copy(update={"seconds": round(time.perf_counter() - start, 6)})
+    vars(verdict)["seconds"] = round(time.perf_counter() - start, 6)  # nobody else has seen it yet
+    return verdict

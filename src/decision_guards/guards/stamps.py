@@ -9,7 +9,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from langchain_core.messages import BaseMessage, convert_to_messages
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage, convert_to_messages
 
 from decision_guards.verdict import Verdict
 
@@ -18,14 +18,16 @@ FORMAT = 1
 MARK = "[decision-guards]"
 NOT_RUN = f"{MARK} Not run"
 HELD = f"{NOT_RUN}: this call needs the user's approval."
-REJECTED = f"{NOT_RUN}: the user rejected this call."
+REJECTED = f"{NOT_RUN}: this call was rejected."
 
 M = TypeVar("M", bound=BaseMessage)
+_PLAIN_KINDS = frozenset({AIMessage, HumanMessage, SystemMessage, ToolMessage})
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=repr)
 
 
 def digest(*parts: Any) -> str:
     try:
-        text = json.dumps(parts, sort_keys=True, default=repr)
+        text = _CANONICAL.encode(parts)
     except (TypeError, ValueError):  # keys that cannot be sorted
         text = ascii(parts)
     return hashlib.sha256(text.encode()).hexdigest()[:24]
@@ -45,6 +47,8 @@ def stamp_of(message: BaseMessage) -> Mapping[str, Any]:
 
 def stamped(message: M, verdicts: Sequence[Mapping[str, Any]] = (), **fields: Any) -> M:
     """A copy with these verdicts added and these fields set. An empty field is taken out."""
+    if not verdicts and not fields:
+        return message
     old = stamp_of(message)
     fields = {**old, **fields, "verdicts": [*old.get("verdicts", ()), *verdicts], "format": FORMAT}
     stamp = {name: value for name, value in fields.items() if value}
@@ -63,6 +67,8 @@ def from_user(message: BaseMessage) -> bool:
 
 
 def as_messages(messages: Any) -> list[BaseMessage]:
+    if type(messages) is list and _PLAIN_KINDS.issuperset(map(type, messages)):  # isinstance is slow on messages
+        return messages
     if isinstance(messages, str | Mapping | BaseMessage):
         raise TypeError(f"Pass a list of messages, not one {type(messages).__name__}.")
     return [m if isinstance(m, BaseMessage) else _from_plain(m) for m in messages]
