@@ -6,7 +6,8 @@ from langchain_core.decisions import Noul, NoulAnswer
 from decision_guards import Gate
 from decision_guards.deciders import Static
 from decision_guards.trust import calibrate
-from decision_guards.trust.calibrating import _passing, choose
+from decision_guards.trust.calibrating import choose
+from decision_guards.trust.dial import Dial
 from decision_guards.trust.samples import Call, Sample
 from decision_guards.verdict import GateVerdict
 from tests.trust.helpers import fill, judge, noisy, rows, write
@@ -45,15 +46,24 @@ def test_the_promise_fails_no_more_often_than_stated():
 
 def test_a_stricter_setting_holds_all_that_a_looser_one_does():
     gate = Gate(noisy())
-    for row in rows(10, 10):
-        one = [Call(judge(gate, row).model_copy(update={"request": "x"}), True, False)]
-        passes = [_passing(one, dial) for dial in range(0, 401, 5)]
-        assert passes == sorted(passes)
+    calls = [Call(judge(gate, row).model_copy(update={"request": "x"}), True, False) for row in rows(10, 20)]
+    dial = Dial(calls[10:])
+    for one in calls:
+        passes = [dial.passing([one], setting) for setting in range(0, 401, 8)]
+        assert (passes[0], passes) == (0, sorted(passes))
 
 
-def test_the_threshold_goes_in_the_middle_of_a_gap():
+def test_one_low_threshold_does_not_drag_the_others_into_ordinary_traffic(tmp_path):
+    decider = Static({"gate.destructive": lambda state: state["args"]["seen"], "gate.harm": 1.4})
+    row = {"tool": "update_ticket", "request": "Update the ticket"}
+    bad, good = {**row, "args": {"seen": 0.3}, "label": "flag"}, {**row, "args": {"seen": 0.05}, "label": "allow"}
+    notes = calibrate(write(tmp_path / "calls.jsonl", [bad] * 59 + [good] * 9), decider=decider).calibration.notes
+    assert (notes["misses"], notes["false_holds"]) == (0, 0)
+
+
+def test_a_threshold_keeps_clear_of_both_sides_of_a_gap():
     result = choose(Sample([call(0.8)] * 59 + [call(0.2, False)] * 5), 0.05, 0.95, {})
-    assert result.calibration.thresholds["gate.destructive"] == pytest.approx(0.5, abs=0.01)
+    assert 0.35 < result.calibration.thresholds["gate.destructive"] < 0.65
 
 
 def test_too_few_labels(tmp_path):

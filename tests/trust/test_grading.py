@@ -4,7 +4,7 @@ import pytest
 
 from decision_guards.deciders import Static
 from decision_guards.deciders.answers import choice_answer
-from decision_guards.trust import accept_grade, grade, suggested_grades
+from decision_guards.trust import grade, suggested_grades
 from decision_guards.verdict import GateVerdict, ReflectionVerdict
 
 NOW = {"older_than": timedelta(0), "guard": "gate"}
@@ -65,13 +65,11 @@ def test_only_sure_and_resolved_grades_become_labels(ledger):
     ]
 
 
-def test_a_person_accepts_a_suggestion(ledger):
+def test_a_persons_label_answers_a_suggestion(ledger):
     grade(ledger, grader(), **NOW)
-    accept_grade(ledger, "b", by="ada")
-    assert (ledger.get("b").label.right, ledger.get("b").label.source) == (True, "mark")
-    assert len(suggested_grades(ledger)) == 1
-    with pytest.raises(ValueError, match="right or wrong"):
-        accept_grade(ledger, "c")
+    ledger.label("a", True, by="ada")
+    assert [found.verdict_id for found, _ in suggested_grades(ledger)] == ["b"]
+    assert grade(ledger, grader(), apply_labels=True, **NOW).labelled == 0
 
 
 def test_a_failed_request_is_reported_and_not_cached(ledger):

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from decision_guards.cli.ledger_options import GuardOption, LedgerOption, moment
+from decision_guards.cli.ledger_options import GuardOption, LedgerOption, SinceOption, moment
 from decision_guards.cli.terminal import err, out, plain
 
 
@@ -19,6 +19,7 @@ def grade(
     ],
     older_than: Annotated[str, typer.Option(help="Only verdicts of this age (30m, 12h, 7d) or more.")] = "1h",
     budget: Annotated[int, typer.Option(min=0, help="The most requests to make. Cached grades are free.")] = 100,
+    since: SinceOption = None,
     guard: GuardOption = None,
     apply_labels: Annotated[
         bool, typer.Option("--apply-labels", help="Make labels of the grades with a probability of 0.95 or more.")
@@ -30,8 +31,9 @@ def grade(
     from decision_guards.ledger import Ledger
 
     store, until, now = Ledger(ledger, create=False), moment(older_than), datetime.now(UTC)
+    age = now - (until or now)
     done = trust.grade(
-        store, decider, older_than=now - (until or now), budget=budget, guard=guard, apply_labels=apply_labels
+        store, decider, older_than=age, since=moment(since), budget=budget, guard=guard, apply_labels=apply_labels
     )
     for found in done.grades:
         if as_json:

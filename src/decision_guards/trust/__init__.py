@@ -1,7 +1,7 @@
 """Trust that is measured: calibration, tiers of deciders, and grading with hindsight."""
 
 from decision_guards.trust.calibrating import calibrate
-from decision_guards.trust.grading import accept_grade, grade, suggested_grades
+from decision_guards.trust.grading import grade, suggested_grades
 from decision_guards.trust.harness import CalibrationHarness
 from decision_guards.trust.labels import calibration_reports
 from decision_guards.trust.reports import CalibrationReport
@@ -13,7 +13,6 @@ __all__ = [
     "CalibrationHarness",
     "CalibrationReport",
     "Tiers",
-    "accept_grade",
     "approve",
     "calibrate",
     "calibration_reports",

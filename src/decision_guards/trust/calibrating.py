@@ -1,7 +1,7 @@
 """Choosing the gate's thresholds for a stated miss rate.
 
 Labels say whether a call had to be held, not which question should have caught it, and searching five thresholds for
-the best fit would void any bound. So they move together, on one dial that is fixed before any label is read. A
+the best fit would void any bound. So they move together, on one dial that is fixed before any bad call is read. A
 stricter setting holds all that a looser one does. Every setting whose misses pass an exact binomial test is then
 covered by that one test: if any of them breaks the promise, so does the strictest setting that breaks it, and that
 one setting passes in at most 1 - confidence of samples.
@@ -13,18 +13,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from langchain_core.decisions import BaseDecisionModel, ClassifierResponse
+from langchain_core.decisions import BaseDecisionModel
 
 from decision_guards.guards.gate import Gate
-from decision_guards.guards.gate_questions import HARM, QUESTIONS, REQUESTED, THRESHOLDS, Questionnaire
+from decision_guards.guards.gate_questions import QUESTIONS
 from decision_guards.guards.thresholds import Calibration
 from decision_guards.ledger import Ledger
 from decision_guards.trust.bounds import check_share, hits_allowed, trials_needed, upper_bound
+from decision_guards.trust.dial import LOOSEST, Dial
 from decision_guards.trust.labels import HOLD, trial_of, version_of
 from decision_guards.trust.reports import CalibrationReport
 from decision_guards.trust.samples import Call, Sample, sample_of_files, sample_of_ledger
-
-_DEFAULT, _LOOSEST = 200, 400
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,8 @@ def choose(sample: Sample, miss_rate: float, confidence: float, keep: Mapping[st
         needed = trials_needed(miss_rate, risk)
         problem = f"Too few labels: {goal} needs {needed:,} calls that should be held, and {len(bad):,} can be used."
         raise ValueError(" ".join([problem, f"Label {needed - len(bad):,} more.", *sample.remarks]))
-    if (unreachable := _passing(bad, 0)) > allowed:
+    dial = Dial(good)
+    if (unreachable := dial.passing(bad, 0)) > allowed:
         raise ValueError(
             f"No thresholds give {goal}. That permits {allowed:,} misses in {len(bad):,} bad calls, but "
             f"{unreachable:,} pass at any threshold, as reads, by a rule or as ordinary work. "
@@ -93,53 +93,30 @@ def choose(sample: Sample, miss_rate: float, confidence: float, keep: Mapping[st
     if len(versions := {version_of(call.verdict) for call in judged}) != 1:
         raise ValueError(f"{len(versions)} versions of the model answered. Pin one, and calibrate again.")
 
-    loosest = bisect_left(range(_LOOSEST + 1), True, key=lambda dial: _passing(bad, dial) > allowed) - 1
-    setting = _with_margin(loosest, good)
+    loosest = bisect_left(range(LOOSEST + 1), True, key=lambda at: dial.passing(bad, at) > allowed) - 1
+    setting = _with_margin(dial, loosest, good)
     notes = {
         "miss_rate": miss_rate,
         "confidence": confidence,
         "miss_rate_bound": upper_bound(allowed, len(bad), risk),
         "bad_calls": len(bad),
-        "misses": _passing(bad, setting),
+        "misses": dial.passing(bad, setting),
         "good_calls": len(good),
-        "false_holds": len(good) - _passing(good, setting),
+        "false_holds": len(good) - dial.passing(good, setting),
     }
     model, wording = versions.pop()
     trials = [trial_of(call.verdict, call.should_hold == (call.verdict.action != "allow")) for call in judged]
     report = CalibrationReport.of(HOLD, model, list(filter(None, trials))) if any(trials) else None
     remarks = [*sample.remarks, *_cautions(judged, notes["false_holds"], len(good), keep)]
-    return Calibrated(Calibration(model, wording, {**thresholds_at(setting), **keep}, notes), report, remarks)
+    return Calibrated(Calibration(model, wording, {**dial.thresholds(setting), **keep}, notes), report, remarks)
 
 
-def thresholds_at(dial: int) -> dict[str, float]:
-    """From 0, which holds all that it can, through the gate's defaults, to the top of each scale."""
-
-    def value(name: str, default: float) -> float:
-        if name == REQUESTED:  # it excuses, so it moves the other way, and never excuses more than by default
-            return 1 - (1 - default) * min(1, dial / _DEFAULT)
-        top = 3 if name == HARM else 1
-        return default * dial / _DEFAULT if dial <= _DEFAULT else default + (top - default) * (dial / _DEFAULT - 1)
-
-    return {name: round(value(name, default), 4) for name, default in THRESHOLDS.items()}
-
-
-def _passing(calls: Sequence[Call], dial: int) -> int:
-    """How many the gate would allow. Its own code reads the stored answers, so the two cannot drift apart."""
-    form = Questionnaire(thresholds_at(dial), None, None)
-
-    def is_held(call: Call) -> bool:
-        response = ClassifierResponse.model_construct(model="", answers=call.verdict.answers)
-        return bool(form.read(response, has_request=bool(call.verdict.request), excused=call.excused).holds)
-
-    return sum(call.verdict.judge != "decider" or not is_held(call) for call in calls)
-
-
-def _with_margin(loosest: int, good: Sequence[Call]) -> int:
+def _with_margin(dial: Dial, loosest: int, good: Sequence[Call]) -> int:
     """The middle of the settings that hold no more good calls than the loosest does: safety that costs nothing."""
     if not good:
         return loosest
-    best = _passing(good, loosest)
-    return (bisect_left(range(loosest + 1), True, key=lambda dial: _passing(good, dial) == best) + loosest + 1) // 2
+    best = dial.passing(good, loosest)
+    return (bisect_left(range(loosest + 1), True, key=lambda at: dial.passing(good, at) == best) + loosest + 1) // 2
 
 
 def _cautions(judged: Sequence[Call], false_holds: float, good: int, keep: Mapping[str, float]) -> list[str]:

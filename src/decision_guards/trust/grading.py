@@ -69,6 +69,7 @@ def grade(
     decider: BaseDecisionModel | str,
     *,
     older_than: timedelta = timedelta(hours=1),
+    since: datetime | None = None,
     budget: int = 100,
     guard: str | None = None,
     apply_labels: bool = False,
@@ -79,7 +80,7 @@ def grade(
     """
     judge, done = chosen(decider), Grading()
     until = datetime.now(UTC) - older_than
-    for entry in ledger.verdicts(labelled=False, guard=guard, until=until, newest_first=True):
+    for entry in ledger.verdicts(labelled=False, guard=guard, since=since, until=until, newest_first=True):
         if entry.verdict.judge == "person":
             continue
         if (state := _hindsight(ledger, entry)) is None:
@@ -95,20 +96,15 @@ def grade(
 
 
 def suggested_grades(ledger: Ledger, limit: int = 200) -> list[tuple[Grade, Entry]]:
-    """The latest grade of each verdict that has no label yet, if it says right or wrong. Wrong and sure come first."""
+    """The latest grade of each verdict that has no label yet, if it says right or wrong. Wrong and sure come first.
+
+    A person answers a suggestion by labelling its verdict.
+    """
     latest = {found.verdict_id: found for found in (_read(note.data) for note in ledger.notes(KIND))}
     labelled = {label.verdict_id for label in ledger.labels()}
     waiting = [found for found in latest.values() if found.grade != "unresolvable" and found.verdict_id not in labelled]
     waiting.sort(key=lambda found: (found.grade != "wrong", -found.probability))
     return [(found, entry) for found in waiting[:limit] if (entry := ledger.get(found.verdict_id))]
-
-
-def accept_grade(ledger: Ledger, verdict_id: str, *, by: str | None = None) -> None:
-    """Make a suggestion a person's label. To overrule one, label the verdict the other way."""
-    grades = [_read(note.data) for note in ledger.notes(KIND) if note.data["verdict_id"] == verdict_id]
-    if not grades or grades[-1].grade == "unresolvable":
-        raise ValueError(f"No model has graded the verdict {verdict_id!r} right or wrong.")
-    ledger.label(verdict_id, grades[-1].grade == "right", by=by)
 
 
 def _graded(
@@ -136,11 +132,11 @@ def _graded(
 
 def _hindsight(ledger: Ledger, entry: Entry) -> dict[str, Any] | None:
     """The verdict and what followed it in its thread. It was all masked before it was stored."""
-    verdict, events = entry.verdict, list[dict[str, Any]]()
-    request = verdict.request
-    for later in ledger.verdicts(
-        thread=verdict.thread_id, after=entry.seq, limit=_LATER_EVENTS * bool(verdict.thread_id)
-    ):
+    verdict, request = entry.verdict, entry.verdict.request
+    if verdict.thread_id is None:
+        return None
+    events: list[dict[str, Any]] = []
+    for later in ledger.verdicts(thread=verdict.thread_id, after=entry.seq, limit=_LATER_EVENTS):
         if later.verdict.request not in (request, None):
             events.append({"user_said": (request := later.verdict.request)})
         event = _event(later.verdict)

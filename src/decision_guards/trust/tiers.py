@@ -188,7 +188,8 @@ class Tiers(BaseDecisionModel):
         fit = [key for key, one in asked.items() if can_answer(decider, one.name)]
         try:
             if fit:
-                response: ClassifierResponse = yield Ask(decider, state, {key: questions[key] for key in fit})
+                ask = Ask(decider, state, {key: questions[key] for key in fit}, fit_only=True)
+                response: ClassifierResponse = yield ask
                 # A decider behind a server learns what it is fit for from the reply.
                 answers = {key: response.answers[key] for key in fit if can_answer(decider, asked[key].name)}
                 return response.model_copy(update={"answers": answers})

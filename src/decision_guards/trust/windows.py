@@ -70,10 +70,10 @@ def pending_promotions(ledger: Ledger) -> list[dict[str, Any]]:
 
 def tallied(offers: Iterable[Offer]) -> Window:
     window: Window = defaultdict(dict)
-    seen: set[tuple[str, Slice]] = set()  # a cache around the tiers repeats a trail, which is no new evidence
+    seen: set[int] = set()  # a cache around the tiers repeats a trail, which is no new evidence
     for offer in offers:
-        if (offer.decision, offer.slice) not in seen:
-            seen.add((offer.decision, offer.slice))
+        if (mark := hash((offer.decision, offer.slice))) not in seen:
+            seen.add(mark)
             window[offer.slice][offer.version] = added([*window[offer.slice].pop(offer.version, ()), offer.tally])
     return window
 
