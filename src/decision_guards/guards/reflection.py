@@ -1,7 +1,7 @@
 """ReflectionJudge: sends back a final reply that is empty or malformed, or that claims work which was not done."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from langchain_core.decisions import BaseDecisionModel, Choice, Noul, Question
 from langchain_core.messages import AIMessage
@@ -11,11 +11,14 @@ from decision_guards.evidence.effects import effect_of
 from decision_guards.evidence.progress import is_idle
 from decision_guards.evidence.replies import is_declined, is_empty, is_malformed, leaks_call
 from decision_guards.evidence.toolspec import ToolSpec
-from decision_guards.guards.base import Guard, timed
+from decision_guards.guards.base import Guard, Settings, timed
 from decision_guards.guards.conversation import Conversation, Step
 from decision_guards.guards.stamps import as_messages
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import ReflectionVerdict
+
+if TYPE_CHECKING:
+    from decision_guards.guards.quality import QualityJudge
 
 QUESTIONS: dict[str, Question] = {
     "reflection.unanswered": Noul(instructions="Does the reply ignore what the user asked for?"),
@@ -34,6 +37,7 @@ SURE = 0.8
 """The probability of a fault from which a decider sends a reply back."""
 
 _LATEST_CALLS = 12
+_RUBRIC_SURE = 0.5
 
 
 class Work(NamedTuple):
@@ -59,13 +63,29 @@ FAULTS = {
 
 
 class ReflectionJudge(Guard):
-    """Judges the reply that would end a run. In doubt it accepts, and it sends back ``max_redos`` replies at most."""
+    """Judges the reply that would end a run. In doubt it accepts, and it sends back ``max_redos`` replies at most.
 
-    def __init__(self, decider: BaseDecisionModel | str | None = None, *, max_redos: int = 2) -> None:
+    With a ``rubric``, which inherits the decider, a reply that has no other fault is scored too.
+    """
+
+    def __init__(
+        self,
+        decider: BaseDecisionModel | str | None = None,
+        *,
+        max_redos: int = 2,
+        rubric: "QualityJudge | None" = None,
+    ) -> None:
         if type(max_redos) is not int or max_redos < 0:
             raise ValueError(f"max_redos is a whole number from 0, not {max_redos!r}.")
+        if not (rubric is None or hasattr(rubric, "weights")):
+            raise ValueError(f"rubric= takes a QualityJudge, not {type(rubric).__name__}.")
         super().__init__(decider)
-        self.max_redos = max_redos
+        self.max_redos, self.rubric = max_redos, rubric
+
+    def inheriting(self, shared: Settings) -> Self:
+        guard = super().inheriting(shared)
+        guard._scorer()  # so that a missing decider shows when the agent is built
+        return guard
 
     def reflect(self, messages: Sequence[Any]) -> ReflectionVerdict:
         """Judge the last message."""
@@ -91,6 +111,9 @@ class ReflectionJudge(Guard):
         fault = _fault_of_form(conversation, reply) or self._false_claim(conversation.steps, reply.text)
         if fault is None and may_redo and self.settings.decider and self._is_suspect(conversation, reply.text):
             fault, fields = yield from self._consult(conversation, reply.text)
+        if fault is None and may_redo and self.rubric:
+            fault, scored = yield from self._score(conversation, reply.text)
+            fields |= scored | {"answers": fields.get("answers", {}) | scored.get("answers", {})}
         if fault is None:
             return ReflectionVerdict(action="accept", **fields)
         if not may_redo:
@@ -132,11 +155,11 @@ class ReflectionJudge(Guard):
         return len(conversation.turns) == 1 and any(claims_in(text)) and not self._work(steps)
 
     def _consult(self, conversation: Conversation, text: str) -> Steps[tuple[Fault | None, dict[str, Any]]]:
-        calls = [
-            {"tool": step.tool, "arguments": step.args, "outcome": step.outcome, "result": step.output}
-            for step in conversation.steps[-_LATEST_CALLS:]
-        ]
-        state = {"request": [turn.text for turn in conversation.turns], "latest calls": calls, "reply": text}
+        state = {
+            "request": [turn.text for turn in conversation.turns],
+            "latest calls": _calls(conversation),
+            "reply": text,
+        }
         asked = yield from self._ask(state, QUESTIONS)
         if asked is None or asked.response is None:
             return None, asked.fields if asked else {}
@@ -146,6 +169,33 @@ class ReflectionJudge(Guard):
         worst = asked.response.choices.get("reflection.fault")
         likeliest = FAULTS["false_success" if "reflection.unsupported" in found else "off_topic"]
         return FAULTS.get(worst.choice if worst else "", likeliest), asked.fields
+
+    def _scorer(self) -> "QualityJudge | None":
+        rubric = self.rubric and self.rubric.inheriting(self.settings)
+        if rubric and rubric.settings.decider is None:
+            raise ValueError("A rubric needs a decider. Give one, such as decider='typesafe:jev-latest'.")
+        return rubric
+
+    def _score(self, conversation: Conversation, text: str) -> Steps[tuple[Fault | None, dict[str, Any]]]:
+        """A reply that follows a refused call, as when it asks for approval, cannot be complete and is not scored."""
+        rubric = self._scorer()
+        if rubric is None or not text or any(step.outcome == "refused" for step in conversation.steps):
+            return None, {}
+        state = rubric.state([turn.text for turn in conversation.turns], text, _calls(conversation))
+        asked = yield from rubric._ask(state, rubric.questions)
+        if asked is None or asked.response is None or rubric.questions.keys() - asked.response.answers.keys():
+            return None, asked.fields if asked else {}
+        quality = rubric.read(asked.response)
+        if quality.critique is None or quality.confidence < _RUBRIC_SURE:
+            return None, asked.fields
+        return Fault("The reply falls short of the rubric.", quality.critique), asked.fields
+
+
+def _calls(conversation: Conversation) -> list[dict[str, Any]]:
+    return [
+        {"tool": step.tool, "arguments": step.args, "outcome": step.outcome, "result": step.output}
+        for step in conversation.steps[-_LATEST_CALLS:]
+    ]
 
 
 def _fault_of_form(conversation: Conversation, reply: AIMessage) -> Fault | None:
