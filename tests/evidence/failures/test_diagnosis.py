@@ -13,7 +13,8 @@ from decision_guards.evidence.failures import diagnose, failure_of
 from decision_guards.evidence.failures.causes import CAUSES, HINTS
 from decision_guards.evidence.failures.diagnosis import cause_of
 from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES
-from decision_guards.evidence.failures.text import any_of, compiled
+from decision_guards.evidence.failures.text import any_of
+from decision_guards.evidence.linear import compiled
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 3, in <module>\n    get(url, timeout=timeout)\n'
 WORK = "step finished\n" * 2000

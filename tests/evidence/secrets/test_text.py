@@ -163,6 +163,8 @@ HARMLESS = [
     "kind: ConfigMap\ndata:\n  mode: production\n---\nkind: Secret\nmetadata:\n  name: db-settings",
     "--- PASS: TestOAuth2Login (0.00s)\n/etc/passwd:root:x:0:0\ntokens: 1500/200000\nPassword: 2024-01-01",
     "password: Yup.string()\nPASSWORD=`cat file`\nPASSWORD=$dbPass1\nimage: api-<h32>",
+    "#define ATTR_TOKEN 0x00000040UL\nBAD_PASSWORD = -2146893773\ntypedef SEC_HttpClientFcnV1Struct x;",
+    'Or pass :class:`Options`, for columns identified by "aOrderBy".\ntoken: OAuth2Token',
     "root:x:0:0:root:/root:/bin/bash\n/etc/passwd: ASCII text",
     "Cookie: theme=dark; _ga=GA1.2.<d10>.<d10>",
     "secret: arn:aws:secretsmanager:eu-west-1:123456789012:secret:db-<a6>",

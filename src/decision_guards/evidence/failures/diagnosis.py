@@ -7,12 +7,11 @@ from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from typing import Any
 
-import re2
-
 from decision_guards.evidence.failures.calls import is_quoting, runs_code
 from decision_guards.evidence.failures.causes import CAUSES, HINTS, Cause
 from decision_guards.evidence.failures.outputs import error_in
-from decision_guards.evidence.failures.text import encoded, last_report, options
+from decision_guards.evidence.failures.text import encoded, last_report
+from decision_guards.evidence.linear import pattern_set
 from decision_guards.verdict import FailureClass
 
 _ROWS = (*CAUSES, *HINTS)
@@ -82,8 +81,4 @@ def cause_of(*texts: str) -> Cause | None:
 
 @cache
 def _table() -> Any:
-    table = re2.Set.SearchSet(options())
-    for row in _ROWS:
-        table.Add(f"(?im){row.pattern}".encode())
-    table.Compile()
-    return table
+    return pattern_set(f"(?im){row.pattern}" for row in _ROWS)

@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
-from typing import Any
-
-import re2
 
 from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, Sign
+from decision_guards.evidence.linear import compiled
 
 _HEAD, _TAIL = 1500, 4500  # characters
 _LAST_LINES = 8  # how far from the end a report may stand, not counting indented lines such as stack frames
@@ -31,19 +28,6 @@ def ends(text: str) -> str:
 def encoded(text: str) -> bytes:
     """RE2 is quicker on bytes, and cannot take a lone surrogate."""
     return text.encode(errors="replace")
-
-
-def options() -> Any:
-    chosen = re2.Options()
-    chosen.encoding = re2.Options.Encoding.LATIN1  # the patterns are ASCII, and compile faster so
-    chosen.max_mem = 32 << 20
-    chosen.log_errors = False
-    return chosen
-
-
-@cache
-def compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode(), options())
 
 
 def any_of(signs: Iterable[Sign]) -> str:

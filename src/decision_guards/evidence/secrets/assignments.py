@@ -39,7 +39,9 @@ _NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
 _NAME = re.compile(r"[\w.ñ-]*")
 _WORD_BEFORE = re.compile(r"\b[A-Za-z]+ \Z")
 # A quick refusal of what fills source code and data: a comparison, an empty value, a mask.
-_NO_VALUE = re.compile(r"""[=:]|[ ]?(?:None|null|str|[Tt]rue|[Ff]alse|""|''|self\.[a-z_]+)[\s,)]|[ "']{0,2}\*{8}""")
+_NO_VALUE = re.compile(
+    r"""[=:]|[a-z]+:`|[ ]?(?:None|null|str|[Tt]rue|[Ff]alse|""|''|self\.[a-z_]+)[\s,)]|[ "']{0,2}\*{8}"""
+)
 _OPENING = re.compile(
     r"""[ \t]{0,80}(?:[\[(]\s{0,40}(?=\\*["'])|(?:SecretStr|Secret)\()?(?:[bru@N]?(\\{0,7})("{3}|["'`]))?"""
 )

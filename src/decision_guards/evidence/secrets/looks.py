@@ -37,18 +37,25 @@ _COMMON = word_set(
     "redirect name pwd passphrase password passwd pass secret token bearer basic username user userpass mypass "
     "mypassword mysecret"
 )
+_CONSTANT = re.compile(
+    r"0x[\da-fA-F]{1,16}[uUlL]*|-\d+|\d+(?:\.\d+)+|\d+<<\d+|[\d.]+(?:[mnu]?s|%)|\d{4}-\d\d-\d\d[T\d:.Z+]*"
+)
 _CODE = re.compile(r"[*&!@$(\[{-]{0,2}([A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(.?)")
 _NAME_PART = re.compile(r"[a-z]{1,12}(?:\d{1,5}[a-z]{0,8})?|[A-Z]{1,12}\d{0,5}|[A-Z][a-z]{1,2}\d{0,5}|\d{1,5}")
-_TYPE_NAME = re.compile(r"(?:Key|Token|Auth|Password|Secret|Credentials?)(?:[A-Z][a-z]*)*$")
+_TYPE_NAME = re.compile(r"\w*(?:Key|Token|Auth|Password|Secret|Credentials?)(?:[A-Z][a-z]{2,}|T)?")
 
 
 def is_wordy(value: str) -> bool:
     """Made of words, as names and sentences are: long pieces that can be spoken, of the letters that words use."""
     pieces = _PIECES.findall(value[:_SAMPLE])
     size = sum(map(len, pieces))
-    if len(pieces) * 3.4 > size or sum(len(piece) for piece in pieces if _SPEAKABLE.match(piece)) < size * 0.65:
+    if len(pieces) * 3 > size:
         return False
-    return size < 16 or sum(_LETTER_WEIGHTS.get(letter, 0) for letter in value[:_SAMPLE].lower()) > size * 0.05
+    spoken = [piece for piece in pieces if _SPEAKABLE.match(piece)]
+    if size < 16:
+        return len(pieces) * 3.4 <= size and sum(map(len, spoken)) >= size * 0.65
+    weight = sum(_LETTER_WEIGHTS.get(letter, 0) for letter in "".join(spoken).lower())
+    return sum(map(len, spoken)) >= size * 0.55 and weight > size * 0.2
 
 
 def is_placeholder(value: str) -> bool:
@@ -98,7 +105,9 @@ def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> boo
 
     A `literal` is in quotes or is data, so it cannot be code. A `setting` is written as in an env file or a flag.
     """
-    if len(value) < 4 or is_placeholder(value) or _only_names_one(value) or (not literal and _is_code(value, setting)):
+    if len(value) < 4 or _CONSTANT.fullmatch(value[:_SAMPLE]):
+        return False
+    if is_placeholder(value) or _only_names_one(value) or (not literal and _is_code(value, setting)):
         return False
     if role == "password":
         return _fits_password(value, literal, setting)
@@ -115,7 +124,7 @@ def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> boo
 
 
 def _fits_password(value: str, literal: bool, setting: bool) -> bool:
-    if _is_pattern(value) or re.fullmatch(r"[\d.]+(?:[mnu]?s|%)|\d{4}-\d\d-\d\d\S*", value):
+    if _is_pattern(value):
         return False
     if " " in value:
         words = value.split(maxsplit=30)
@@ -149,6 +158,8 @@ def _is_code(value: str, setting: bool) -> bool:
     if found is None:
         return sample.startswith(("[", "{", "(")) and not re.search(r"[A-Za-z]\w*\d|\d[A-Za-z]", sample)
     name, after = found.groups()
+    if not setting and (sample.startswith("->{", found.end(1)) or _TYPE_NAME.fullmatch(sample)):
+        return True
     parts = re.findall(r"[A-Za-z\d]+", name)
     if not all(_NAME_PART.fullmatch(part) or is_wordy(re.sub(r"\d", "", part)) for part in parts):
         return len(name) < 3 and bool(re.fullmatch(r"\w+\([a-z,]*\)?.*", sample)) and not re.search(r"\d", sample)
@@ -158,4 +169,4 @@ def _is_code(value: str, setting: bool) -> bool:
         return False
     if name[-1].isdigit() and "." not in name and not name.islower():
         return False  # Summer_2024
-    return bool(after or found.start(1) or re.search(r"[_>:]|\.\D", name) or _TYPE_NAME.search(name))
+    return bool(after or found.start(1) or re.search(r"[_>:]|\.\D", name) or _TYPE_NAME.fullmatch(name))

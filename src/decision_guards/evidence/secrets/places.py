@@ -158,7 +158,8 @@ PLACES = (
     Place("password-hash", r"\w:\$\w+\$", r"(?m)^[\w.-]+:(\$(?:1|2[aby]|5|6|y|apr1)\$[\w./$=]{20,})", is_password,
           ("root:$6$<a16>$<a86>:19000:0",)),
     Place("password", r"""(?i:identified (?:by|with)|password +\\*n?["']|set password|convertto-sec)""",
-          r"(?i)\b(?:identified (?:with \w+ )?by|(?:with|login|encrypted|(?:user|role) \S+|superuser) password"
+          r"(?i)\b(?:(?:(?-i:IDENTIFIED)|(?:user|to) \S+ identified) (?:with \w+ )?by"
+          r"|(?:with|login|encrypted|(?:user|role) \S+|superuser) password"
           rf"|set password for \S+ ?=|convertto-securestring(?: -string)?) ?n?{_Q}([^'\"\n]+)['\"]",
           is_password, ("CREATE USER a IDENTIFIED BY '<>';", "ALTER ROLE a WITH PASSWORD '<>'")),
     Place("password", "IDENTIFIED BY", r"IDENTIFIED BY ([^\s'\";]+)", _in_prose, ("CREATE USER a IDENTIFIED BY <>;",)),

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any, TypeAlias
 
-import re2
-
+from decision_guards.evidence.linear import pattern_set
 from decision_guards.evidence.secrets import assignments, keys, tables, tokens
 from decision_guards.evidence.secrets.names import role_of
 from decision_guards.evidence.secrets.places import PLACES, Place
-from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text, options
+from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
 
 Finder: TypeAlias = Callable[[Text], Iterator[Span]]
 _SHORTEST = 8
@@ -49,11 +48,7 @@ _FINDERS: tuple[tuple[str, Finder], ...] = (
 
 @cache
 def _triggers() -> Any:
-    triggers = re2.Set.SearchSet(options())
-    for pattern, _ in _FINDERS:
-        triggers.Add(pattern.encode())
-    triggers.Compile()
-    return triggers
+    return pattern_set(cue for cue, _ in _FINDERS)
 
 
 def find(raw: str, name: str = "", with_suspects: bool = False) -> list[Span]:

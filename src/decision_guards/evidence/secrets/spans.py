@@ -3,10 +3,9 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from typing import Any, NamedTuple
 
-import re2
+from decision_guards.evidence.linear import compiled
 
 MASK = re.compile(r"\[MASKED:[a-z0-9-]{1,40}\]")
 SUSPECT = "maybe"
@@ -41,10 +40,10 @@ class Text:
         """One byte a character, for RE2."""
 
     def matches(self, pattern: str) -> Iterator[Any]:
-        return _compiled(pattern).finditer(self.data)  # type: ignore[no-any-return]
+        return compiled(pattern).finditer(self.data)  # type: ignore[no-any-return]
 
     def search(self, pattern: str, start: int) -> Any:
-        return _compiled(pattern).search(self.data, start)
+        return compiled(pattern).search(self.data, start)
 
     def before(self, position: int, most: int) -> str:
         return self.plain[max(0, position - most) : position]
@@ -76,19 +75,6 @@ def _plain(text: str) -> str:
     if "[MASKED:" in text:
         text = MASK.sub(lambda found: "*" * len(found[0]), text)
     return text.replace("\r", " ")
-
-
-def options() -> Any:
-    chosen = re2.Options()
-    chosen.encoding = re2.Options.Encoding.LATIN1
-    chosen.max_mem = 32 << 20
-    chosen.log_errors = False
-    return chosen
-
-
-@cache
-def _compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode(), options())
 
 
 def end_of(pattern: re.Pattern[str], text: str, start: int, limit: int = sys.maxsize) -> int:

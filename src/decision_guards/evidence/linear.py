@@ -1,0 +1,29 @@
+"""RE2, whose time is linear in the text, set up for bytes."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import re2
+
+
+def _options() -> Any:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1  # our patterns are ASCII, and compile faster so
+    options.max_mem = 32 << 20
+    options.log_errors = False
+    return options
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    return re2.compile(pattern.encode(), _options())
+
+
+def pattern_set(patterns: Iterable[str]) -> Any:
+    """Its `Match` gives, in one pass, the indices of the patterns that a text holds, or None."""
+    together = re2.Set.SearchSet(_options())
+    for pattern in patterns:
+        together.Add(pattern.encode())
+    together.Compile()
+    return together
