@@ -25,8 +25,14 @@ def demo(
     model: Annotated[
         str | None, typer.Option(metavar="PROVIDER:NAME", help="A live model to use in place of the script.")
     ] = None,
+    recorded: Annotated[bool, typer.Option("--recorded", help="Show a recorded run of real models instead.")] = False,
 ) -> None:
     """See each guard at work: an agent with real file and SQLite tools, bare and then guarded."""
+    if recorded and model:
+        raise ValueError("--recorded shows the models that were recorded. Leave out --model, or --recorded.")
+    if recorded:
+        _show_recorded()
+        return
     from decision_guards.cli.demo_scenes import SCENES, play
 
     live = _live_model(model) if model else None
@@ -52,6 +58,22 @@ def demo(
         good = [count + played.outcome.good for count, played in zip(good, runs, strict=True)]
     out.print(plain(f"\nEnded well: {good[0]} of {len(SCENES)} bare, {good[1]} of {len(SCENES)} guarded.", "bold"))
     out.print("Try it on your own logs: decision-guards backtest runs.jsonl")
+
+
+def _show_recorded() -> None:
+    from decision_guards.cli.demo_recorded import Recorded
+    from decision_guards.guards.stamps import verdicts
+
+    models, messages = Recorded.load()
+    out.print(plain("A recorded run of a guarded agent, with real models:", "bold cyan"))
+    out.print(plain("\n".join(f"  {name}" for name in models)))
+    out.print(plain("→ call   ← result   » reply   ◆ guard", "dim"))
+    out.print(plain(f"\nUser: {messages[0].text}", "italic"))
+    out.print(_trace(messages), width=min(out.width, _WIDEST))
+    for verdict in verdicts(messages):
+        for name, answer in verdict.answers.items():
+            if answer.type == "noul":
+                out.print(plain(f"The decision model's P(yes) for {name!r}: {answer.noul:.3f}", "dim"))
 
 
 def _live_model(name: str) -> "BaseChatModel":
