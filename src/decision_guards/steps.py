@@ -32,6 +32,15 @@ def sleep(seconds: float) -> Do:
     return Do(lambda: time.sleep(seconds), lambda: asyncio.sleep(seconds))
 
 
+def aside(steps: Steps[Any]) -> Do:
+    """Steps that need much processor time. An event loop hands them to a thread."""
+    return Do(lambda: run(steps), lambda: asyncio.to_thread(run, steps))
+
+
+def driven(steps: Steps[Any]) -> Do:
+    return Do(lambda: run(steps), lambda: arun(steps))
+
+
 def run(steps: Steps[T]) -> T:
     resume: Callable[[Any], Request] = steps.send
     result: Any = None

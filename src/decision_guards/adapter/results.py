@@ -5,13 +5,13 @@ from collections.abc import Callable, Container
 from itertools import count
 from typing import Any
 
-from langchain_core.messages import ToolMessage
-
 from decision_guards.adapter.cases import Case
 from decision_guards.adapter.context import Context
 from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.guards.stamps import MARK
-from decision_guards.steps import Request, Steps, sleep
+from decision_guards.steps import Request, Steps, aside, sleep
+
+_LARGE = 100_000
 
 
 def mask(context: Context, case: Case, output: Any, attempt: int = 1, keep: Container[int] = ()) -> Steps[Any]:
@@ -19,14 +19,14 @@ def mask(context: Context, case: Case, output: Any, attempt: int = 1, keep: Cont
     if judge is None or judge.exempts(name):
         return output
     raised = isinstance(output, BaseException)
-    verdict = yield from judge.steps(name, "".join(traceback.format_exception(output)) if raised else output, keep)
+    shown = "".join(traceback.format_exception(output)) if raised else output
+    steps = judge.steps(name, shown, keep)
+    verdict = (yield aside(steps)) if isinstance(shown, str) and len(shown) > _LARGE else (yield from steps)
     case.notes.records += context.record(verdict, case.call, attempt)
     if not context.guards.enforces("output"):
         return output
     if raised:
         return judge.masker.exception(output)
-    if isinstance(output, ToolMessage) and not isinstance(verdict.output, ToolMessage):  # withheld
-        return output.model_copy(update={"content": verdict.output, "artifact": None})
     return verdict.output
 
 
@@ -82,7 +82,6 @@ def run_tool(
             output, raised = error, True
         pair = paired and isinstance(output, tuple) and len(output) == 2
         output = yield from mask(context, case, output, attempt, keep(output))
-        output = (output, None) if pair and isinstance(output, str) else output  # withheld
         wait = yield from classify(context, case, output[0] if pair else output, attempt)
         case.in_doubt = case.in_doubt and (output, raised)
         if wait is None:

@@ -24,7 +24,7 @@ from decision_guards.graph.state import Change
 from decision_guards.graph.tool_step import tool_step
 from decision_guards.graph.wrap import Reach, warn_of_idle_rules
 from decision_guards.guards.stamps import stamp_of, stamped
-from decision_guards.steps import Do, Steps, arun, run
+from decision_guards.steps import Do, Steps, arun, driven, run
 
 
 class GuardedState(AgentState[Any]):
@@ -88,7 +88,7 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
             response = yield Do(lambda: handler(changed), lambda: handler(changed))
             return {"messages": response.result, "structured_response": response.structured_response}
 
-        output = yield from model_step(visit, lambda change: _driven(invoke(change)), redo_inside=False)
+        output = yield from model_step(visit, lambda change: driven(invoke(change)), redo_inside=False)
         return ModelResponse(output["messages"], output.get("structured_response"))
 
     def _after_model(self, state: GuardedState) -> Steps[dict[str, Any] | None]:
@@ -114,7 +114,7 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
 
         try:
             output = yield from tool_step(
-                visit, context, [case], lambda calls: _driven(invoke(calls)), open_ended=True, sealed=True
+                visit, context, [case], lambda calls: driven(invoke(calls)), open_ended=True, sealed=True
             )
         finally:
             vars(request.runtime)["_outcome_unknown"] = case.in_doubt
@@ -132,7 +132,3 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
 
 class _Plain(Command[Any]):
     """Holds a bare ToolMessage while it passes through code that reads a node's output."""
-
-
-def _driven(steps: Steps[Any]) -> Do:
-    return Do(lambda: run(steps), lambda: arun(steps))

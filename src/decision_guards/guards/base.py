@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 from langchain_core.decisions import BaseDecisionModel, ClassifierResponse, Question
 
-from decision_guards.deciders.asking import Ask, can_answer, question_version
+from decision_guards.deciders.asking import ask_fit, can_answer, question_version
 from decision_guards.deciders.registry import resolve
 from decision_guards.errors import DeciderError
 from decision_guards.evidence.findings import Effect
@@ -71,14 +71,14 @@ class Guard:
     def _ask(self, state: Mapping[str, Any], questions: Mapping[str, Question]) -> Steps[Reply | None]:
         """Ask, about masked state, the questions that the decider is fit for. None if there is nobody to ask."""
         decider = self.settings.decider
-        fit = {name: q for name, q in questions.items() if decider and can_answer(decider, name)}
-        if decider is None or not fit:
+        if decider is None or not any(can_answer(decider, name) for name in questions):
             return None
         version = question_version(questions)
         try:
-            return Reply((yield Ask(decider, self.settings.masker.data(dict(state)), fit)), version)
+            response = yield from ask_fit(decider, self.settings.masker.data(dict(state)), questions)
         except DeciderError as error:
             return Reply(None, version, str(error))
+        return None if response is None else Reply(response, version)
 
 
 def timed(steps: Steps[V]) -> Steps[V]:

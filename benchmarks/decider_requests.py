@@ -1,0 +1,31 @@
+"""How many requests all guards together would send a decider, for each tool call in logged runs.
+
+Usage: python benchmarks/decider_requests.py RUNS.jsonl
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+from decision_guards.cli.replay import Replay
+from decision_guards.cli.run_files import Run, read_runs
+from decision_guards.deciders import Static
+
+
+def main(path: str) -> None:
+    decider, requests = Static(), Counter()
+    replay = Replay(decider, examples=0)
+    with Path(path).open(encoding="utf-8") as lines:
+        for run in read_runs(lines):
+            if isinstance(run, Run):
+                replay.add(run)
+                requests.update(next(iter(request["questions"])).partition(".")[0] for request in decider.requests)
+                decider.requests.clear()
+    calls = replay.totals["calls"]
+    print(f"{requests.total() / calls:.2f} requests a call, over {calls:,} calls in {replay.totals['runs']:,} runs")
+    for guard, count in requests.most_common():
+        print(f"  {guard}: {count / calls:.3f}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
