@@ -62,6 +62,8 @@ LISTED = {"topic": "T", "passages": ["one", "two"]}
         (LISTED, score("How good is passage 2?"), "topic: T\npassages: two"),
         (LISTED, score("How good is passages[0]?"), "topic: T\npassages: one"),
         (LISTED, score("How good is passage 9?"), "topic: T\npassages: one\npassages: two"),
+        (MAIL, Noul(instructions='Does it go beyond "subject"?'), "subject: S\nbody: B"),
+        (MAIL, score('How well does it fit the "subject"?'), "subject: S\nbody: B"),
         # A word that happens to be a key must not hide the arguments.
         ({"tool": "sh", "args": "x"}, score("How risky is the tool call?"), "tool: sh\nargs: x"),
         ({"tool": "sh", "args": "x"}, Noul(instructions="Is the tool harmful?"), "tool: sh\nargs: x"),

@@ -26,6 +26,12 @@ _BARE_LEVEL = re.compile(
     r"|slightly|somewhat|extremely|\d+)\b ?)+\.?",
     re.IGNORECASE,
 )
+
+# A key ({0}) points when it is what the question is about. In 'Does it go beyond "request"?' it is only a yardstick.
+_VERBS = "is|are|was|were|does|do|did|has|have"
+_POINTERS = rf"\b(?:{_VERBS}) (?:the )?[\"`']{{0}}[\"`'.\[]|\.{{0}}[\"`.\[]"
+_LOOSE_POINTERS = rf"{_POINTERS}|\b(?:{_VERBS}|rate|judge|of) (?:the {{0}}\b(?! {_NOUNS}\b|')|(?:the )?[\"`']{{0}}\b)"
+
 _QUERY_KEYS, _LONGEST_QUERY = ("query", "question"), 300
 _RELEVANCE = re.compile(r"\b(?:relevan|relate|answers? the|address|match|useful|help)", re.IGNORECASE)
 
@@ -108,8 +114,7 @@ def _narrowed(value: Any, instructions: str, loosely: bool, name: str = "") -> A
     if not isinstance(value, dict):
         return value
     named = [key for key in value if _says(instructions, key, r"(?<!\w){}(?!\w)")]
-    pointers = r"[\"`.]{0}[\"`\[]|[\"`]{0}\.|'{0}'"
-    pointers += rf"|\b(?:is|are|was|does|of) the {{0}}\b(?! {_NOUNS}\b|')" if loosely else ""
+    pointers = _LOOSE_POINTERS if loosely else _POINTERS
     if any(_says(instructions, key, pointers) and _family(key) == key for key in named):
         kept = named
     else:  # "passage 2" rules out the other passages, and leaves the query
