@@ -12,9 +12,11 @@ from langchain_openai import ChatOpenAI
 GONE = "http://127.0.0.1:1"
 """The address for a replay: another port than the recording's."""
 
+_LETTERS = random.Random(0)
+
 
 def made_up(prefix="ghp_", length=36):
-    return prefix + "".join(random.choices(string.ascii_letters + string.digits, k=length - 3)) + "a7Z"
+    return prefix + "".join(_LETTERS.choices(string.ascii_letters + string.digits, k=length - 3)) + "a7Z"
 
 
 @contextmanager

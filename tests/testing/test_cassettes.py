@@ -15,6 +15,8 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import ModelRetryMiddleware, ToolRetryMiddleware
 from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
+from langgraph.graph import MessagesState, StateGraph
+from langgraph.types import RetryPolicy
 
 from decision_guards import FailureClassifier, verdicts, with_decision_guards
 from decision_guards.deciders import SystemOne, decide
@@ -211,6 +213,21 @@ def test_replay_skips_the_guards_backoff_but_not_a_tools_own_sleep(path, driver,
         driver(with_decision_guards(agent, failures=FailureClassifier(backoff=20)), "Weather?")
     assert [wait for wait in slept if wait] == [7, 0.001, 7]
     assert time.sleep == slept.append
+
+
+@pytest.mark.parametrize("retrier", ["middleware", "node policy", "tenacity"])
+def test_replay_skips_langchains_own_retry_waits(path, driver, slept, retrier):
+    def fail(messages):
+        raise ConnectionError
+
+    model = ScriptedModel([fail, "Done."])
+    node = model.with_retry() if retrier == "tenacity" else model
+    builder = StateGraph(MessagesState).set_entry_point("model")
+    builder.add_node("model", lambda state: {"messages": node.invoke(state["messages"])}, retry_policy=RetryPolicy())
+    agent = create_agent(model, middleware=[ModelRetryMiddleware()]) if retrier == "middleware" else builder.compile()
+    with cassette(path, "none"):
+        assert driver(agent, "Hello")["messages"][-1].text == "Done."
+    assert [wait for wait in slept if wait] == [0.001]
 
 
 def test_clients_are_built_without_a_key_in_replay_only(path, monkeypatch):

@@ -154,3 +154,15 @@ def test_a_miss_shows_no_secret(path):
     with cassette(path), pytest.raises(CassetteMiss, match="MASKED") as miss:
         httpx.post(f"{GONE}/?access_token={token}", json={"text": token})
     assert token not in str(miss.value)
+
+
+def test_providers_ids_are_not_taken_for_secrets(path):
+    reply = [
+        {name: made_up(prefix, 24)}
+        for name in ("id", "call_id", "tool_call_id", "tool_use_id", "item_id", "previous_response_id")
+        for prefix in ("", "call_", "toolu_01", "chatcmpl-", "fc_", "msg_", "resp_", "rs_")
+    ]
+    with serving(lambda *_: reply) as url, cassette(path):
+        httpx.get(url)
+    with cassette(path):
+        assert httpx.get(GONE).json() == reply

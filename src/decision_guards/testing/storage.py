@@ -37,7 +37,7 @@ def read(path: Path) -> list[Interaction]:
         raise ValueError(f"{path} is over {MAX_BYTES >> 20} MiB, which is the limit for a cassette.")
     try:
         data = yaml.load(path.read_bytes(), _Loader)
-        version = (data.get("metadata") or {}).get("format", FORMAT)
+        version = int((data.get("metadata") or {}).get("format", FORMAT))
         if version <= FORMAT:
             return [_loaded(item["request"], item["response"]) for item in data["interactions"]]
     except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError) as error:
