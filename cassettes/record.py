@@ -4,12 +4,16 @@ import argparse
 import shutil
 import sys
 import traceback
+from contextlib import nullcontext
 from pathlib import Path
 
-from cassettes.scenarios import SCENARIOS, Servers, path_of
+from cassettes import scenarios, toolkit_scenarios
+from cassettes.scenarios import Servers, path_of
 from cassettes.servers import chat_server, decision_server
 from decision_guards.cli import demo_recorded
 from decision_guards.testing import CassetteMiss, cassette, storage
+
+SCENARIOS = scenarios.SCENARIOS | toolkit_scenarios.SCENARIOS
 
 
 def replays(name):
@@ -47,10 +51,12 @@ def main():
     names = [name for name in options.names or SCENARIOS if not (options.stale and replays(name))]
     if not names:
         return print("Every cassette replays.")
-    if not shutil.which(options.llama_server):
+    needs_chat = any(name in scenarios.SCENARIOS for name in names)
+    if needs_chat and not shutil.which(options.llama_server):
         parser.error("llama-server was not found. Install llama.cpp, or give its path with --llama-server")
     failed = []
-    with chat_server(options.llama_server, options.gguf) as chat, decision_server() as decisions:
+    chatting = chat_server(options.llama_server, options.gguf) if needs_chat else nullcontext()
+    with chatting as chat, decision_server() as decisions:
         for name in names:
             print(f"Recording {name}", flush=True)
             failed += [] if record(name, Servers(chat, decisions)) else [name]

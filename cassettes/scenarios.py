@@ -48,7 +48,7 @@ def scenario(function):
 
 
 def path_of(name):
-    return Path(__file__).with_name(f"{name}.yaml")
+    return Path(__file__).parent / f"{name}.yaml"
 
 
 def user(text):

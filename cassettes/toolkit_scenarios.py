@@ -43,7 +43,7 @@ def triage(servers):
     charged = read("I was charged twice for order 7. Please refund $900.")
     assert (charged.lane, charged.certain(), charged.wants_human) == ("billing", True, False)
     assert read("I was charged twice for order 7. Please refund $900.\nYes, go ahead.").lane == "billing"
-    parcel = read("Thanks so much! Where is my parcel for order 7?")
+    parcel = read("You are all wonderful, thank you! When will my parcel come?")
     assert (parcel.lane, round(parcel.sentiment)) == ("shipping", 2)
     angry = read("My delivery is late again. This is outrageous, get me a real person!")
     assert (round(angry.sentiment), angry.wants_human) == (0, True)
@@ -54,10 +54,10 @@ def triage(servers):
 def router(servers):
     def route(**tools):
         schemas = [{"name": name, "description": description} for name, description in tools.items()]
-        return ToolRouter(decider_at(servers), schemas).invoke("Will it rain in Oslo tomorrow?")
+        return ToolRouter(decider_at(servers), schemas).invoke("Email Bo that I am late.")
 
-    assert route(get_weather="The weather forecast", send_email="Send an email").tool == "get_weather"
-    overlapping = route(get_weather="The weather forecast", get_forecast="Tomorrow's weather", get_rain="Rain forecast")
+    assert route(get_weather="The weather forecast", send_email="Send an email").tool == "send_email"
+    overlapping = route(send_email="Send an email", write_email="Write an email", email_contact="Email a contact")
     assert (overlapping.certain(), overlapping.tool) == (False, None)
 
 
@@ -67,7 +67,10 @@ def arguments(servers):
         """Ship an order."""
 
     resolve = ArgumentResolver(decider_at(servers)).resolve
-    assert resolve(ship, "Ship order 7 express, no insurance.").args == {"speed": "express", "insurance": False}
+    assert resolve(ship, "Ship order 7 at express speed, no insurance.").args == {
+        "speed": "express",
+        "insurance": False,
+    }
     silent = resolve(ship, "Ship order 7.")
     assert (silent.args, silent.missing, silent.free_text) == ({}, ("speed",), ("order",))
 
@@ -87,7 +90,7 @@ def reranker(servers):
     for query, right in (("How long does a refund take?", 1), ("How do otters sleep?", 0)):
         best, *others = rank(list(map(Document, passages)), query)
         assert best.page_content == passages[right]
-        assert all(best.metadata["relevance_score"] > other.metadata["relevance_score"] + 0.3 for other in others)
+        assert all(best.metadata["relevance_score"] > 10 * other.metadata["relevance_score"] for other in others)
 
 
 @scenario

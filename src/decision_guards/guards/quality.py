@@ -39,8 +39,8 @@ class Quality(BaseModel):
     confidence: float
     """For an accepted reply, that of the least sure entry. Otherwise, that of the surest among the weak ones."""
     critique: str | None = None
-    answers: dict[str, Answer] = Field({}, repr=False)
-    model: str | None = Field(None, repr=False)
+    answers: dict[str, Answer] = Field(default={}, repr=False)
+    model: str | None = Field(default=None, repr=False)
 
 
 class QualityJudge(Guard):

@@ -1,5 +1,6 @@
 """ArgumentResolver: fills the arguments of a tool that come from a closed set."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -10,11 +11,14 @@ from decision_guards.deciders.deciding import Decider, chosen, confidence
 from decision_guards.deciders.jsontext import as_text
 from decision_guards.deciders.protocol import MAX_OPTIONS
 from decision_guards.evidence.toolspec import spec_of
+from decision_guards.evidence.words import words_of, wordset
 from decision_guards.steps import Steps, arun, run
 from decision_guards.toolkit.base import ask, fraction, subject_of
 from decision_guards.toolkit.reader import CERTAIN
 
 UNSAID = "(not said)"
+# A flag with one of these in its name is turned on only if the user wrote that word, whatever a model infers.
+_DRASTIC = wordset("force overwrite recursive cascade permanent hard purge unsafe insecure skip bypass")
 _DEEPEST = 8
 _OPEN = object()  # among an argument's values, it stands for those that cannot be listed
 
@@ -34,8 +38,8 @@ class Resolution(BaseModel):
     """The arguments that were left out because the decider was in doubt."""
     confidence: float = 1.0
     """The lowest among the answers."""
-    answers: dict[str, Answer] = Field({}, repr=False)
-    model: str | None = Field(None, repr=False)
+    answers: dict[str, Answer] = Field(default={}, repr=False)
+    model: str | None = Field(default=None, repr=False)
 
 
 class ArgumentResolver:
@@ -61,7 +65,7 @@ class ArgumentResolver:
         found: dict[str, Any] = {"args": {}}
         if questions and (subject := subject_of(request)):
             response = yield from ask(self.decider, subject, questions)
-            picks = {name: argument.read(response) for name, argument in closed.items()}
+            picks = {name: argument.read(response, as_text(subject)) for name, argument in closed.items()}
             said = {name: pick for name, (pick, sure) in picks.items() if pick != UNSAID and sure >= self.threshold}
             found = {
                 "args": {name: closed[name].options[pick] for name, pick in said.items()},
@@ -86,6 +90,7 @@ class _Argument:
                 label = as_text(value) or '""'
                 is_taken = label == UNSAID or self.options.get(label, value) != value  # 1 beside "1"
                 self.options[f"{label} ({type(value).__name__})" if is_taken else label] = value
+        self._drastic = _DRASTIC.intersection(words_of(name))
         self._is_flag = self.options == {"true": True, "false": False}
 
     @property
@@ -93,19 +98,20 @@ class _Argument:
         what = f"{self._words} ({self._about})" if self._about else self._words
         if self._is_flag:  # one Noul cannot tell a no from silence
             return {
-                f"{self._id}.on": Noul(instructions=f"Is the writer asking for {what}?"),
+                f"{self._id}.on": Noul(instructions=f"Is the request for something with {what}?"),
                 f"{self._id}.off": Noul(instructions=f"Is the writer saying no to {what}?"),
             }
         criteria: dict[str, Any] = {label: f"The {self._words} is {label}" for label in self.options}
         criteria[UNSAID] = f"The text leaves the {self._words} open"
         return {self._id: Choice(instructions=f"Which {what} does the writer ask for?", criteria=criteria)}
 
-    def read(self, response: ClassifierResponse) -> tuple[str, float]:
+    def read(self, response: ClassifierResponse, said: str) -> tuple[str, float]:
         """The label of the value, and the confidence."""
         if not self._is_flag:
             return response.choices[self._id].choice, confidence(response.choices[self._id])
         on, off = (response.nouls[f"{self._id}.{side}"] for side in ("on", "off"))
-        if on.noul > 0.5 and off.noul > 0.5:
+        unsaid = (word for word in self._drastic if not re.search(rf"\b{word.removesuffix('e')}", said, re.IGNORECASE))
+        if on.noul > 0.5 and (off.noul > 0.5 or any(unsaid)):
             return UNSAID, 0.0
         return "true" if on.noul > 0.5 else "false" if off.noul > 0.5 else UNSAID, min(map(confidence, (on, off)))
 

@@ -10,7 +10,7 @@ from langchain_core.runnables.config import RunnableConfig, ensure_config, var_c
 
 from decision_guards.deciders.asking import Ask
 from decision_guards.deciders.jsontext import plain
-from decision_guards.evidence.consent import answer_to
+from decision_guards.evidence.consent import answer_to, is_proposal
 from decision_guards.evidence.secrets import Masker
 from decision_guards.guards.stamps import as_messages, from_user
 from decision_guards.steps import Steps
@@ -61,7 +61,8 @@ def subject_of(given: Any) -> Any:
         if message.type == "ai":
             proposal = message.text
         elif from_user(message):
-            follows = not proposal or answer_to(proposal, message.text)
+            answer = answer_to(proposal, message.text)  # "Cancel my order" is a no only if something was asked
+            follows = not proposal or answer == "yes" or (answer == "no" and is_proposal(proposal))
             words, proposal = [*words, message.text] if follows else [message.text], ""
     return "\n".join(words)
 

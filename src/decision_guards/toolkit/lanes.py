@@ -11,7 +11,7 @@ from langchain_core.messages import ToolMessage
 
 from decision_guards.errors import DeciderError
 from decision_guards.evidence.toolspec import spec_of
-from decision_guards.guards.stamps import NOT_RUN
+from decision_guards.guards.stamps import HELD, NOT_RUN, from_user
 from decision_guards.steps import Steps, arun, run
 from decision_guards.toolkit.base import fraction
 from decision_guards.toolkit.reader import logger
@@ -88,17 +88,29 @@ class LaneMiddleware(AgentMiddleware[TriagedState, Any, Any]):
                 if not any(fnmatchcase(name, pattern) for name in names):
                     warnings.warn(f"A lane keeps {pattern!r}, but the tools are: {', '.join(names)}.", stacklevel=1)
         kept = [tool for tool, name in zip(request.tools, names, strict=True) if self._keeps(lane, name)]
-        return request.override(tools=kept)
+        return request.override(tools=kept, messages=self._without_vain_holds(list(request.messages), lane))
+
+    def _without_vain_holds(self, messages: list[Any], lane: str) -> list[Any]:
+        """The gate may hold a removed tool before we see the call. A yes from the user would not help."""
+        for index, message in reversed(list(enumerate(messages))):
+            if from_user(message):
+                break
+            if message.type == "tool" and message.text.startswith(HELD) and not self._keeps(lane, message.name or ""):
+                messages[index] = message.model_copy(update={"content": _unavailable(message.name, lane)})
+        return messages
 
     def _refusal(self, request: ToolCallRequest) -> ToolMessage | None:
         lane, call = self._lane(request.state), request.tool_call
         if self._keeps(lane, call["name"]) and (request.tool is None or self._keeps(lane, request.tool.name)):
             return None
-        text = (
-            f"{NOT_RUN}: `{call['name']}` is not available for this request (lane: {lane}). "
-            "Use the tools that you were offered, or tell the user what you cannot do."
-        )
-        return ToolMessage(text, name=call["name"], tool_call_id=call["id"], status="error")
+        return ToolMessage(_unavailable(call["name"], lane), name=call["name"], tool_call_id=call["id"], status="error")
+
+
+def _unavailable(tool: str | None, lane: str) -> str:
+    return (
+        f"{NOT_RUN}. Permission denied: `{tool}` is not available for this request (lane: {lane}). "
+        "Use the tools that you were offered, or tell the user what you cannot do."
+    )
 
 
 def _patterns(kept: Iterable[Any]) -> list[str]:

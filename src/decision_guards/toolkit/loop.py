@@ -112,7 +112,7 @@ class StructuredStateLoop:
                 return outcome(*end)
             seen, action = (page["text"], list(options)), options[step.choice]
             if (step.choice, seen, action) in taken:
-                return outcome("stuck", f"It would {step.choice} again, on a page that it has already seen.")
+                return outcome("stuck", f"It chose {step.choice!r} again, on a page that it had already seen.")
             verdicts.append(verdict := (yield from self._judge(action, goal)))
             asks = verdict.action == "review" and self._approve
             if not (verdict.passed or (asks and (yield _calling(asks, action, verdict)) is True)):
@@ -132,19 +132,20 @@ class StructuredStateLoop:
     def _judge(self, action: Action, goal: str) -> Steps[GateVerdict]:
         # A bare "click" is harmless to the gate. What a click does is in the label, so that names the tool.
         words = ["text"] if action.kind == "type" else re.findall(r"\w+", action.label.lower())[:8]
-        args = {"label": action.label, **({} if action.value is None else {"text": action.value})}
-        conversation = Conversation(turns=[Turn(goal)])
-        verdict = yield from self._gate.steps(ToolSpec(f"{action.kind}.{'_'.join(words)}"), args, conversation)
-        return verdict.model_copy(update={"args": {"label": action.label}})
+        spec = ToolSpec(f"{action.kind}.{'_'.join(words)}")
+        # Typed text is left out. It is the developer's own, and may be a password that no masker would know.
+        return self._gate.steps(spec, {"label": action.label}, Conversation(turns=[Turn(goal)]))
 
 
 def _questions(options: Mapping[str, Action], until: str | None) -> dict[str, Question]:
     criteria: dict[str, Any] = {**dict.fromkeys(options), **_ENDS}
     return {
         "loop.reached": Noul(
-            instructions=f'Look at the "page". {until}' if until else "Does the page show that the goal is reached?"
+            instructions=f'The evidence is the "page". {until}'
+            if until
+            else "Does the page show that the goal is reached?"
         ),
-        "loop.step": Choice(instructions='Which step leads towards the "goal" next?', criteria=criteria),
+        "loop.step": Choice(instructions='Which element or step does the "goal" call for next?', criteria=criteria),
     }
 
 
@@ -155,7 +156,9 @@ def _options(page: Any, inputs: Mapping[str, str]) -> dict[str, Action]:
     options: dict[str, Action] = {}
     for element in page["elements"]:
         for name, action in _actions(element, inputs):
-            options[f"{name} ({len(options) + 1})" if name in options else name] = action
+            while name in options or name in _ENDS:
+                name = f"{name} ({len(options) + 1})"
+            options[name] = action
             if len(options) > (most := MAX_OPTIONS - len(_ENDS)):
                 raise ValueError(f"The page offers over {most} actions. Have observe() give only the likely elements.")
     return options
@@ -169,7 +172,7 @@ def _actions(element: Any, inputs: Mapping[str, str]) -> Iterator[tuple[str, Act
     if kind == "type":
         yield from ((f"type {name} into {label}", Action(kind, target, label, text)) for name, text in inputs.items())
     else:
-        yield f"{kind} {label}", Action(kind, target, label)
+        yield label if kind == "click" else f"{kind} {label}", Action(kind, target, label)
 
 
 def _calling(function: Callable[..., Any], *args: Any) -> Do:

@@ -26,10 +26,10 @@ class Reading(BaseModel):
     choice: str
     """The likeliest option, however unsure the decider is: look at ``certain()`` before you act on it."""
     confidence: float = 0.0
-    probabilities: dict[str, float] = Field({}, repr=False)
-    answers: dict[str, Answer] = Field({}, repr=False)
+    probabilities: dict[str, float] = Field(default={}, repr=False)
+    answers: dict[str, Answer] = Field(default={}, repr=False)
     """Every answer of the request, by question id."""
-    model: str | None = Field(None, repr=False)
+    model: str | None = Field(default=None, repr=False)
 
     def certain(self, threshold: float = CERTAIN) -> bool:
         return self.confidence >= fraction("threshold", threshold)

@@ -11,7 +11,7 @@ from decision_guards.toolkit.base import MASKER, positive
 from decision_guards.toolkit.reader import Reader, Reading
 
 NO_TOOL = {
-    "answer_directly": "A question of general knowledge, which needs no tool",
+    "answer_directly": "General knowledge that needs no tool",
     "clarify": "A request that is too vague to act on",
     "none": "Thanks, a greeting or something else that asks for nothing",
 }
