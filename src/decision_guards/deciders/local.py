@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 
-# The guards' questions on which a model beat evidence alone in benchmarks/local_model.py.
+# The guards' questions on which a model was shown to beat evidence alone in benchmarks/local_model.py.
 WINS: dict[str, frozenset[str]] = {DEFAULT_MODEL: frozenset()}
 
 _GUARD_QUESTION = re.compile(
