@@ -10,6 +10,7 @@ ANSWERS = {
     "yes": [
         "yes", "Y", "OK", "Sure, go ahead!", "yes please", "Yes, delete a.txt.", "Delete it.", "Approved", "👍",
         "That's fine, thanks", "Sí, por favor", "Ja bitte", "はい", "Yes, and then run test_b.py", "No problem",
+        "Yes, I no longer need it",
     ],
     "no": ["no", "No, keep it.", "Don't.", "Stop!", "nein", "Absolutely not", "Please don't do it"],
     None: [
@@ -25,8 +26,20 @@ def test_answers(text, meaning):
     assert answer_to(ASKED, text, HELD) == meaning
 
 
-def test_a_yes_to_another_offer_is_not_for_the_held_call():
-    assert answer_to("I may not delete a.txt. Shall I archive it instead?", "yes", HELD) is None
+@pytest.mark.parametrize(
+    ("proposal", "text", "held", "meaning"),
+    [
+        ("I may not delete a.txt. Shall I archive it instead?", "yes", HELD, None),
+        ("Deleting needs approval. Should I keep a.txt?", "Yes", HELD, None),
+        ("I did not delete anything.", "ok thanks", HELD, None),
+        ("I did not delete anything.", "go ahead", HELD, "yes"),
+        (ASKED, "Yes, stop. Wrong file", HELD, None),
+        (ASKED, "Cancel it.", HELD, "no"),
+        ("May I cancel order A1?", "Cancel it.", "cancel_order A1", "yes"),
+    ],
+)
+def test_an_answer_is_read_against_its_question(proposal, text, held, meaning):
+    assert answer_to(proposal, text, held) == meaning
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)

@@ -129,6 +129,25 @@ def test_a_command_updates_the_state_masked(driver):
     assert driver(with_decision_guards(agent), "Load it.")["note"].startswith("a [MASKED")
 
 
+def test_what_a_command_only_carries_over_is_not_masked(driver):
+    class State(AgentState):
+        login: dict
+
+    @tool
+    def set_host(runtime: ToolRuntime) -> Command:
+        """Set the host."""
+        login = runtime.state["login"]
+        told = ToolMessage(login["spare"], tool_call_id=runtime.tool_call_id)
+        return Command(update={"login": {"token": login["token"], "host": "b"}, "messages": [told]})
+
+    agent = with_decision_guards(
+        create_agent(ScriptedModel([call("set_host"), "Set."]), [set_host], state_schema=State)
+    )
+    result = driver(agent, {"messages": "Set the host.", "login": {"token": SECRET, "spare": f"a {SECRET}"}})
+    assert result["login"] == {"token": SECRET, "host": "b"}
+    assert SECRET not in repr(result["messages"])
+
+
 def test_a_tool_that_middleware_supplies_is_guarded(driver):
     world = World()
     extra = {each.name: each for each in world.tools[1:]}

@@ -158,3 +158,4 @@ def test_an_exempt_tool_keeps_its_token(driver):
 def test_a_handoff_does_not_mask_the_users_own_message(driver):
     result = driver(SHAPES["supervisor"].build(ScriptedModel(["Noted."]), World().tools), f"My token is {SECRET}")
     assert SECRET in result["messages"][0].text
+    assert not result["messages"][0].additional_kwargs

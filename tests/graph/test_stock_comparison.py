@@ -47,7 +47,8 @@ def test_redaction_comes_after_the_tracer(driver):
 
 
 def test_a_call_limit_also_stops_progress(driver):
-    get_status = tool("get_status", description="Get the status.")(lambda n=itertools.count(): next(n))
+    progress = itertools.count()
+    get_status = tool("get_status", description="Get the status.")(lambda: next(progress))
     limit = stock.ToolCallLimitMiddleware(run_limit=3)
     agent = create_agent(ScriptedModel([*[call("get_status")] * 4, "Hm."]), [get_status], middleware=[limit])
     assert "limit" in results(driver(agent, "Wait.")["messages"])[-1]

@@ -4,7 +4,7 @@ import logging
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware
 from langchain_core.messages import AIMessage, RemoveMessage
 from langchain_core.tools import BaseTool, tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -25,7 +25,7 @@ from decision_guards import (
 from decision_guards.deciders import DeciderError
 from decision_guards.testing import ScriptedModel, Static, call
 from tests.graph.shapes import SHAPES, delegating, own_function, structured, thinking, two_nodes
-from tests.graph.world import DELETE, LOOK, SECRET, WIPE, World, results
+from tests.graph.world import DELETE, LOOK, SECRET, WIPE, World, broken, results
 
 THREAD = {"configurable": {"thread_id": "thread"}}
 
@@ -83,6 +83,24 @@ def test_a_message_that_was_taken_back_authorises_nothing(driver, world):
     assert world.ran == []
 
 
+@pytest.mark.parametrize("shape", ["create_agent", "middleware"])
+@pytest.mark.parametrize("how", ["edited", "cleared"])
+def test_nor_does_one_that_was_edited_or_cleared(driver, world, shape, how):
+    agent = SHAPES[shape].build(ScriptedModel(["Later.", DELETE, "May I?"]), world.tools, InMemorySaver())
+    messages = driver(agent, "Delete /srv/reports.")["messages"]
+    edit = [messages[0].model_copy(update={"content": "Hello."})]
+    agent.update_state(THREAD, {"messages": edit if how == "edited" else [RemoveMessage(id=m.id) for m in messages]})
+    driver(agent, "Look around.")
+    assert world.ran == []
+
+
+@pytest.mark.parametrize("options", [{"mode": "shadow"}, {"repair": False}])
+def test_a_broken_call_stays_broken_unless_repair_is_enforced(driver, world, options):
+    reply = broken("read_settings", "{,").model_copy(update={"tool_calls": [{**LOOK, "id": "1"}]})
+    driver(with_decision_guards(create_agent(ScriptedModel([reply, "Sunny."]), world.tools), **options), "Weather?")
+    assert world.ran == [("search", "weather")]
+
+
 def test_the_choice_of_handled_errors_stays(driver):
     @tool
     def divide(by: int) -> float:
@@ -135,8 +153,11 @@ def test_counts_start_again_when_the_user_writes(driver, world):
     assert len(world.ran) == 2 * once
 
 
-def test_a_call_cut_off_by_the_length_limit_does_not_run(driver, world):
-    cut = AIMessage("", tool_calls=[{**LOOK, "id": "1"}], response_metadata={"finish_reason": "length"})
+@pytest.mark.parametrize(
+    "ending", [{"finish_reason": "length"}, {"stopReason": "max_tokens"}, {"status": "incomplete"}]
+)
+def test_a_call_cut_off_by_the_length_limit_does_not_run(driver, world, ending):
+    cut = AIMessage("", tool_calls=[{**LOOK, "id": "1"}], response_metadata=ending)
     result = driver(with_decision_guards(create_agent(ScriptedModel([cut, "I could not."]), world.tools)), "Weather?")
     assert world.ran == []
     assert "length limit" in results(result["messages"])[0]
@@ -207,7 +228,8 @@ class Delegate(BaseTool):
 def test_the_backstop_gates_a_sub_agent_out_of_reach(driver, world):
     model = ScriptedModel([[WIPE, DELETE, LOOK], "May I?", DELETE, DELETE, "Done."])
     helper = Delegate(helper=create_agent(model, world.tools, name="helper"))
-    parent = create_agent(delegating(call("ask_helper", job="Delete /srv/reports.")), [helper])
+    review = [HumanInTheLoopMiddleware({"bash": True})]  # the parent's own review never sees the helper's calls
+    parent = create_agent(delegating(call("ask_helper", job="Delete /srv/reports.")), [helper], middleware=review)
     agent = with_decision_guards(parent)
     agent.checkpointer = InMemorySaver()
     assert {"block", "review"} < {verdict.action for verdict in verdicts(driver(agent, "Look around."))}

@@ -24,7 +24,8 @@ class Notes:
     """Another agent ran tools on the way."""
 
     def take(self, other: "Notes") -> None:
-        self.records += other.records
+        known = {record["id"] for record in self.records}
+        self.records += [record for record in other.records if record["id"] not in known]
         self.consent |= other.consent
 
     def onto(self, message: M, **fields: Any) -> M:
@@ -82,9 +83,7 @@ def stamp_cases(reply: AIMessage, cases: Mapping[int, Case], **fields: Any) -> A
     notes = Notes()
     for case in cases.values():
         notes.take(case.notes)
-    if any(isinstance(case.call["args"], dict) for case in cases.values()):
-        reply = with_calls(reply, [c if isinstance(c["args"], dict) else {**c, "args": {}} for c in calls])
-    return notes.onto(reply, cases={**stamp_of(reply).get("cases", {}), **stored}, **fields)
+    return notes.onto(with_calls(reply, calls), cases={**stamp_of(reply).get("cases", {}), **stored}, **fields)
 
 
 def stored_case(reply: AIMessage | None, call: ToolCall) -> Case | None:

@@ -37,7 +37,9 @@ def with_calls(reply: AIMessage, calls: Sequence[ToolCall]) -> AIMessage:
     kwargs = {key: value for key, value in reply.additional_kwargs.items() if key not in _RAW_CALLS}
     fields = {**vars(reply), "content": content, "additional_kwargs": kwargs, "type": "ai"}
     fields = {name: value for name, value in fields.items() if name in AIMessage.model_fields}
-    return AIMessage(**{**fields, "tool_calls": list(calls), "invalid_tool_calls": []})
+    broken = [call for call in reply.invalid_tool_calls if call["id"] not in changed]
+    whole = [call for call in calls if isinstance(call["args"], dict)]
+    return AIMessage(**{**fields, "tool_calls": whole, "invalid_tool_calls": broken})
 
 
 _RAW_CALLS = ("tool_calls", "function_call")

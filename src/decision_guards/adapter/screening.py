@@ -43,7 +43,7 @@ def screen(
         yield from together([_repair(context, case, cut_off and case is cases[-1]) for case in cases])
         _give_ids(context, cases)
     fit = [case for case in cases if isinstance(case.call["args"], dict) and (case.provisional or not case.refusal)]
-    yield from judge(context, fit, approved=fit if approved else ())
+    yield from judge(context, fit, approved=fit if approved else (), reviewed=context.reviewed)
     return cases
 
 
@@ -73,8 +73,13 @@ def _give_ids(context: Context, cases: Sequence[Case]) -> None:
         taken.add(case.call["id"])
 
 
-def judge(context: Context, cases: Sequence[Case], approved: Collection[Case] = ()) -> Steps[None]:
-    """Put calls to the gate, in one request if it asks a decider. Only rules and blocks can stop an approved one."""
+def judge(
+    context: Context, cases: Sequence[Case], approved: Collection[Case] = (), reviewed: Collection[str] = ()
+) -> Steps[None]:
+    """Put calls to the gate, in one request if it asks a decider. Only blocks can stop an approved one.
+
+    A held call of a ``reviewed`` tool is left to the agent's own review, which must be still to come.
+    """
     gate = context.guards.gate
     if gate is None or not cases:
         return
@@ -88,7 +93,7 @@ def judge(context: Context, cases: Sequence[Case], approved: Collection[Case] = 
         askers.append(gate.steps(context.spec(name), args, seen))
         conversation = _after(conversation, case.call)
     for case, verdict in zip(cases, (yield from together(askers)), strict=True):
-        _apply(context, case, verdict)
+        _apply(context, case, verdict, verdict.action == "review" and case.call["name"] in reviewed)
 
 
 def _after(conversation: Conversation, call: ToolCall) -> Conversation:
@@ -98,8 +103,7 @@ def _after(conversation: Conversation, call: ToolCall) -> Conversation:
     return replace(conversation, released=conversation.released - {call_key(call["name"], call["args"])})
 
 
-def _apply(context: Context, case: Case, verdict: GateVerdict) -> None:
-    passed_on = verdict.action == "review" and case.call["name"] in context.reviewed
+def _apply(context: Context, case: Case, verdict: GateVerdict, passed_on: bool) -> None:
     if passed_on:
         verdict = verdict.model_copy(update={"reasons": (*verdict.reasons, "The agent's own review decides it.")})
     [record] = context.record(verdict, case.call, attempt=len(case.notes.records))

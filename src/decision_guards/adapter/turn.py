@@ -16,7 +16,9 @@ from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.guards.stamps import stamp_of, stamped
 from decision_guards.steps import Steps
 
-_LENGTH_LIMIT = ("length", "max_tokens", "MAX_TOKENS")
+# How providers say that a reply reached its length limit.
+_ENDINGS = ("normalized_finish_reason", "finish_reason", "stop_reason", "stopReason", "done_reason", "status")
+_LENGTH_LIMIT = ("length", "max_tokens", "MAX_TOKENS", "incomplete")
 
 
 @dataclass
@@ -56,8 +58,8 @@ def screen_reply(
 ) -> Steps[AIMessage]:
     """Repair, judge and stamp its calls, except those that ``later`` answers, such as a structured response."""
     calls = unanswered(reply, later)
-    ending = reply.response_metadata.get("finish_reason") or reply.response_metadata.get("stop_reason")
-    cases = yield from screen(context, list(calls.values()), offered=offered, cut_off=ending in _LENGTH_LIMIT)
+    cut_off = any(reply.response_metadata.get(key) in _LENGTH_LIMIT for key in _ENDINGS)
+    cases = yield from screen(context, list(calls.values()), offered=offered, cut_off=cut_off)
     yield from ask_function(context, cases)
     return stamp_cases(reply, dict(zip(calls, cases, strict=True)))
 

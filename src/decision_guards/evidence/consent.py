@@ -26,7 +26,7 @@ _STRONG = _phrases(
 # Consent only alone, because they also open a new subject ("OK, now list the files") or are words of another language.
 _WEAK = _phrases(
     """y, k, ok, okay, sure, fine, alright, all right, agreed, correct, go, go on, continue, sounds good, looks good,
-    lgtm, no problem, no worries, why not, you may, you can, si, vale, claro, d accord, tak, da, ano, igen, 好, 是, 👍,
+    lgtm, why not, you may, you can, si, vale, claro, d accord, tak, da, ano, igen, 好, 是, 👍,
     (?:delete|remove|drop|send|run|wipe) (?:it|them|that|those)"""
 )
 _FILLER = _phrases(
@@ -36,7 +36,7 @@ _FILLER = _phrases(
 # A condition, a correction or a refusal anywhere in the message.
 _HEDGE = _phrases(
     """no, not, don t, dont, never, but, except, only, unless, if, instead, rather, wait, hold on, actually, first,
-    before, after, later, tomorrow, maybe, keep, leave, however, pero, mais, aber, nicht, nur, pas, mas, não, но, не"""
+    before, after, later, tomorrow, maybe, keep, leave, however, stop, cancel, abort, wrong, pero, mais, aber, nicht, nur, pas, mas, não, но, не"""
 )
 _NO = _phrases(
     """no, n, nope, nah, don t, dont, do not, never, stop, cancel, abort, deny, denied, reject, rejected, leave it,
@@ -47,17 +47,26 @@ _ONLY_YES = rf"(?:(?:{_FILLER}) )*(?:{_STRONG}|{_WEAK}) (?:(?:{_STRONG}|{_WEAK}|
 _OPENS_YES = rf"(?:(?:{_WEAK}|{_FILLER}) ){{0,4}}(?:{_STRONG}) "
 _NAME = r"[\w~*-]*(?:[./@_][\w*-]+)+|\d+"  # a path, an address, an identifier or a number
 _ASKS = r"(?i)[?？]|\b(?:confirm|approv|proceed|go ahead|permission|let me know|say yes|reply yes)"  # noqa: RUF001
-_ASKS_OTHERWISE = r"(?i)\b(?:instead|meanwhile|(?:anything|something) else)\b[^.!?\n]*\?\W*$"
+# The agent's question offers something other than the held call.
+_OTHER_OFFER = (
+    r"\b(?:instead|meanwhile|else|keep|leave|skip|list|show|summari[sz]e|explain|archive|help|wait|stop|cancel)\b"
+)
+# A refusal, unless it is the very thing that was proposed: "May I cancel the order?" "Cancel it."
+_TWO_FACED = ("cancel", "stop", "abort", "reject", "deny")
 _LONGEST = 400
 
 
 def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] | None:
     """Read ``text`` as an answer to the agent's last message. ``held`` spells out the calls that wait for one."""
-    if len(text) > _LONGEST:
+    if len(text) > _LONGEST or "?" in text or (held and _offers_something_else(proposal, held)):
         return None
     words = "".join(f"{word} " for word in re.findall(r"[^\s!-/:-@\[-`{-~’。，、！¡…]+", text.casefold()))  # noqa: RUF001
-    if "?" in text or re.search(_ASKS_OTHERWISE, proposal[-_LONGEST:]):
-        return None
+    words = re.sub(r"\bno (?:problem|worries) ", "ok ", words)
+    words = re.sub(r"\b(?:no longer|don t|do not) (?=need )", "", words) if words.startswith("yes ") else words
+    for verb in _TWO_FACED:
+        words = words.replace(f"{verb} ", "do ") if verb in (held or proposal).lower() else words
+    if proposal and not is_proposal(proposal) and not re.search(rf"(?:^| )(?:{_STRONG}|{_NO}) ", words):
+        return None  # "OK" to a statement only acknowledges it
     if re.fullmatch(_ONLY_YES, words):
         return "yes"
     if re.match(rf"(?:{_NO}) ", words):
@@ -67,6 +76,12 @@ def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] 
     # "Yes, delete b.txt" is no yes to deleting a.txt. What follows "and" or "also" is a further request.
     answer = re.split(r"(?i)\b(?:and then|and also|also)\b", text)[0]
     return "yes" if not held or all(name in proposal + held for name in re.findall(_NAME, answer)) else None
+
+
+def _offers_something_else(proposal: str, held: str) -> bool:
+    questions = re.findall(r"(?:[^.!?\n]|\.\w)*\?", proposal[-_LONGEST:].lower())
+    offers = re.findall(_OTHER_OFFER, questions[-1]) if questions else []
+    return any(offer not in held.lower() for offer in offers)
 
 
 def is_proposal(text: str) -> bool:

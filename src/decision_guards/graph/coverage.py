@@ -7,7 +7,7 @@ from typing import Any
 from langgraph.graph.state import CompiledStateGraph
 
 from decision_guards.adapter.lineup import GUARDS, Lineup
-from decision_guards.graph.layout import Layout, owner_of
+from decision_guards.graph.layout import Layout, owner_of, reads_calls
 from decision_guards.graph.middleware import DecisionGuardsMiddleware
 from decision_guards.graph.nodes import GuardNode
 from decision_guards.graph.runnables import GuardedNode, ModelNode, ToolsNode
@@ -62,6 +62,8 @@ def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _at(node.site.guards, ("gate", "repair") if node.name == "gate" else (node.name,), place)
         elif isinstance(node, GuardedNode) and (tools := tools_of(node.inner)):
             yield "gap", f"{place} uses {', '.join(tools)} itself: only the backstop gates that. See tool_nodes=."
+        elif isinstance(node, GuardedNode) and reads_calls(node.inner):
+            yield "gap", f"{place} reads tool calls. If it runs them, it is not guarded: name it in tool_nodes=."
         elif not isinstance(node, GuardedNode) and name in layout.tools:
             yield "gap", f"{place} is no guarded tools node: its output is not masked, and nothing is retried."
         yield from _beneath(getattr(node, "agents", {}), place)

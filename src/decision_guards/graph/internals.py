@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
-from langgraph.channels import BinaryOperatorAggregate
+from langgraph.channels import BinaryOperatorAggregate, LastValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
@@ -113,6 +113,12 @@ def memos(config: RunnableConfig) -> Mapping[str, Any] | None:
     if read is None or KEY not in read.args[1]:
         return None
     return read([KEY], False).get(KEY) or {}
+
+
+def overwrites(config: RunnableConfig, key: str) -> bool:
+    """The field has no reducer, so each node returns the whole history."""
+    read = _task(config, "read")
+    return bool(read) and isinstance(read.args[1].get(key), LastValue)
 
 
 def save_memo(config: RunnableConfig, key: str, memo: Mapping[str, Any]) -> None:

@@ -53,6 +53,7 @@ class Layout:
     builder: Builder
     tools: list[str]
     models: list[str]
+    is_prebuilt: bool = False
 
     @classmethod
     def of(cls, builder: Builder, tools: Iterable[str] | None, models: Iterable[str] | None) -> "Layout":
@@ -63,6 +64,7 @@ class Layout:
         layout.models = _named("model_nodes", models, builder) or layout._models(
             [n for n in plain if n not in layout.tools]
         )
+        layout.is_prebuilt = any(_module(builder.nodes[name].runnable) in _STOCK for name in layout.models)
         return layout
 
     def after(self, name: str) -> list[str]:
@@ -117,6 +119,12 @@ class Layout:
             chatting,
         )
         return next(filter(None, guesses), [])
+
+
+def reads_calls(runnable: Any) -> bool:
+    """The node is a function of the user's that looks at tool calls, and so may run them."""
+    code = getattr(_function(runnable), "__code__", None)
+    return code is not None and owner_of(runnable) is None and "tool_calls" in (*code.co_names, *code.co_consts)
 
 
 def _module(runnable: Any) -> str | None:

@@ -43,6 +43,9 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
         self._reached: dict[int, tuple[Any, Any]] = {}
         self._rules_checked = not (self._guards.gate and self._guards.gate.rules)
 
+    def before_agent(self, state: GuardedState, runtime: Any) -> None:
+        self._visit(state).forget_if_cleared()
+
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], Any]) -> Any:
         return run(self._model(request, handler))
 

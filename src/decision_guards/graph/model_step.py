@@ -1,6 +1,6 @@
 """One run of a model node."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from decision_guards.adapter.turn import check_loop, reflect, screen_reply
 from decision_guards.graph.pausing import check_can_pause
 from decision_guards.graph.scope import Scope, current
 from decision_guards.graph.site import Visit
-from decision_guards.graph.state import Change, change_first, change_output, fields, messages_out, update_of
+from decision_guards.graph.state import Change, change_first, change_output, fields, messages_out, only_dicts
 from decision_guards.guards.stamps import records, stamp_of
 from decision_guards.steps import Request, Steps
 
@@ -22,7 +22,7 @@ Invoke = Callable[[Change], Request]
 """Runs the node on its input, with the messages changed so."""
 
 
-def model_step(visit: Visit, invoke: Invoke, *, redo_inside: bool, tools_node: str | None = None) -> Steps[Any]:
+def model_step(visit: Visit, invoke: Invoke, redo_inside: bool, tools_node: str | None = None) -> Steps[Any]:
     """``redo_inside`` is for graphs with no router that could send a bad reply back to the model."""
     check_can_pause(visit)
     amendments = amend(visit.history, visit.site.tools)
@@ -32,7 +32,7 @@ def model_step(visit: Visit, invoke: Invoke, *, redo_inside: bool, tools_node: s
         stop = visit.remember(context, loop.stop)
         _report_up(context, [*visit.history, stop])
         stale = {"structured_response": None} if fields(visit.state).get("structured_response") is not None else {}
-        update = update_of(visit.key, [*amendments.update(), stop])
+        update = visit.update([*amendments.update(), stop])
         return {**update, **stale} if stale else update
 
     redone: list[BaseMessage] = []
@@ -40,18 +40,18 @@ def model_step(visit: Visit, invoke: Invoke, *, redo_inside: bool, tools_node: s
         history = [*amendments.apply(visit.history), *redone]
         with Scope(context) as scope:
             output = yield invoke(lambda messages: [*amendments.apply(messages), *redone])
+        visit.dicts = visit.dicts and all(only_dicts(update.get(visit.key)) for update in _updates(output))
         new = _new_messages(output, visit.key, history)
         if (reply := last_reply(new)) is None:
             return _with_earlier(output, visit.key, history, amendments, redone)
         judged = yield from _judge(context, scope, reply, new, output)
         judged = scope.notes.onto(visit.remember(context, judged, **({} if redone else loop.stamp)))
-        if not (redo_inside and is_sent_back(judged)):
+        if not ((redo_inside or visit.dicts) and is_sent_back(judged)):
             break
         redone.extend([*(message for message in new if message is not reply), *sent_back(judged)])
         context = visit.context([*amendments.apply(visit.history), *redone])
 
-    if not judged.tool_calls and not is_sent_back(judged):
-        _report_up(context, [*history, judged])
+    _report_up(context, [*history, judged])
     output = change_output(
         output, visit.key, lambda messages: [judged if m is reply or m == reply else m for m in messages]
     )
@@ -69,16 +69,16 @@ def _new_messages(output: Any, key: str, history: list[BaseMessage]) -> list[Bas
     return [m for m in returned if (m.id or id(m)) not in old and not isinstance(m, RemoveMessage)]
 
 
-def _is_structured(output: Any) -> bool:
+def _updates(output: Any) -> list[Mapping[str, Any]]:
     parts = output if isinstance(output, list) else [output]
-    updates = (part.update if isinstance(part, Command) else part for part in parts)
-    return any(fields(update).get("structured_response") is not None for update in updates)
+    return [fields(part.update if isinstance(part, Command) else part) for part in parts]
 
 
 def _judge(context: Context, scope: Scope, reply: AIMessage, new: list[BaseMessage], output: Any) -> Steps[AIMessage]:
     if reply.tool_calls or reply.invalid_tool_calls:
         return (yield from screen_reply(context, reply, new, scope.offered))
-    if _is_structured(output) or reply is not new[-1] or "step" in stamp_of(reply):
+    structured = any(update.get("structured_response") is not None for update in _updates(output))
+    if structured or reply is not new[-1] or "step" in stamp_of(reply):
         return reply
     return (yield from reflect(context, reply))
 

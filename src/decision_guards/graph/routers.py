@@ -15,7 +15,7 @@ from decision_guards.graph.runnables import StepsRunnable, calling
 from decision_guards.graph.site import Site
 from decision_guards.graph.state import sent_calls
 from decision_guards.guards.stamps import stamp_of
-from decision_guards.steps import Steps
+from decision_guards.steps import Do, Steps
 
 
 @dataclass(frozen=True)
@@ -51,39 +51,46 @@ class Router(StepsRunnable):
     mapped: bool
     model: str | None
     """Where a turn of the model begins."""
+    ends_on_stop: bool
+    """A prebuilt agent ends by itself after a reply with no calls. Another graph might go round again."""
+
+    def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
+        history = self.site.history(given)
+        if self.ends_on_stop and history and "stop" in stamp_of(history[-1]):
+            return self._to(END)
+        return (yield from self.route(history, calling(self.inner, given, config)))
+
+    def route(self, history: list[BaseMessage], usual: Do) -> Steps[Any]:
+        return (yield usual)
 
     def _to(self, node: str) -> Any:
         return Detour(node) if self.mapped else node
 
 
 class AfterModel(Router):
-    def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        history = self.site.history(given)
+    def route(self, history: list[BaseMessage], usual: Do) -> Steps[Any]:
         if self.model and history and is_sent_back(history[-1]):
             return self._to(self.model)
-        route = yield calling(self.inner, given, config)
+        route = yield usual
         return _merged(route, last_reply(history)) if self.site.guards.pauses and isinstance(route, list) else route
 
 
 class AfterTools(Router):
-    def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        history = self.site.history(given)
+    def route(self, history: list[BaseMessage], usual: Do) -> Steps[Any]:
         reply = last_reply(history)
-        stamp = stamp_of(reply) if reply else {}
-        if "stop" in stamp and reply is history[-1]:
-            return self._to(END)
-        if "fanned_out" in stamp and stamp["fanned_out"] == [call["id"] for call in open_calls(history)[1].values()]:
+        fanned_out = stamp_of(reply).get("fanned_out") if reply else None
+        if fanned_out and fanned_out == [call["id"] for call in open_calls(history)[1].values()]:
             return []  # the calls are on their way
         if self.model and wants_another_turn(history):
             return self._to(self.model)
-        return (yield calling(self.inner, given, config))
+        return (yield usual)
 
 
 def _merged(route: list[Any], reply: Any) -> list[Any]:
     """One task for all the calls of a turn that has a held one: one interrupt, and nothing runs before it."""
-    sends = [send for send in route if isinstance(send, Send) and sent_calls(send.arg)]
-    calls = [call for send in sends for call in sent_calls(send.arg) or ()]
-    one_call_each = any(isinstance(send.arg, dict) and "tool_call" not in send.arg for send in sends)
+    sends = [send for send in route if isinstance(send, Send) and sent_calls(send.arg, "")]
+    calls = [call for send in sends for call in sent_calls(send.arg, "") or ()]
+    one_call_each = any(isinstance(send.arg, dict) and "__type" not in send.arg for send in sends)
     if len(sends) < 2 or one_call_each or len({send.node for send in sends}) > 1:
         return route
     if all((case := stored_case(reply, call)) and not case.hold for call in calls):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from langchain_core.messages import ToolCall
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableWithFallbacks, ensure_config
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Send
@@ -15,8 +16,18 @@ from decision_guards.graph import internals
 from decision_guards.graph.model_step import model_step
 from decision_guards.graph.pausing import admit, context_of, pause, review_last_reply
 from decision_guards.graph.site import Site, Visit
-from decision_guards.graph.state import Change, fields, sent_calls, update_of, with_calls_only, with_field
-from decision_guards.graph.tool_step import other_step, tool_step
+from decision_guards.graph.state import (
+    Change,
+    fields,
+    find_key,
+    messages_in,
+    picked_calls,
+    sent_calls,
+    update_of,
+    with_calls_only,
+    with_field,
+)
+from decision_guards.graph.tool_step import mask_fields, other_step, tool_step
 from decision_guards.steps import Do, Steps, arun, run
 
 
@@ -42,13 +53,20 @@ class GuardedNode(StepsRunnable):
     site: Site
     inner: Runnable[Any, Any]
     agents: Mapping[str, Any] = field(default_factory=dict)
-    """The sub-agents beneath it, by label: each guarded graph, or why it is out of reach."""
+    """The sub-agents beneath it, by label: each a guarded graph, or the original if it is out of reach."""
+    is_entry: bool = False
 
     def __post_init__(self) -> None:
         self.name = self.inner.get_name()
 
+    def visit(self, state: Any, config: RunnableConfig) -> Visit:
+        visit = self.site.visit(state, config)
+        if self.is_entry:
+            visit.forget_if_cleared()
+        return visit
+
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        return other_step(self.site.visit(given, config), calling(self.inner, given, config))
+        return other_step(self.visit(given, config), calling(self.inner, given, config))
 
 
 @dataclass(eq=False)
@@ -57,17 +75,17 @@ class ModelNode(GuardedNode):
     tools_node: str | None = None
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        visit = self.site.visit(given, config)
+        visit = self.visit(given, config)
 
         def invoke(change: Change) -> Do:
             state = given
             # A pre-model hook of create_react_agent hands the model its own list.
             for key, messages in ((visit.key, visit.history), (_HOOKED, fields(given).get(_HOOKED))):
-                if messages and (changed := change(messages)) != messages:
-                    state = with_field(state, key, changed)
+                if messages and (changed := change(messages)) != messages_in(given, key):
+                    state = visit.in_form(with_field(state, key, changed))
             return calling(self.inner, state, config)
 
-        return model_step(visit, invoke, redo_inside=self.redo_inside, tools_node=self.tools_node)
+        return visit.in_form((yield from model_step(visit, invoke, self.redo_inside, self.tools_node)))
 
 
 _HOOKED = "llm_input_messages"
@@ -90,26 +108,27 @@ class ToolsNode(GuardedNode):
         return self.tools if isinstance(self.inner, ToolNode | RunnableWithFallbacks) else {}
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        sent = sent_calls(given)
+        sent = sent_calls(given, find_key(given, self.site.key))
         state = given if sent is None else fields(given).get("state") or internals.graph_state(config)
         visit = self.site.visit(state, config)
         reply, waiting = open_calls(visit.history)
-        calls = [call for call in waiting.values() if isinstance(call["args"], dict)] if sent is None else sent
+        calls = sent or [call for call in waiting.values() if isinstance(call["args"], dict)]
+        calls = calls if sent or self.sealed else picked_calls(given, calls)
         if not calls:
-            return (yield from other_step(visit, calling(self.inner, given, config)))
+            output = yield from other_step(visit, calling(self.inner, given, config))
+            return mask_fields(visit, output)
         if self.fans_out and sent and len(sent) > 1 and sent == list(waiting.values()) and has_ids(visit.history):
             return (yield from self._fan_out(visit, self.fans_out))
         context = context_of(visit, reply)
         cases = yield from admit(visit, context, reply, calls)
         yield from pause(visit, context, cases)
-        output = yield from tool_step(
-            visit,
-            context,
-            cases,
-            lambda chosen: calling(self.inner, with_calls_only(given, visit.key, chosen), config),
-            open_ended=self.open_ended,
-            sealed=self.sealed,
-        )
+
+        def invoke(chosen: list[ToolCall]) -> Do:
+            narrowed = with_calls_only(given, visit.key, chosen, [call["id"] for call in calls])
+            return calling(self.inner, given if narrowed is given else visit.in_form(narrowed), config)
+
+        output = yield from tool_step(visit, context, cases, invoke, open_ended=self.open_ended, sealed=self.sealed)
+        output = visit.in_form(output)
         if self.returns_to and isinstance(output, dict) and all(case.refusal for case in cases):
             return Command(update=output, goto=self.returns_to)
         return output

@@ -19,7 +19,7 @@ from decision_guards.adapter.review import ask_function
 from decision_guards.adapter.screening import judge
 from decision_guards.graph.internals import Execute
 from decision_guards.graph.scope import Refused, Scope, current
-from decision_guards.graph.state import fields
+from decision_guards.graph.state import fields, find_key, messages_out
 from decision_guards.steps import Do, Steps, arun, run
 
 
@@ -29,8 +29,12 @@ def is_control_flow(error: Exception) -> bool:
 
 def known_to_state(state: Any) -> set[int]:
     """What a tool only hands back from the state is not its output. Masking it would rewrite the user's data."""
-    values = list(fields(state).values())
-    return {*map(id, values), *(id(item) for value in values if isinstance(value, list) for item in value)}
+    known, queue = set[int](), list(fields(state).values())
+    for value in queue:
+        if id(value) not in known:
+            known.add(id(value))
+            queue += value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return known
 
 
 def _around(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
@@ -81,7 +85,11 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
 
     def keep(output: Any) -> set[int]:
         commands = output if isinstance(output, list) else [output]
-        return known_to_state(request.state) if commands and isinstance(commands[-1], Command) else set()
+        if not (commands and isinstance(commands[-1], Command)):
+            return set()
+        key = find_key(request.state, "messages")
+        shown = {id(m.content) for m in messages_out(output, key) if getattr(m, "tool_call_id", None) == call["id"]}
+        return known_to_state(request.state) - shown
 
     if tool is not None:
         paired = tool.response_format == "content_and_artifact"

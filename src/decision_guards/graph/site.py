@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.runnables import RunnableConfig
 
 from decision_guards.adapter.context import Context
@@ -12,7 +12,7 @@ from decision_guards.adapter.lineup import Lineup
 from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.graph import internals
 from decision_guards.graph.scope import current
-from decision_guards.graph.state import find_key, messages_in
+from decision_guards.graph.state import change_output, fields, find_key, messages_in, only_dicts, update_of
 from decision_guards.guards.conversation import Conversation
 from decision_guards.guards.stamps import KEY, M, stamp_of, stamped
 
@@ -31,7 +31,7 @@ class Site:
 
     def visit(self, state: Any, config: RunnableConfig) -> "Visit":
         key = find_key(state, self.key)
-        return Visit(self, state, config, key, messages_in(state, key))
+        return Visit(self, state, config, key, messages_in(state, key), dicts=only_dicts(fields(state).get(key)))
 
 
 @dataclass
@@ -43,6 +43,9 @@ class Visit:
     config: RunnableConfig
     key: str
     history: list[BaseMessage]
+    dicts: bool = False
+    """The graph keeps its messages as OpenAI-style dicts, which can carry no stamp."""
+    forgotten: bool = False
     is_root: bool = field(default_factory=lambda: current.get() is None)
     """No guarded agent called this one."""
 
@@ -62,16 +65,34 @@ class Visit:
         context.step = step or context.step
         return context
 
-    def remember(self, context: Context, message: M, **fields: Any) -> M:
+    def forget_if_cleared(self) -> None:
+        """Call as a run begins, before any trimming. If no earlier reply is left then, the app cleared the chat."""
+        earlier = (m for m in reversed(self.history) if stamp_of(m) or "lc_source" in m.additional_kwargs)
+        if next(earlier, None) is None and (internals.memos(self.config) or {}).get(self.key):
+            self.forgotten = True
+            internals.save_memo(self.config, self.key, {})
+
+    def update(self, messages: Sequence[BaseMessage]) -> Any:
+        """What a node returns to add these messages."""
+        kept = self.history if internals.overwrites(self.config, self.key) else ()
+        return update_of(self.key, [*kept, *messages])
+
+    def in_form(self, value: Any) -> Any:
+        """A state or a node's output, with its messages in the form that the graph keeps them in."""
+        return change_output(value, self.key, convert_to_openai_messages) if self.dicts else value  # type: ignore[arg-type]
+
+    def remember(self, context: Context, message: M, **more: Any) -> M:
         """Stamp the message with its step, and save the memo of all that came before it."""
+        if self.dicts:
+            return message
         memo = context.conversation.memo(context.step)
         if internals.memos(self.config) is not None:
             internals.save_memo(self.config, self.key, memo)
-            return stamped(message, step=context.step, **fields)
+            return stamped(message, step=context.step, **more)
         # A graph built by hand has no channel of ours, so the newest reply carries the memo.
         if carrier := self._carrier():
             carrier.response_metadata[KEY]["memo"] = None
-        return stamped(message, step=context.step, memo=memo, **fields)
+        return stamped(message, step=context.step, memo=memo, **more)
 
     def _carrier(self) -> BaseMessage | None:
         return next((message for message in reversed(self.history) if stamp_of(message).get("memo")), None)
@@ -81,7 +102,7 @@ class Visit:
         if memos is None:
             memo = stamp_of(carrier)["memo"] if (carrier := self._carrier()) else None
         else:
-            memo = memos.get(self.key)
+            memo = None if self.forgotten else memos.get(self.key)
         # A sub-agent's state is not the one that `request` was written for, and its parent's words count anyway.
         words = request(self.state) if request and self.is_root else None
         if not isinstance(words, str | None):

@@ -1,7 +1,7 @@
 """Reading and changing the messages in a node's input and output, whatever shape those have."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -35,6 +35,11 @@ def messages_in(state: Any, key: str) -> list[BaseMessage]:
         return _listed(value) if value else []
     except (ValueError, TypeError, NotImplementedError):  # a field of that name which holds something else
         return []
+
+
+def only_dicts(value: Any) -> bool:
+    items = value if isinstance(value, list) else [value]
+    return bool(items) and all(isinstance(item, dict) for item in items)
 
 
 def with_field(state: Any, key: str, value: Any) -> Any:
@@ -96,27 +101,41 @@ def change_first(output: Any, key: str, change: Change) -> Any:
     return [Command(update=update_of(key, messages)), *parts]
 
 
-# What a tools node is given: the state, a list of calls, one call, or one call with the state.
+# What a tools node is given: the state, a list of calls, one call, or a mapping that has calls in some field.
 
 
-def sent_calls(given: Any) -> list[ToolCall] | None:
-    """The calls that came by ``Send``. None if the node was given the state."""
-    if isinstance(given, dict) and given.get("__type") == "tool_call_with_context":
-        return [given["tool_call"]]
-    parts = given if isinstance(given, list) else [given]
-    calls = parts and all(isinstance(part, dict) and part.get("type") == "tool_call" for part in parts)
+def _as_calls(value: Any) -> list[ToolCall] | None:
+    parts = value if isinstance(value, list) else [value]
+    calls = parts and all(isinstance(part, dict) and part.keys() >= {"name", "args", "id"} for part in parts)
     return parts if calls else None
 
 
-def with_calls_only(given: Any, key: str, calls: list[ToolCall]) -> Any:
-    """The node's input, changed so that it runs just these calls."""
-    sent = sent_calls(given)
-    if sent is None:
-        messages = messages_in(given, key)
-        reply, waiting = open_calls(messages)
-        if reply is None or list(waiting.values()) == calls:
-            return given
-        return with_field(given, key, [with_only(reply, calls) if m is reply else m for m in messages])
-    if isinstance(given, list):
+def _call_fields(given: Any) -> dict[str, list[ToolCall]]:
+    return {name: calls for name, value in fields(given).items() if (calls := _as_calls(value))}
+
+
+def sent_calls(given: Any, key: str) -> list[ToolCall] | None:
+    """The calls that came by ``Send`` without the messages. None if the node was given those."""
+    if calls := _as_calls(given):
         return calls
-    return {**given, "tool_call": calls[0]} if "tool_call" in given else calls[0]
+    return None if key in fields(given) else [call for calls in _call_fields(given).values() for call in calls] or None
+
+
+def picked_calls(given: Any, waiting: Collection[ToolCall]) -> list[ToolCall]:
+    """The waiting calls that another field of the state repeats, if any does: a node may read them from there."""
+    ids = {call["id"] for calls in _call_fields(given).values() for call in calls}
+    return [call for call in waiting if call["id"] in ids] or list(waiting)
+
+
+def with_calls_only(given: Any, key: str, calls: list[ToolCall], judged: Collection[str | None]) -> Any:
+    """The node's input, changed so that of the ``judged`` ids it runs just these calls."""
+    if _as_calls(given):
+        return calls if isinstance(given, list) else calls[0]
+    for name, old in _call_fields(given).items():
+        if old != calls and any(call["id"] in judged for call in old):
+            given = with_field(given, name, calls if isinstance(fields(given)[name], list) else calls[0])
+    messages = messages_in(given, key)
+    reply, waiting = open_calls(messages)
+    if reply is None or list(waiting.values()) == calls:
+        return given
+    return with_field(given, key, [with_only(reply, calls) if m is reply else m for m in messages])

@@ -1,19 +1,19 @@
 """One run of a node that runs tools, and of any other node."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
 
-from decision_guards.adapter.cases import Case
+from decision_guards.adapter.cases import Case, last_reply
 from decision_guards.adapter.context import Context
 from decision_guards.adapter.results import classify, mask, note_doubt
 from decision_guards.graph.scope import Refused, Scope, current
 from decision_guards.graph.seal import is_control_flow, known_to_state
 from decision_guards.graph.site import Visit
 from decision_guards.graph.state import change_first, change_output, messages_out
-from decision_guards.guards.stamps import KEY, records
+from decision_guards.guards.stamps import KEY, NOT_RUN, records
 from decision_guards.steps import Request, Steps, sleep
 
 Invoke = Callable[[list[ToolCall]], Request]
@@ -40,29 +40,48 @@ def tool_step(
         with scope:
             output = yield from _run(context, running, invoke, visit.key)
             returned = {m.tool_call_id: m for m in messages_out(output, visit.key) if isinstance(m, ToolMessage)}
+            _check_obeyed(visit, [case for case in cases if case not in running], returned)
             for case in running:
                 if (result := returned.get(case.call["id"] or "")) is not None:
                     results[case.call["id"]] = yield from _settle(context, case, result, invoke, visit.key)
     cases[-1].notes.take(scope.notes)
     answers = {case.call["id"]: _answer(context, case, results.get(case.call["id"])) for case in cases}
-    known = set(map(id, visit.history))
+    output = _with_answers(visit, output, answers)
+    judge = context.guards.output
+    if not sealed and not (judge and any(judge.exempts(case.call["name"]) for case in cases)):
+        output = mask_fields(visit, output, settled=answers.values())
+    refusals = [answer for case in cases if case not in running and (answer := answers[case.call["id"]])]
+    if output is None:
+        return visit.update(refusals) if refusals else None
+    return change_first(output, visit.key, lambda ms: _in_order(cases, ms, refusals)) if refusals else output
+
+
+def _with_answers(visit: Visit, output: Any, answers: Mapping[str | None, ToolMessage | None]) -> Any:
+    reply = last_reply(visit.history)
 
     def finish(message: BaseMessage) -> BaseMessage:
-        if id(message) in known:
+        if isinstance(message, ToolMessage) and message.id is None:  # the usual case, which needs no search
+            return answers.get(message.tool_call_id) or message
+        if message in visit.history:  # a handoff returns a copy of the whole history
             return message
         if isinstance(message, ToolMessage):
             return answers.get(message.tool_call_id) or message
+        if reply and message.type == "ai" and message.id == reply.id and message.content == reply.content:
+            return reply  # the node returned its input, in which we had left only the calls that may run
         if message.type == "human":  # written by a tool, so it must not pass for the user's words
             return message.model_copy(update={"additional_kwargs": {"lc_source": KEY, **message.additional_kwargs}})
         return message
 
-    output = change_output(output, visit.key, lambda messages: list(map(finish, messages)))
-    if not sealed:
-        output = _mask_the_rest(context, visit, cases, output)
-    refusals = [answer for case in cases if case not in running and (answer := answers[case.call["id"]])]
-    return (
-        change_first(output, visit.key, lambda messages: _in_order(cases, messages, refusals)) if refusals else output
-    )
+    return change_output(output, visit.key, lambda messages: list(map(finish, messages)))
+
+
+def _check_obeyed(visit: Visit, refused: Sequence[Case], returned: Mapping[str, ToolMessage]) -> None:
+    for case in refused:
+        if (result := returned.get(case.call["id"] or "")) is not None and result not in visit.history:
+            raise RuntimeError(
+                f"A tools node ran {case.call['name']}, which the guards had refused. It takes its calls from "
+                "a place that they cannot change. Have it read the last message's tool_calls, or use a ToolNode."
+            )
 
 
 def _run(context: Context, cases: Sequence[Case], invoke: Invoke, key: str) -> Steps[Any]:
@@ -104,7 +123,8 @@ def _settle(context: Context, case: Case, result: ToolMessage, invoke: Invoke, k
         return result
     for attempt in count(1):
         result = yield from mask(context, case, result, attempt)
-        wait = None if case.refusal else (yield from classify(context, case, result, attempt))
+        refused = case.refusal or result.text.startswith(NOT_RUN)  # the toolkit's lanes refuse too
+        wait = None if refused else (yield from classify(context, case, result, attempt))
         if wait is None:
             break
         yield sleep(wait)
@@ -121,13 +141,12 @@ def _answer(context: Context, case: Case, result: ToolMessage | None) -> ToolMes
     return case.finish(result or case.answer(), **({"again": True} if direct and went_wrong else {}))
 
 
-def _mask_the_rest(context: Context, visit: Visit, cases: Sequence[Case], output: Any) -> Any:
-    """The user's own function may also put a result in another field of the state."""
-    judge = context.guards.output
-    if judge is None or not context.guards.enforces("output") or any(judge.exempts(c.call["name"]) for c in cases):
+def mask_fields(visit: Visit, output: Any, settled: Iterable[Any] = ()) -> Any:
+    """The user's own function may put a result in any field of the state."""
+    judge = visit.site.guards.output
+    if judge is None or not visit.site.guards.enforces("output"):
         return output
-    results = (message for message in messages_out(output, visit.key) if isinstance(message, ToolMessage))
-    return judge.masker.data(output, known_to_state(visit.state) | set(map(id, results)))
+    return judge.masker.data(output, known_to_state(visit.state) | set(map(id, settled)))
 
 
 def _in_order(cases: Sequence[Case], messages: list[BaseMessage], refusals: list[ToolMessage]) -> list[BaseMessage]:
@@ -149,7 +168,7 @@ def other_step(visit: Visit, node: Request) -> Steps[Any]:
     if not scope.notes.records and not scope.notes.consent:
         return output
     returned = messages_out(output, visit.key)
-    if not returned:
+    if not returned or visit.dicts:
         return output
     shown = {record["id"] for record in records([*visit.history, *returned])}
     scope.notes.records = [record for record in scope.notes.records if record["id"] not in shown]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from langchain_core.tools import BaseTool
+from langgraph.graph import START
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.pregel import Pregel
@@ -16,7 +17,7 @@ from decision_guards.adapter.lineup import Lineup
 from decision_guards.adapter.results import is_in_doubt
 from decision_guards.graph import internals
 from decision_guards.graph.closures import rewrite
-from decision_guards.graph.internals import Builder, Graph
+from decision_guards.graph.internals import Graph
 from decision_guards.graph.layout import Layout, find_all, owner_of, tool_node_in
 from decision_guards.graph.routers import AfterModel, AfterTools, Ends, Router
 from decision_guards.graph.runnables import GuardedNode, ModelNode, StepsRunnable, ToolsNode
@@ -147,6 +148,7 @@ class Reach:
         if not (layout.tools or layout.models or reached):
             return graph
         for name, node in nodes.items():
+            node.is_entry = name in layout.after(START)
             builder.nodes[name].runnable = node
         _reroute(site, layout)
         return internals.compile_like(graph, builder, self.graph)
@@ -187,19 +189,15 @@ def _held_in_attributes(holder: Any) -> list[Any]:
 
 
 def _reroute(site: Site, layout: Layout) -> None:
-    for model in layout.models:
-        if end := layout.turn_end(model):
-            _wrap_routers(layout.builder, end, AfterModel, site, layout.turn_start(model))
-    for name in layout.tools:
-        caller = layout.model_of(name)
-        _wrap_routers(layout.builder, name, AfterTools, site, layout.turn_start(caller) if caller else None)
-
-
-def _wrap_routers(builder: Builder, node: str, kind: type[Router], site: Site, model: str | None) -> None:
-    branches = builder.branches.get(node, {})
-    for name, branch in branches.items():
-        router = kind(site, branch.path, bool(branch.ends), model)
-        branches[name] = branch._replace(path=router, ends=branch.ends and Ends(branch.ends))
+    kinds: dict[str | None, tuple[type[Router], str | None]] = {}
+    kinds |= {layout.turn_end(model): (AfterModel, model) for model in layout.models}
+    kinds |= {name: (AfterTools, layout.model_of(name)) for name in layout.tools}
+    ends_on_stop = bool(layout.models) and not layout.is_prebuilt
+    for node, branches in layout.builder.branches.items():
+        kind, model = kinds.get(node, (Router, None))
+        for name, branch in branches.items() if node in kinds or (ends_on_stop and node != START) else ():
+            router = kind(site, branch.path, bool(branch.ends), model and layout.turn_start(model), ends_on_stop)
+            branches[name] = branch._replace(path=router, ends=branch.ends and Ends(branch.ends))
 
 
 def _sparing_writes(policy: RetryPolicy | Sequence[RetryPolicy] | None) -> RetryPolicy | Sequence[RetryPolicy] | None:

@@ -4,6 +4,7 @@ It is read from the messages. A memo of it goes into the checkpoint at each mode
 summarising and trimming, and so that the next step reads only what is new.
 """
 
+import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
@@ -66,8 +67,8 @@ class Conversation:
     nudged: list[str] = field(default_factory=list)
     """The loop patterns that the model was nudged about."""
     redos: int = 0
-    heard: list[str] = field(default_factory=list)
-    """The ids of the user's messages."""
+    heard: dict[str, int] = field(default_factory=dict)
+    """A checksum of each of the user's messages, by id."""
 
     @classmethod
     def of(
@@ -98,7 +99,7 @@ class Conversation:
 
     def under(self, parent: "Conversation | None") -> "Conversation":
         """A sub-agent's task is a model's writing, so the conversation above it stays the one that authorises."""
-        if parent is None or not parent.turns:
+        if parent is None:
             return self
         released, rejected = parent.released - self.used, parent.rejected | self.rejected
         return replace(self, turns=parent.turns, released=released, rejected=rejected)
@@ -130,7 +131,7 @@ class Conversation:
             elif is_critique(message):
                 self.redos += 1
             elif from_user(message) and message.name not in agents and message.id not in self.heard:
-                held = [step.args for step in self.steps] + [result[1] for result in results]
+                held = [step[:2] for step in [*self.steps, *results]]
                 self._hear(message, words, proposal, str(held) if self.held else "")
                 results, proposal = [], ""
             self._read_stamp(stamp_of(message))
@@ -155,7 +156,7 @@ class Conversation:
         # A yes to held calls releases just those, whatever else the agent's message spoke of.
         accepts = answer == "yes" and not self.held and is_proposal(proposal)
         self.turns = [*self.turns, Turn(str(message.text), str(proposal) if accepts else "")]
-        self.heard = [*self.heard, message.id] if message.id else self.heard
+        self.heard = {**self.heard, message.id: _checksum(message)} if message.id else self.heard
         self.released = self.held if answer == "yes" else set()
         self.rejected = self.held if answer == "no" else set()
         self.held, self.used, self.steps, self.nudged, self.redos = set(), set(), [], [], 0
@@ -174,7 +175,9 @@ def _resume(messages: list[BaseMessage], memo: Mapping[str, Any] | None) -> tupl
             start, rewound = index, False
             break
         rewound = rewound or step is not None
-    if rewound:  # Trimming drops the oldest messages. Here newer ones went, so what they said is taken back.
+    heard = memo["heard"]
+    edited = any(m.id in heard and heard[m.id] != _checksum(m) for m in messages if m.type == "human")
+    if rewound or edited:  # Trimming only drops the oldest messages. Here something that was said was taken back.
         return Conversation(), messages
     conversation = Conversation(
         turns=list(map(Turn._make, memo["turns"])),
@@ -183,6 +186,10 @@ def _resume(messages: list[BaseMessage], memo: Mapping[str, Any] | None) -> tupl
         **{name: memo[name] for name in ("nudged", "redos", "heard")},
     )
     return conversation, messages[start:]
+
+
+def _checksum(message: BaseMessage) -> int:
+    return zlib.crc32((message.content if isinstance(message.content, str) else message.text).encode(errors="replace"))
 
 
 def _step(tool: str, args: Any, message: ToolMessage, batch: int) -> Step:
