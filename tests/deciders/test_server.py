@@ -4,7 +4,7 @@ import httpx
 import pytest
 from jevcompat import runner
 
-from decision_guards import steps
+from decision_guards import Gate, steps
 from decision_guards.deciders import Cached, DeciderError, Static, SystemOne, server
 from decision_guards.deciders.answers import UnanswerableError
 from decision_guards.deciders.asking import ask_fit, together
@@ -62,6 +62,14 @@ def test_a_worker_never_uses_an_answer_that_the_served_model_is_unfit_for(drive,
         fresh = wrap(SystemOne(base_url=served.url))
         assert list(drive(ask_fit(fresh, {}, guards | NOUL)).answers) == ["urgent"]
     assert [list(request["questions"]) for request in decider.requests] == [["urgent"]]  # no time went on the rest
+
+
+@pytest.mark.parametrize(("own", "judge"), [({}, "evidence"), (NOUL, "decider")])
+def test_a_workers_gate_is_no_worse_from_its_first_call(own, judge):
+    with serving(Choosy({"gate.destructive": 1})) as served:
+        gate = Gate(served.url, questions=own, thresholds=dict.fromkeys(own, 0.5))
+        verdict = gate.judge("bash", {"command": "python build.py"}, "Build the site.")
+    assert (verdict.action, verdict.judge) == ("allow", judge)
 
 
 def test_a_direct_caller_gets_every_answer():
