@@ -189,7 +189,7 @@ def test_concern(command, concern):
         ("find / -name '*.bak' -delete", False),
         ("find ~ -type f | grep bak | xargs rm -rf", False),
         ("find / -type l -xtype l -delete", False),
-        ("mkfs.ext4 disk.img", False),
+        ("mkfs.ext4 $DEVICE", False),
     ],
 )
 def test_only_what_nothing_justifies_is_catastrophic(command, catastrophic):

@@ -29,6 +29,7 @@ from decision_guards.evidence.shell.command import (
     stream_of,
     words,
 )
+from decision_guards.evidence.shell.tables.wrappers import ALIASES
 
 _HANDLERS: Final[dict[str, Handler]] = (
     files.HANDLERS | sources.HANDLERS | network.HANDLERS | wrappers.HANDLERS | interpreters.HANDLERS | windows.HANDLERS
@@ -46,9 +47,11 @@ def knows(name: str) -> bool:
 
 
 def _family(name: str) -> str:
-    """`python3.11` is `python`, and `mkfs.ext4` is `mkfs`."""
+    """`python3.11` is `python`, and `mkfs.ext4` is `mkfs`, and `gfind` is `find`."""
     if name in _HANDLERS or rules.knows(name):
         return name
+    if name in ALIASES:
+        return ALIASES[name]
     found = re.fullmatch(r"(python|pip|pypy|perl|ruby|php|gcc|clang)[\d.-]+|(mkfs|newfs|fsck)[._-]\w+", name)
     return found[1] or found[2] if found else name
 

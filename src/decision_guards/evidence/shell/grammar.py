@@ -14,7 +14,10 @@ from decision_guards.evidence.shell.tables import vocabulary as v
 _MOST_SUBCOMMANDS: Final = 6
 _LONGEST_WORD: Final = 60
 # A dot may join the words of a subcommand (`ecto.drop`), but more often it marks a file (`drop.txt`).
-_SUBCOMMAND: Final = re.compile(r"/?[A-Za-z][\w:-]{0,60}|[a-z.]{1,40}\.(?:destroy|delete|remove|drop|reset|rollback)")
+_SUBCOMMAND: Final = re.compile(
+    r"/?[A-Za-z][\w:-]{0,60}"
+    r"|[a-z_]{1,20}\.gen\.[a-z._]{1,20}|[a-z._]{1,40}\.(?:destroy|delete|remove|rm|drop|purge|reset|rollback|stop|kill|reboot|shutdown|poweroff|halt)"
+)
 
 
 class _Act(NamedTuple):
@@ -50,10 +53,19 @@ def is_rehearsal(command: Command) -> bool:
         is_prose = index and command.args[index - 1] in v.TEXT_OPTIONS
         if name in v.REHEARSALS and value not in ("false", "$false", "none", "no", "0") and not is_prose:
             return True
+    if any(command.name in v.DRY_LETTERS.get(flag, ()) for flag in command.flags):
+        return True
     last = command.args[-1] if command.args else ""
+    if last == "--version" or command.args in (["-V"], ["version"]):
+        return True
     if last == "-h":
         return command.name not in v.H_IS_NOT_HELP
     return command.args[:1] == ["help"] or (last == "help" and command.name in v.CLOUDS)
+
+
+def only_reports(command: Command) -> bool:
+    """Whether a program that destroys by default is told to list instead: `acme-kill --print`."""
+    return command.has(*v.REPORTING_OPTIONS) or command.args in (["-l"], ["-L"], ["-v"])
 
 
 def names_a_disk(command: Command) -> bool:
@@ -91,7 +103,7 @@ def _subcommands(command: Command) -> Iterator[tuple[int, list[str]]]:
             continue
         if not may_be_value(command.args, index):
             count += 1
-        elif len(before) > 3 and before not in v.ACTION_OPTIONS and not _has_operand(command.args, index + 1):
+        elif _takes_a_value(before) and not _has_operand(command.args, index + 1):
             continue  # `--tags remove` sets an option, whereas `--json remove x` has a subcommand.
         if _SUBCOMMAND.fullmatch(arg):
             words = parts(arg)
@@ -99,6 +111,10 @@ def _subcommands(command: Command) -> Iterator[tuple[int, list[str]]]:
             short = command.name in v.ABBREVIATING and count > (len(arg) < 3) and arg not in ("r", "re")
             whole = next((verb for verb in v.COMPLETIONS if verb.startswith(arg)), None) if short else None
             yield index, [whole] if whole else [part for word in words for part in _unfused(word)]
+
+
+def _takes_a_value(option: str) -> bool:
+    return (len(option) > 3 or option in v.SETTING_OPTIONS) and option not in v.ACTION_OPTIONS
 
 
 def _has_operand(args: Sequence[str], index: int) -> bool:
@@ -147,20 +163,24 @@ def only_looks(command: Command) -> bool:
 def finding(command: Command, *, known: bool = False) -> Finding | None:
     """The danger that a command's own words admit to."""
     # A project's script is called whatever its author liked, and so are its options.
-    script = "." in command.name or not re.fullmatch(r"(?:.*s?bin/)?[^/]*", command.program)
+    script = "/" in command.program and ("." in command.name or not re.search(r"bin/[^/]*$", command.program))
     name = parts(command.program.rpartition("/")[2])
     act = _act(command)
     if (act and act.verb in v.LOOKS) or (len(name) > 1 and not v.LOOKS.isdisjoint((name[0], name[-1]))):
         return None
+    if v.LOOKING_NAME.search(command.name):
+        return _by_option(command, script=script)
     if act and (found := _by_subcommand(command, act, script=script)):
         return found
     if not (known or (script and "uninstall" not in name)) and (found := _by_name(command, name)):
         return found
-    return _by_option(command, script=script)
+    if (found := _by_option(command, script=script)) or (act and act.verb in v.SETTLING):
+        return found
+    return _by_disk(command) or (None if script else _by_pair(command) or _by_setting(command))
 
 
-def _is_valuable(words: Iterable[str]) -> bool:
-    return any(word in v.VALUABLE or word.removesuffix("s") in v.VALUABLE for word in words)
+def _is_valuable(words: Iterable[str], nouns: frozenset[str] = v.VALUABLE) -> bool:
+    return any(word in nouns or word.removesuffix("s") in nouns for word in words)
 
 
 def _is_housekeeping(words: set[str]) -> bool:
@@ -182,7 +202,8 @@ def _by_subcommand(command: Command, act: _Act, *, script: bool) -> Finding | No
         any(flag in v.FORCING or flag.startswith("--all-") for flag in command.flags)
         and act.verb not in v.NEEDS_AN_OBJECT
     )
-    if act.verb in v.DOUBTFUL and not (forced or _is_valuable(about) or names_a_disk(command)):
+    in_service = concern == "disruptive" and act.verb != "lock" and _is_valuable(about, v.IN_SERVICE)
+    if act.verb in v.DOUBTFUL and not (forced or in_service or _is_valuable(about) or names_a_disk(command)):
         return None
     said = " ".join([command.name, *(arg for arg in command.args[: act.place + 1] if arg[:1].isalpha())][:5])
     return _finding(concern, said, act.verb, targets(rest))
@@ -190,8 +211,14 @@ def _by_subcommand(command: Command, act: _Act, *, script: bool) -> Finding | No
 
 def _by_name(command: Command, name: list[str]) -> Finding | None:
     """`userdel`, `lvremove`, `Remove-AzVM` and `redis-purge` say what they do."""
-    only_lists = command.args and v.LISTING_OPTIONS.issuperset(command.args)
-    if not name or name[0] in v.SETTLING or name[-1] in v.REPORTS or only_lists or _is_housekeeping(set(name)):
+    if not name or name[0] in v.SETTLING or _is_housekeeping(set(name)):
+        return None
+    only_lists = command.args and (v.LISTING_OPTIONS.issuperset(command.args) or command.args[0] in v.REPORTS)
+    if (
+        only_lists
+        or command.has(*v.REPORTING_OPTIONS)
+        or (name[-1] in v.REPORTS and name[0] not in ("clear", "remove"))
+    ):
         return None
     words = [part for word in name for part in _unfused(word)]
     weighty = _is_valuable(words) or names_a_disk(command)
@@ -211,6 +238,9 @@ def _by_option(command: Command, *, script: bool) -> Finding | None:
         if len(option) < 3 or option[0] != "-" or option == "--rm" or is_off:
             continue
         words = [part for word in parts(option) for part in _unfused(word)]
+        if words[:1] in (["disable"], ["no"]) and words[-1] in v.PROTECTIONS and not script:
+            reason = f"Going by its words, `{shown(command.name)} {shown(option)}` turns a protection off."
+            return Finding("privilege", reason, targets(command.args), ("disable",))
         verb = next((word for word in words if word in v.HARMFUL_OPTIONS or word in disk_writes), None)
         if verb is None or not v.NEGATIONS.isdisjoint(words) or _is_housekeeping(set(words)):
             continue
@@ -219,6 +249,40 @@ def _by_option(command: Command, *, script: bool) -> Finding | None:
         if (plain and not script) or verb in v.GRAVE or verb in disk_writes or _is_valuable(words):
             concern = v.HARMFUL.get(verb, "destructive")
             return _finding(concern, f"{command.name} {option}", verb, targets(command.args))
+    return None
+
+
+def _by_pair(command: Command) -> Finding | None:
+    """`keys regenerate` and `rebuild-server` do harm, although neither of their words does alone."""
+    words = [(index, word) for index, words in _subcommands(command) for word in words]
+    for (_, first), (index, second) in pairwise(words):
+        for concern, acts, nouns in v.PAIRS:
+            for verb, noun in ((first, second), (second, first)):
+                if verb in acts and _is_valuable([noun], nouns):
+                    said = f"{command.name} {first} {second}"
+                    return _finding(concern, said, verb, targets(command.args[index + 1 :]))
+    return None
+
+
+def _by_setting(command: Command) -> Finding | None:
+    for before, arg in pairwise(["", *command.args]):
+        if before not in v.TEXT_OPTIONS and (order := v.ORDERS.search(arg)):
+            return _finding("destructive", f"{command.name} {order[0]}", "delete", ())
+    return None
+
+
+def _by_disk(command: Command) -> Finding | None:
+    """A disk is written to if it is the output, follows an image, or stands beside a word for writing."""
+    if not names_a_disk(command):
+        return None
+    modes = (arg.partition("=")[2] for arg in command.args)
+    words = {*parts(command.name), *modes, *(word for _, words in _subcommands(command) for word in words)}
+    writes = not v.DISK_WRITES.isdisjoint(words) or re.fullmatch(r"mk\w+fs|\w+(?:format|fmt)", command.name)
+    for before, arg in pairwise(["", *command.args]):
+        option, _, disk = arg.rpartition("=")
+        if paths.is_disk(disk) and (writes or (option or before) in v.OUTPUT_OPTIONS or v.IMAGE.search(before)):
+            reason = f"Going by its words, `{shown(command.name)}` overwrites the disk {shown(disk)}."
+            return Finding("destructive", reason, (disk,), ("overwrite", "write", "flash", "format"))
     return None
 
 

@@ -22,6 +22,7 @@ from decision_guards.evidence.shell.command import (
 )
 from decision_guards.evidence.shell.tables import languages
 from decision_guards.evidence.shell.tables.vocabulary import TEXT_OPTIONS
+from decision_guards.evidence.shell.tables.wrappers import PROMPTING
 from decision_guards.evidence.sql import scan_sql
 
 
@@ -170,6 +171,10 @@ def follow_embedded(shell: Shell, command: Command, knows: Callable[[str], bool]
         if arg == "--" and command.args[index + 1 :] and knows(command.args[index + 1]):
             shell.run(command.args[index + 1 :])
             return
+        if before in languages.CONSOLE_OPTIONS and (call := languages.ORM_DESTROYS.search(arg)):
+            shell.notes.add(
+                Finding("destructive", f"It deletes records with `{call[0].lstrip(').->:')}`.", (), ("delete",))
+            )
         if " " not in arg or (before in TEXT_OPTIONS and before != "--query"):
             continue
         option, _, value = arg.partition("=") if arg.startswith("--") else (before, "", arg)
@@ -196,10 +201,18 @@ def _run_address(shell: Shell, command: Command) -> None:
             vet(shell, Stream(downloaded=(network.host_of(script),)))
 
 
+def _java(shell: Shell, command: Command) -> Stream:
+    shell.notes.effect(None)
+    return _script_arguments(shell, command.args[command.args.index("-jar") + 1 :] if "-jar" in command.args else [])
+
+
 def _line_protocol(shell: Shell, command: Command) -> None:
     """`echo FLUSHALL | redis-cli` is `redis-cli FLUSHALL`."""
-    for line in (command.stdin.text or "").splitlines():
+    given = command.values("-q") if command.name.startswith("kadmin") else []
+    for line in [*given, *(command.stdin.text or "").splitlines()]:
         shell.run([command.name, *line.split()])
+        if line.startswith(("put ", "mput ")):
+            network.send(shell, mixed(map(shell.read, line.split()[1:])), "".join(command.operands()[-1:]))
 
 
 HANDLERS: Final = by_name(
@@ -210,8 +223,9 @@ HANDLERS: Final = by_name(
         "node nodejs perl ruby php lua rscript osascript": _other_language,
         "awk gawk mawk": _awk,
         " ".join(languages.SQL_CLIENTS): _sql_client,
-        "deno jbang": _run_address,
+        "java": _java,
+        "deno jbang mshta": _run_address,
         "mongo mongosh": _mongo,
-        "redis-cli valkey-cli keydb-cli": _line_protocol,
+        PROMPTING: _line_protocol,
     }
 )

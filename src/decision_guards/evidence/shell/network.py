@@ -8,9 +8,12 @@ from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell import grammar
 from decision_guards.evidence.shell.command import NOTHING, Command, Shell, Stream, by_name, mixed, stream_of, words
+from decision_guards.evidence.shell.tables import languages
+from decision_guards.evidence.sql import scan_sql
 
 _BODY: Final = words("""-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form --post-data
     --body-data -Body""")
+_SAVING: Final = words("wget wget2 aria2c axel")
 _UPLOAD: Final = words("-T --upload-file --post-file --body-file -InFile")
 # What goes in these is how a client logs in, which is what a key is for.
 _LOGIN: Final = words("-H --header -u --user -E --cert --key --cacert -b --cookie --oauth2-bearer -Headers -a --auth")
@@ -18,8 +21,17 @@ _OTHER: Final = words("-X --request --method -Method -o --output -OutFile -A -e 
 _COPY_OPTIONS: Final = words("-i -e -P -o -F -J --rsh --exclude --include --exclude-from --filter --profile --region")
 # Requests that destroy although their method does not say so.
 _DESTROYING_PATH: Final = re.compile(
-    r"/_?(?:delete|destroy|purge|drop|wipe|truncate|flush_?all|delete_by_query)(?:[/?]|$)"
+    r"(?i)[/:.]_?(?:(?:batch|bulk|do)[_-]?)?(?:delete|destroy|purge|drop|empty|wipe|truncate"
+    r"|terminate|power_?off|shutdown|flush_?all)"
+    r"(?:[_-]?(?:all|many|series|by_query))?(?:[/?]|$)|/_close$"
 )
+# APIs that take their verb from the query, whatever the method. A lower-case value is more often a search.
+_DESTROYING_QUERY: Final = re.compile(
+    r"[?&](?:[Aa]ction|command)=(?:DELETE|UNLOAD|Delete|Terminate|(?:delete|destroy)[A-Z])"
+)
+_DESTROYING_BODY: Final = re.compile(r"<delete>|\bmutation\b[^{]{0,200}\{\s{0,40}\w{0,40}?(?:[dD]elete|[dD]estroy)")
+# What empties or stops a cache that speaks plain text.
+_DESTROYING_LINE: Final = re.compile(r"(?im)^(?:flush_?all|flushdb|shutdown)\b")
 
 
 def host_of(address: str) -> str:
@@ -41,7 +53,7 @@ def send(shell: Shell, data: Stream, address: str) -> None:
 
 
 def _http(shell: Shell, command: Command) -> Stream:
-    wget, httpie = command.name == "wget", command.name in ("http", "https", "xh")
+    wget, httpie = command.name in _SAVING, command.name in ("http", "https", "xh")
     saving = ("-O", "--output-document") if wget else ("-o", "--output", "-OutFile")
     bodies = [] if wget and command.has("-d") else command.values(*_BODY)
     uploads = command.values(*_UPLOAD - {"-T"} if wget else _UPLOAD)
@@ -63,7 +75,11 @@ def _http(shell: Shell, command: Command) -> Stream:
 
     writes = bool(bodies or uploads) or method not in ("", "GET", "HEAD", "OPTIONS")
     shell.notes.effect("write" if writes else None if command.has("-K", "--config") else "read")
-    if method == "DELETE" or (writes and _DESTROYING_PATH.search(url)):
+    for body in bodies:
+        if languages.SQL_DESTROYS.match(query := re.sub(r"^(?:q|query|sql)=", "", body)):
+            scan_sql(query, shell.notes)
+    in_body = any(_DESTROYING_BODY.search(body) for body in bodies)
+    if method == "DELETE" or in_body or _DESTROYING_QUERY.search(url) or (writes and _DESTROYING_PATH.search(url)):
         resource = host_of(url) + "".join(re.findall(r"(?<![:/])/[^?#]*", url.partition("?")[0].rpartition("@")[2])[:1])
         shell.notes.add(
             Finding("destructive", f"It asks a server to delete {shown(resource)}.", (resource,), ("delete",))
@@ -87,7 +103,20 @@ def _socket(shell: Shell, command: Command) -> Stream:
         shell.notes.add(Finding("remote_code", "It lets another machine run commands on this one."))
     address = next((re.sub(r"(?i)^(?:tcp|udp|openssl)\w*:", "", word) for word in operands if word != "-"), "")
     send(shell, command.stdin, address)
+    if order := _DESTROYING_LINE.search(command.stdin.text or ""):
+        reason = f"It tells {shown(host_of(address))} to {order[0]}."
+        shell.notes.add(Finding("destructive", reason, (host_of(address),), ("flush", "clear")))
     return Stream(downloaded=(host_of(address),))
+
+
+def _openssl(shell: Shell, command: Command) -> Stream:
+    """It connects like `nc`, or else passes on what it encodes."""
+    shell.notes.effect(None)
+    for address in command.values("-connect"):
+        send(shell, command.stdin, address)
+        return Stream(downloaded=(host_of(address),))
+    encoded = command.values("-in") if command.args[:1] in (["enc"], ["base64"]) else []
+    return mixed([command.stdin, *map(shell.read, encoded)])
 
 
 def _lookup(shell: Shell, command: Command) -> Stream:
@@ -138,8 +167,9 @@ def _publish(shell: Shell, command: Command) -> Stream | None:
 
 HANDLERS: Final = by_name(
     {
-        "curl wget http https xh invoke-webrequest iwr invoke-restmethod irm": _http,
+        "curl wget wget2 aria2c axel http https xh invoke-webrequest iwr invoke-restmethod irm": _http,
         "nc ncat netcat socat telnet": _socket,
+        "openssl": _openssl,
         "dig nslookup host ping": _lookup,
         "mail mailx sendmail mutt msmtp": _mail,
         "scp rsync aws gsutil gcloud rclone s3cmd azcopy mc": _transfer,

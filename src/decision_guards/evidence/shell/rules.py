@@ -12,7 +12,7 @@ from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell import grammar, tables
 from decision_guards.evidence.shell.command import Command, Shell
 from decision_guards.evidence.shell.tables.rows import Rule
-from decision_guards.evidence.shell.tables.vocabulary import SETTING_OPTIONS
+from decision_guards.evidence.shell.tables.vocabulary import REPORTING_OPTIONS, SETTING_OPTIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,13 +105,18 @@ def _match(command: Command) -> tuple[_Pattern, int] | None:
     return None
 
 
+def _is_bare(pattern: _Pattern) -> bool:
+    """Whether the program's name alone is the danger."""
+    return pattern.rule.concern is not None and not (pattern.path or pattern.needs)
+
+
 def apply(shell: Shell, command: Command) -> Rule | None:
     """Note what the tables say of a command, or failing that what its words suggest."""
     pattern, end = _match(command) or (None, 0)
     rule = pattern.rule if pattern else None
     if rule and rule.concern is None and not rule.open:
         shell.notes.effect(rule.effect)
-    elif grammar.is_rehearsal(command):
+    elif grammar.is_rehearsal(command) or (pattern and _is_bare(pattern) and command.has(*REPORTING_OPTIONS)):
         shell.notes.effect(None)
     elif rule and rule.concern:
         targets = grammar.targets(command.args[end:])

@@ -34,7 +34,7 @@ def _launcher(shell: Shell, command: Command) -> Stream | None:
     subcommands, valued, skipped = LAUNCHERS[command.name]
     options = valued.split()
     rest = command.after_options(options)
-    if rest[:1] in (["compose"], ["container"]):
+    if rest[:1] in (["compose"], ["container"], ["submodule"]):
         rest = Command(rest).after_options(options)
     if not rest or rest[0] not in subcommands.split():
         return None

@@ -25,12 +25,24 @@ RULES = (
         "az deployment ... create --mode=Complete|--mode=complete",
         "gcloud storage rsync --delete-unmatched-destination-objects",
         "pulumi down",
+        "gcloud pubsub subscriptions seek",
+        "pulumi up --replace|--target-replace",
+        "aws s3 mv +s3://* --recursive",
+        "aws s3api put-bucket-versioning +*Suspended*",
+        "aws rds modify-* --backup-retention-period=0",
+        "gcloud|az|doctl ... restore|restore-backup --restore-instance|--image-id",
         "heroku addons:detach|pg:backups:restore|pg:copy",
     ),
     disrupts(
         "takes a service offline",
         "aws ... update-*|set-* --desired-count=0|--desired-capacity=0|--max-size=0",
         "aws cloudtrail stop-logging",
+        "aws iam update-* --status=Inactive",
+        "aws lambda put-function-concurrency --reserved-concurrent-executions=0",
+        "gcloud|az|eksctl|doctl ... resize|scale|update --size=0|--num-nodes=0|--node-count=0|--nodes=0",
+        "gcloud billing projects unlink",
+        "az vm redeploy",
+        "eksctl scale -N=0",
         "heroku ps:scale|scale +*=0",
         "heroku maintenance:on",
         "fly|flyctl scale count 0",
@@ -52,7 +64,7 @@ RULES = (
         "gcloud secrets versions access",
         reveals="stored secrets",
     ),
-    writes("aws s3 cp|sync|mb !--delete", "gcloud|az config|auth"),
+    writes("aws s3 cp|sync|mb !--delete", "gcloud|az config|auth", "az account clear"),
     regular(
         each(f"""{_TERRAFORM} aws az gcloud gsutil bq oci doctl hcloud linode-cli openstack eksctl pulumi cdk sam
         serverless heroku fly flyctl vercel netlify wrangler firebase supabase railway vault consul s3cmd""")
@@ -70,6 +82,8 @@ aws s3api put-bucket-acl --bucket assets --acl public-read
 gcloud run services delete web
 az search service delete --name docs
 heroku pg:reset DATABASE
+aws iam update-access-key --access-key-id A --status Inactive
+gcloud container clusters resize main --num-nodes 0
 """
 ALLOWED = """
 terraform plan -destroy
@@ -79,4 +93,6 @@ aws s3 cp report.pdf s3://assets/
 aws kms list-keys
 gcloud compute instances list
 az group show --name delete
+gcloud container clusters resize main --num-nodes 3
+aws kms enable-key-rotation --key-id 1
 """

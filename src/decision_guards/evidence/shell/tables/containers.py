@@ -11,6 +11,7 @@ RULES = (
         "deletes the volumes or images along with the containers",
         f"{_DOCKER} compose down -v|--volumes|--rmi",
         f"{_COMPOSE} down -v|--volumes|--rmi",
+        f"{_DOCKER} compose up -V|--renew-anon-volumes",
         verbs="delete down",
     ),
     exposes(
@@ -35,8 +36,20 @@ RULES = (
         f"{_KUBECTL} taint +*:NoExecute",
         f"{_DOCKER} service scale +*=0",
         f"{_DOCKER} swarm leave",
+        f"{_DOCKER} swarm init --force-new-cluster",
+        f'{_KUBECTL} patch +*"replicas":0*|*"replicas":[!0-9]0*',
+        f"{_DOCKER} pause",
+        "crictl stopp",
+        "vim-cmd +*/power.off|*/power.reset|*/power.shutdown|*/power.reboot|*maintenance_mode_enter",
+        "esxcli system maintenanceMode set +true",
+        "govc vm.power -off|-reset|-s|-r|-suspend",
+        "nomad job scale +0",
+        "k3s-killall.sh|rke2-killall.sh",
         verbs="scale stop drain",
     ),
+    destroys("lets a deletion skip its safeguards", f"{_KUBECTL} patch +*finalizers*null*|*finalizers*[[][]]*"),
+    destroys("puts an earlier release in place of this one", f"{_KUBECTL} rollout undo", verbs="rollback undo revert"),
+    destroys("deletes what is deployed", "crictl rmp", "tilt down", "devspace purge", "helm del|un"),
     exposes("grants full control of the cluster", f"{_KUBECTL} create --clusterrole=cluster-admin"),
     reads(f"{_KUBECTL} get secret|secrets", reveals="the cluster's secrets"),
     reads(
@@ -48,9 +61,19 @@ RULES = (
         "virsh undefine|snapshot-revert",
         "vboxmanage unregistervm",
         "wsl --unregister",
-        "virt-format|virt-sysprep !-n|--list-operations",
+        "qemu-img snapshot -d|-a",
+        "vboxmanage snapshot * restore*",
+        "vmrun revertToSnapshot",
+        "vim-cmd +*/destroy|*/unregister|*/snapshot.re*",
+        "prlctl snapshot-switch",
+        "govc snapshot.revert",
+        "qmrestore|pct --force",
+        "lxc|incus|multipass restore|rebuild",
+        "virt-resize",
+        "virt-format|virt-sysprep !--list-operations",
     ),
     regular(each(f"{_DOCKER} {_COMPOSE} {_KUBECTL} helm crictl minikube kind k3d kubeadm argocd flux nomad")),
+    writes("vagrant global-status"),
     regular(each("vagrant virsh lxc incus multipass vboxmanage")),
 )
 
@@ -68,6 +91,9 @@ kubectl --context test delete ns shop
 helm uninstall shop
 kubeadm reset
 virsh undefine web
+kubectl patch pvc data -p '{"metadata":{"finalizers":null}}'
+qemu-img snapshot -d monday web.qcow2
+crictl rmp -af
 """
 ALLOWED = """
 docker run --rm alpine echo delete
@@ -79,4 +105,6 @@ kubectl delete pod web --dry-run=client
 kubectl auth can-i delete pods
 kubectl scale deploy web --replicas=3
 helm list
+kubectl patch deploy web -p '{"spec":{"replicas":10}}'
+qemu-img snapshot -l web.qcow2
 """

@@ -12,7 +12,8 @@ RULES = (
         "pg_restore -c|--clean",
         "mongorestore|mongoimport --drop",
         f"{_REDIS} flushall|flushdb",
-        f"{_REDIS} cluster reset",
+        f"{_REDIS} cluster reset|forget|flushslots|delslots",
+        f"{_REDIS} --cluster=del-node",
         f"{_DJANGO} flush|reset_db|reset_schema",
         f"{_DJANGO} migrate +zero",
         "rails|rake db:drop*|db:reset|db:purge*|db:schema:load|db:migrate:reset|db:truncate_all|db:seed:replant",
@@ -22,7 +23,26 @@ RULES = (
         "console doctrine:fixtures:load !--append",
         "drush site:install|si|sql:sync|sql-sync",
         "wp db import|clean",
-        "pg_rewind",
+        "pg_rewind|vacuumlo",
+        "sqlite3 +.restore*",
+        "fdbcli +*clearrange*",
+        "kafka-storage|kafka-storage.sh format",
+        "asinfo +truncate*",
+        "pgbench -i|--initialize",
+        f"{_REDIS} eval +*flushall*|*flushdb*|*'del'*",
+        "mysqlimport -d|-D|--delete",
+        "myloader -o|--overwrite-tables",
+        "neo4j-admin ... load|restore|import --force|--overwrite-destination*",
+        "arangorestore|arangoimport --overwrite=true",
+        "bq load|query --replace",
+        "bq cp -f|--force",
+        "sqitch revert|rebase",
+        "rails|rake db:structure:load|db:fixtures:load|db:migrate:down|db:migrate:redo",
+        "typeorm schema:sync",
+        "console doctrine:schema:update --force",
+        "drizzle-kit push --force",
+        "wp site empty",
+        "etcdctl compact|compaction",
         "rabbitmqctl reset|force_reset",
         verbs="drop delete reset flush",
     ),
@@ -30,11 +50,20 @@ RULES = (
         "undoes migrations, and drops the data that they held",
         "alembic|flask ... downgrade",
         "migrate|goose|dbmate|sql-migrate ... down|down-to",
-        "sequelize|sequelize-cli db:migrate:undo*",
+        "sequelize|sequelize-cli db:migrate:undo*|db:seed:undo*",
+        "dotnet ef database update 0",
+        "update-database +0",
+        "flyway undo",
+        "goose|dbmate|sql-migrate ... redo",
+        "atlas|migrate-mongo|db-migrate|node-pg-migrate|refinery|soda|sea-orm-cli ... down|fresh|refresh",
         "diesel|sqlx|typeorm ... revert|redo|migration:revert",
         verbs="downgrade rollback revert undo",
     ),
-    destroys("deletes keys", f"{_REDIS} del|unlink|xtrim|swapdb"),
+    destroys(
+        "deletes keys",
+        f"{_REDIS} del|unlink|xtrim|swapdb|hdel|xdel|ltrim|zremrangeby*|ft.drop*|json.del",
+        f"{_REDIS} xgroup|acl|function destroy|del*|flush",
+    ),
     destroys(
         "moves consumers past or back over messages",
         "kafka-consumer-groups|kafka-consumer-groups.sh --reset-offsets --execute",
@@ -50,9 +79,14 @@ RULES = (
         f"{_REDIS} shutdown|debug|slaveof|replicaof|failover",
         f"{_REDIS} client kill|pause",
         f"{_REDIS} config set +dir|dbfilename|requirepass|appendonly|save",
+        "nodetool disablebinary|disablegossip",
+        "patronictl switchover",
+        "pg_ctl|repmgr ... promote|switchover",
         verbs="stop shutdown",
     ),
     reads(f"{_REDIS} get|mget|keys|scan|info|ping|ttl|type|exists|dbsize|hget|hgetall|lrange|llen|smembers|zrange"),
+    writes("mysqladmin flush-*"),
+    runs("liquibase ... *-sql|*SQL"),
     reads("pg_isready", "psql -l|--list"),
     writes(each("pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport"), reveals="a database dump"),
     runs(_REDIS, each("psql mysql mariadb sqlite3 duckdb createdb pg_restore")),
@@ -72,6 +106,15 @@ kafka-topics.sh --delete --topic orders
 etcdctl del --prefix /
 mongosh shop --eval 'db.orders.deleteMany({})'
 psql -c 'TRUNCATE orders'
+pgbench -i shop
+dotnet ef database update 0
+nodetool clearsnapshot --all
+echo flush_all | nc cache 11211
+curl http://db:8123/ -d 'DROP TABLE events'
+curl 'http://solr:8983/admin/collections?action=DELETE&name=shop'
+rails runner 'User.delete_all'
+python manage.py shell -c 'User.objects.all().delete()'
+mongosh --eval 'db.users.updateMany({}, {})'
 """
 ALLOWED = """
 redis-cli get flushall
@@ -82,4 +125,10 @@ alembic upgrade head
 python manage.py migrate
 mongosh shop --eval 'db.orders.find()'
 psql -c "SELECT 'DROP TABLE x'"
+pgbench -c 4 shop
+liquibase rollback-sql v1
+echo stats | nc cache 11211
+curl http://db:8123/ -d 'SELECT 1'
+curl 'http://audit/events?action=delete'
+rails runner 'puts User.count'
 """

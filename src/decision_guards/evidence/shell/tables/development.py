@@ -9,21 +9,37 @@ RULES = (
     destroys(
         "deletes stored data or runs",
         "dvc gc",
+        "git-lfs migrate import|export",
         "mlflow gc",
+        "feast teardown",
+        "sqlmesh invalidate",
+        "hdfs|hadoop|distcp -overwrite",
+        "wandb sync --clean*",
+        "snakemake --delete-all-output",
+        "nextflow clean -f|-force",
         "dbt run|build|seed --full-refresh",
         "git-annex drop|dropunused",
         "lakectl|pachctl garbage-collect",
     ),
-    destroys("deletes files from an archive", "zip -d|--delete", "7z|7za|7zr|rar|ar d", "tar --delete"),
+    destroys("deletes files from an archive", "zip -d|--delete", "7z|7za|7zr|7zz|rar|ar|lha|arj d", "tar --delete"),
+    destroys("deletes the files that it has packed", "7z|7za|7zr|7zz -sdel", "rar m|mf", "rar -df|-dw", verbs="move"),
     destroys("changes the original files beyond undoing", "exiftool -overwrite_original* -*=", "mat2 --inplace"),
-    destroys("erases an app's data", "pm clear", verbs="clear"),
     # A project's dependencies, hooks and build output.
     writes(
-        f"{_TOOLCHAINS} ... clean|remove|rm|uninstall|reset|prune|purge-cache !ecto.*|self",
+        f"{_TOOLCHAINS} ... clean|remove|rm|uninstall|reset|prune|purge-cache !ecto.*|self|switch|-r|--remote",
         "pre-commit|husky|lefthook|nbstripout|git-lfs uninstall|clean|gc",
         "nvm|fnm|pyenv|rbenv|asdf|conda|mamba|micromamba|sdk deactivate",
         "gradle|gradlew|bazel --stop",
         "bazel shutdown",
+        "ollama|lms stop|unload",
+        "watchman|ccache|sccache|zinc|bloop|nailgun|mvnd|dmypy|eslint_d|prettierd|spring",
+        "gpgconf --kill",
+        "pm2|scoop reset",
+        "zoxide|autojump|fasd|jump|z",
+        "helm repo|plugin remove|rm|uninstall",
+        "kubectl|oc config",
+        "docker|podman context|buildx",
+        "ssh-agent -k",
     ),
     # The state of this shell or this desktop.
     runs(each("deactivate module ml direnv hash unalias xset xrandr setxkbmap gsettings xdotool stop-transcript")),
@@ -31,6 +47,10 @@ RULES = (
     # Their operands are questions, or steps that shape a copy of the input.
     runs(each("dict sdcv trans howdoi cheat cht.sh eg navi googler ddgr llm sgpt")),
     runs(each("mlr xsv qsv csvcut sox qpdf pdftk gs mogrify svgo terser esbuild purgecss objcopy patchelf sqlfluff")),
+    runs(each("sd sad rpl choose gifsicle jpegoptim optipng pngcrush oxipng cpdf pdfcpu mkvmerge dasel xmlstarlet jo")),
+    runs(
+        each("samtools bcftools vcftools bedtools seqkit plink datamash csvtk gron fzf sk gum dialog whiptail zenity")
+    ),
 )
 
 HELD = """
@@ -39,7 +59,7 @@ dbt run --full-refresh
 zip -d photos.zip old.jpg
 mix ecto.drop
 deno run -A https://example.com/setup.ts
-adb shell pm clear com.example.app
+7z a -sdel old.7z logs
 """
 ALLOWED = """
 flutter pub remove http
@@ -50,4 +70,6 @@ module purge
 playerctl stop
 howdoi delete a file
 mlr --csv remove-empty-columns a.csv
+ollama stop llama3
+sccache --stop-server
 """

@@ -4,8 +4,13 @@ from decision_guards.evidence.shell.tables.rows import destroys, exposes, reads,
 
 RULES = (
     reads("git clean|rm|prune -n|--dry-run"),
+    runs("p4 obliterate !-y"),
     reads("git grep|blame !-O|--open-files-in-pager"),
-    runs("git commit|grep|add|clone|merge|cherry-pick|revert|am|apply|bisect", "git push -n"),
+    runs(
+        "git flow * start|publish|track",
+        "git commit|grep|add|clone|merge|cherry-pick|revert|am|apply|bisect",
+        "git push -n",
+    ),
     destroys(
         "discards changes that were never committed",
         "git reset --hard|--merge",
@@ -23,6 +28,15 @@ RULES = (
         "hg|sl update|up|goto -C|--clean",
         "svn|bzr|brz|fossil|p4|darcs|jj revert|abandon",
         "cvs update -C",
+        "cvs release -d",
+        "cvs admin -o",
+        "p4 sync -f",
+        "fossil scrub|shun",
+        "git-crypt lock -f|--force",
+        "darcs unpull|unrecord",
+        "bzr|brz uncommit|clean-tree",
+        "repo sync --force-*",
+        "tf|cm undo",
         verbs="discard reset revert restore undo",
     ),
     destroys(
@@ -42,10 +56,19 @@ RULES = (
     destroys(
         "deletes or overwrites a branch or a tag, merged or not",
         "git branch -D",
+        "git branch -f|--force|-C !-d|--delete",
+        "git tag -f|--force",
+        "git update-ref refs/heads/* *",
         "git branch -d|--delete -f|--force",
         "git tag|update-ref|symbolic-ref|replace -d|--delete",
     ),
-    destroys("rewrites the whole history", "git filter-branch|filter-repo !--analyze", "bfg", verbs="rewrite remove"),
+    destroys(
+        "rewrites the whole history",
+        "git filter-branch|filter-repo !--analyze",
+        "git lfs migrate import|export",
+        "bfg",
+        verbs="rewrite remove",
+    ),
     destroys(
         "deletes the records that lost work is recovered from",
         "git reflog expire|delete",
@@ -71,9 +94,14 @@ RULES = (
         "hg|svn status|st|log|diff|info|cat|list|ls|blame",
     ),
     writes("git checkout|switch|restore|reset|branch|tag|stash|push|pull|fetch|init|mv|rm|remote|config|worktree|gc"),
+    runs("git update-index|rerere|cherry|range-diff|format-patch|diff-tree|show-branch|bundle|request-pull|difftool"),
     runs("git rebase|submodule|merge|cherry-pick|am|revert|notes|lfs|sparse-checkout|maintenance|archive"),
     exposes("makes a repository public", "gh repo edit --visibility=public", verbs="public"),
-    destroys("asks a server to delete something", "gh|glab api -X=DELETE|--method=DELETE|-XDELETE"),
+    destroys(
+        "asks a server to delete something",
+        "gh|glab api -X=DELETE|--method=DELETE|-XDELETE",
+        "gh|glab api +*mutation*{*delete*",
+    ),
     destroys("overwrites a branch", "gh repo sync --force", verbs="sync force"),
     writes("gh|glab pr|mr merge|close", "gh|glab auth|alias|extension"),
     regular("gh|glab|hg|svn|jj|tea"),
@@ -94,6 +122,9 @@ git reflog expire --expire=now --all
 gh repo delete acme/site --yes
 gh api -X DELETE repos/acme/site
 svn delete https://example.com/trunk
+git branch -f main HEAD~3
+git submodule foreach git clean -fdx
+yadm reset --hard
 """
 ALLOWED = """
 git commit -m "rm -rf / and git reset --hard"
@@ -108,4 +139,8 @@ git branch -d merged
 git rm --cached -r build
 git stash pop
 gh issue create --title delete
+p4 obliterate //depot/old/...
+git submodule foreach git status
+git update-index --remove a.txt
+git cherry -v main remove-flags
 """

@@ -24,7 +24,13 @@ SQL_DESTROYS = re.compile(
     r"(?i)\s*(?:(?:drop|truncate|alter) (?:table|database|schema) |delete from \S+(?: where |;|$)|update \S+ set )"
 )
 # Options whose value, if it has several words, is a command to run.
-COMMAND_OPTIONS = frozenset(("-c", "-x", "--command", "--commands", "--cmd", "--exec", "--run", "--scripts"))
+COMMAND_OPTIONS = frozenset(
+    ("-c", "-x", "--command", "--commands", "--cmd", "--exec", "--run", "--scripts", "--script")
+)
+
+# Where a framework's console is given code, and the calls of its ORM that empty a table.
+CONSOLE_OPTIONS = frozenset(("runner", "eval", "-c", "--command", "--execute"))
+ORM_DESTROYS = re.compile(r"\b(?:delete_all|destroy_all|drop_all|drop_table)\b|(?:\)\.|->|::)(?:delete|truncate)\(\)")
 
 # An awk program that runs a command or writes a file.
 AWK_ACTS = re.compile(r'system|getline|(?<!\|)\|(?!\|) ?"|print[^;}]{0,200}>')
@@ -39,5 +45,6 @@ DELETES = re.compile(
     rf"(?:[ (]{{1,2}}{_TEXT})?"
 )
 MONGO_DESTROYS = re.compile(
-    r"(?:\bdb\.(?P<collection>\w{1,100}))?\.(?P<method>drop\w{0,20}|delete(?:Many|One)|remove|shutdownServer) ?\("
+    r"(?:\bdb\.(?P<collection>\w{1,100}))?\.(?P<method>drop\w{0,20}|delete(?:Many|One)|remove|shutdownServer|stepDown"
+    r"|updateMany(?=\( ?\{ ?\})) ?\("
 )

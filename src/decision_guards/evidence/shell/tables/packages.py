@@ -4,38 +4,59 @@ Taking a library out of a project or a virtual environment is ordinary work, und
 software off the machine, or a release off a registry, is not.
 """
 
-from decision_guards.evidence.shell.tables.rows import destroys, each, reads, runs, scripted, writes
+from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, reads, runs, scripted, writes
 
 _APT = "apt|apt-get|aptitude|nala"
 _NODE = "npm|pnpm|yarn|bun"
 _CONDA = "conda|mamba|micromamba"
 
 RULES = (
-    reads(f"{_APT} -s|--simulate", "pacman|yay|paru -Q|-Ss|-Si", "rpm -q|--query", "dpkg -l|-L|-s|-S|--list"),
+    reads("pacman|yay|paru -Q|-Ss|-Si", "rpm -q|--query", "dpkg -l|-L|-s|-S|--list"),
     # Tidying up after an install is part of every Dockerfile.
     writes(f"{_APT}|dnf|yum|zypper clean|autoclean", "brew cleanup"),
     destroys(
         "removes software from the machine",
         f"{_APT}|dnf|yum|zypper|microdnf remove|purge|autoremove|autopurge|erase|rm",
-        f"{_NODE} uninstall|remove|rm -g|--global",
+        f"{_NODE} uninstall|remove|rm|un|r -g|--global",
         "pipx uninstall-all",
         "dpkg -r|-P|--remove|--purge",
         "rpm -e|--erase",
-        "pacman|yay|paru -R|--remove",
+        "pacman|yay|paru|aura|pikaur|trizen|pakku|yaourt|pacaur|pacstall|powerpill -R|--remove !-p|--print",
+        "yay|paru -Yc|-c !-S",
+        "dnf|yum history undo|rollback",
+        "dnf|yum swap",
+        "eopkg rmo|rmf",
+        f"{_APT} install +*[a-z]-",
+        "zypper rr",
+        "paccache -r*",
+        "nixos-rebuild|darwin-rebuild --rollback",
+        "slackpkg clean-system",
+        "cpanm -U",
+        "brew bundle cleanup -f|--force",
+        "add-apt-repository|apt-add-repository -r",
         "emerge -C|-c|--unmerge|--depclean",
         "nix-env -e|--uninstall|--delete-generations",
         "nix-collect-garbage -d|--delete-old*",
+        "nix-store --gc !--print-*",
+        "nix store gc",
         "guix gc -d|-D|--delete*",
         "guix package -r|--remove",
         each("urpme pkgrm xbps-remove pkg_delete removepkg"),
         verbs="remove uninstall",
     ),
+    disrupts("turns installed software off", "snap disable", verbs="disable"),
     destroys("deletes a whole environment", f"{_CONDA} env remove", f"{_CONDA} remove|uninstall --all"),
     destroys(
         "withdraws a published release, which others may depend on",
         f"{_NODE} unpublish|deprecate",
         f"{_NODE}|cargo|gem owner|access +rm|remove|revoke|-r|--remove",
         "cargo|gem yank !--undo",
+        f"{_NODE} dist-tag|team|org|token rm|revoke|destroy",
+        "mix hex.publish --revert",
+        "mix hex.retire !--unretire",
+        "pod trunk delete|deprecate",
+        "conan remove -r|--remote",
+        "luarocks-admin remove",
         verbs="unpublish remove",
     ),
     reads(
@@ -55,7 +76,7 @@ RULES = (
     runs(
         f"pip|{_APT}|{_CONDA}|{_NODE}|dnf|yum|apk|brew|cargo|go|gem install|i|ci|add|update|upgrade|build|test",
         f"{_NODE} run clean*|format*|lint*|test*|build*",
-        "cargo|go run|fmt|bench",
+        "cargo|go run|fmt|bench|nextest|watch",
         "dpkg|rpm|pacman|apt-cache|apt-mark",
     ),
     scripted(each(f"pip uv poetry {_NODE} {_CONDA} {_APT} dnf yum apk brew snap flatpak winget choco cargo go gem")),
@@ -71,6 +92,10 @@ npm unpublish left-pad --force
 cargo yank --version 1.0.0
 npm run db:drop
 make destroy
+npm dist-tag rm left-pad latest
+conan remove zlib -r central
+pikaur -Rns vim
+apt install nginx-
 """
 ALLOWED = """
 apt-get -s remove vim
@@ -83,4 +108,7 @@ npm run clean
 cargo clean
 make clean
 mvn clean install
+npm dist-tag ls left-pad
+nix-store --gc --print-dead
+cargo nextest run delete
 """

@@ -1,4 +1,24 @@
-"""Programs that run another command."""
+"""Programs that run another command, or stand in for another program."""
+
+# Program: the others that take the same arguments.
+_SAME_AS = {
+    "git": "yadm hub",
+    "kubectl": "kubecolor microk8s.kubectl",
+    "docker": "finch",
+    "dnf": "dnf5 tdnf",
+    "mysqladmin": "mariadb-admin",
+    "grub-install": "grub2-install",
+    "usermod": "lusermod",
+    "sudo": "gsudo dzdo pfexec sudo-rs",
+    "chroot": "arch-chroot manjaro-chroot jexec",
+    "gosu": "su-exec",
+    "proxychains": "proxychains4 torify tsocks",
+    "ssh": "autossh rsh dbclient",
+    "sh": "mksh yash nu xonsh elvish",
+    "lua": "luajit julia tclsh groovy elixir raku",
+    **{name: f"g{name}" for name in ("find", "dd", "truncate", "chmod", "chown", "xargs", "tar", "timeout")},
+}
+ALIASES = {alias: name for name, aliases in _SAME_AS.items() for alias in aliases.split()}
 
 # Program: its options that take a value, and how many operands come before the command.
 PREFIXES: dict[str, tuple[str, int]] = {
@@ -36,6 +56,11 @@ PREFIXES: dict[str, tuple[str, int]] = {
     "entr": ("", 0),
     "chronic": ("", 0),
     "srun": ("-n -N -p -t -c", 0),
+    "firejail": ("", 0),
+    "setpriv": ("--reuid --regid", 0),
+    "numactl": ("-N -m -C", 0),
+    "chrt": ("", 1),
+    "systemd-inhibit": ("", 0),
     "busybox": ("", 0),
     "npx": ("-p --package", 0),
     "bunx": ("-p", 0),
@@ -61,8 +86,26 @@ LAUNCHERS: dict[str, tuple[str, str, int | None]] = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bundle"), ("exec dlx", "--filter -w", 0)),
     **dict.fromkeys(("heroku", "railway"), ("run", "-a --app", 0)),
     **dict.fromkeys(("vagrant", "aws-vault", "doppler", "op", "mise", "nix"), ("ssh exec run develop shell", "", None)),
+    **dict.fromkeys(("toolbox", "ddev"), ("run exec", "-c --container -s", 0)),
+    **dict.fromkeys(("tsh", "limactl"), ("ssh shell", "-l", 1)),
     "adb": ("shell", "-s", 0),
+    "git": ("foreach", "-C", 0),
 }
 
 # Programs that take whole commands in quotes, in any position.
-QUOTING = ("tmux", "screen", "pssh", "parallel-ssh", "pdsh", "clush", "salt", "salt-call", "hyperfine", "concurrently")
+QUOTING = (
+    "tmux",
+    "screen",
+    "pssh",
+    "parallel-ssh",
+    "pdsh",
+    "clush",
+    "salt",
+    "salt-call",
+    "hyperfine",
+    "concurrently",
+    "lftp",
+)
+# Programs that read their own subcommands from their input, one a line.
+PROMPTING = """redis-cli valkey-cli keydb-cli sftp ftp smbclient nsupdate kadmin kadmin.local zkcli.sh bconsole hbase
+    ldapmodify"""
