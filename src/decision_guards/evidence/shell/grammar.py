@@ -213,13 +213,10 @@ def _by_name(command: Command, name: list[str]) -> Finding | None:
     """`userdel`, `lvremove`, `Remove-AzVM` and `redis-purge` say what they do."""
     if not name or name[0] in v.SETTLING or _is_housekeeping(set(name)):
         return None
-    only_lists = command.args and (v.LISTING_OPTIONS.issuperset(command.args) or command.args[0] in v.REPORTS)
-    if (
-        only_lists
-        or command.has(*v.REPORTING_OPTIONS)
-        or (name[-1] in v.REPORTS and name[0] not in ("clear", "remove"))
-    ):
+    if only_reports(command) or not v.REPORTS.isdisjoint(command.args[:1]):
         return None
+    if name[-1] in v.REPORTS and name[0] not in ("clear", "remove"):
+        return None  # `kill-stats` reports, whereas `Clear-EventLog` does not.
     words = [part for word in name for part in _unfused(word)]
     weighty = _is_valuable(words) or names_a_disk(command)
     for verb in words:
