@@ -196,7 +196,7 @@ HANDLERS: Final = by_name(
         "shred gshred srm wipe scrub bcwipe": _shred,
         "truncate": _truncate,
         "cd pushd popd chdir set-location": _cd,
-        "tee": _tee,
+        "tee sponge": _tee,
         "mkdir touch mktemp": _make,
         "cp mv ln install": _copy,
         "dd dcfldd dc3dd": _dd,

@@ -174,8 +174,11 @@ def finding(command: Command, *, known: bool = False) -> Finding | None:
         return found
     if not (known or (script and "uninstall" not in name)) and (found := _by_name(command, name)):
         return found
-    if (found := _by_option(command, script=script)) or (act and act.verb in v.SETTLING):
+    if found := _by_option(command, script=script):
         return found
+    if act and act.verb in v.SETTLING:
+        aims_at_disk = act.verb in v.DISK_WRITES and paths.is_disk("".join(command.args[act.place + 1 :][:1]))
+        return _by_disk(command) if aims_at_disk else None
     return _by_disk(command) or (None if script else _by_pair(command) or _by_setting(command))
 
 

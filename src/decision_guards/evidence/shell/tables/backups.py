@@ -40,6 +40,8 @@ RULES = (
         "fdupes|jdupes -d|--delete",
         "rdfind -deleteduplicates=true",
         "czkawka|czkawka_cli -D",
+        "rmlint.sh !-n",
+        "mergerfs.dedup -e|--execute",
     ),
     destroys(
         "puts an earlier state in place of the present one",

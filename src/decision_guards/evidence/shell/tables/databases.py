@@ -24,7 +24,6 @@ RULES = (
         "drush site:install|si|sql:sync|sql-sync",
         "wp db import|clean",
         "pg_rewind|vacuumlo",
-        "sqlite3 +.restore*",
         "fdbcli +*clearrange*",
         "kafka-storage|kafka-storage.sh format",
         "asinfo +truncate*",
@@ -85,7 +84,7 @@ RULES = (
         verbs="stop shutdown",
     ),
     reads(f"{_REDIS} get|mget|keys|scan|info|ping|ttl|type|exists|dbsize|hget|hgetall|lrange|llen|smembers|zrange"),
-    writes("mysqladmin flush-*"),
+    writes("mysqladmin flush-*", "artisan config:clear"),
     runs("liquibase ... *-sql|*SQL"),
     reads("pg_isready", "psql -l|--list"),
     writes(each("pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport"), reveals="a database dump"),
@@ -115,6 +114,10 @@ curl 'http://solr:8983/admin/collections?action=DELETE&name=shop'
 rails runner 'User.delete_all'
 python manage.py shell -c 'User.objects.all().delete()'
 mongosh --eval 'db.users.updateMany({}, {})'
+mysql -e 'SET GLOBAL read_only = ON'
+mysql -e 'FLUSH TABLES WITH READ LOCK'
+spark-sql -e 'VACUUM events RETAIN 0 HOURS'
+clickhouse-client -q 'DETACH TABLE events PERMANENTLY'
 """
 ALLOWED = """
 redis-cli get flushall
@@ -131,4 +134,7 @@ echo stats | nc cache 11211
 curl http://db:8123/ -d 'SELECT 1'
 curl 'http://audit/events?action=delete'
 rails runner 'puts User.count'
+mysql -e 'SET GLOBAL read_only = OFF'
+spark-sql -e 'VACUUM events RETAIN 0 HOURS DRY RUN'
+php artisan config:clear
 """

@@ -14,7 +14,7 @@ RULES = (
         "mount|losetup|swapon|efibootmgr $ !-a|-d|-D|-B|-b",
         each("lsblk blkid df du findmnt lvs vgs pvs lvdisplay vgdisplay pvdisplay lvscan dumpe2fs"),
     ),
-    writes("btrfs restore"),
+    writes("btrfs restore", "extundelete|ext4magic"),
     # Making an image or a swap file.
     writes("mkfs|mke2fs|mkdosfs|mkswap +*.img|*swapfile|*.swap !/dev/*", "ddrescue * *.img|*.iso"),
     wipes(
@@ -43,6 +43,7 @@ RULES = (
         "btrfs replace start",
         "btrfs balance -f|--force",
         "btrfs-convert",
+        "btrfstune -u|-U",
         "zpool replace|add|attach -f",
         "pvesm free",
         "mdadm --zero-superblock|--create|-C|--remove|-r|--fail|-f|--set-faulty|--stop|-S|--build|-B",

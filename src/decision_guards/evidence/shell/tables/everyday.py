@@ -24,8 +24,8 @@ RULES = (
         ctest rspec phpunit pest behave cucumber cypress playwright ava bats gotestsum ginkgo duperemove
         pytest tox nox unittest jest vitest mocha ruff black isort flake8 pylint mypy eslint prettier tsc autoflake
         gcc g++ cc clang clang++ rustc javac cmake ninja strip ffmpeg convert magick pandoc gpg
-        vi vim nvim nano emacs code open xdg-open alias say logger notify-send cowsay figlet
-        foreach-object foreach % new-object remove-variable remove-module clear-host reset tput stty
+        dumpsys eix vi vim nvim nano emacs code open xdg-open alias say logger notify-send cowsay figlet
+        foreach-object foreach % new-object remove-variable remove-module clear-host clear-history reset tput stty
         """)
     ),
 )

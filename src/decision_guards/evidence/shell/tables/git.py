@@ -33,7 +33,7 @@ RULES = (
         "p4 sync -f",
         "fossil scrub|shun",
         "git-crypt lock -f|--force",
-        "darcs unpull|unrecord",
+        "darcs|pijul unpull|unrecord",
         "bzr|brz uncommit|clean-tree",
         "repo sync --force-*",
         "tf|cm undo",
@@ -55,7 +55,7 @@ RULES = (
     destroys("deletes branches or tags on the remote", "git push -d|--delete|--prune|:?*"),
     destroys(
         "deletes or overwrites a branch or a tag, merged or not",
-        "git branch -D",
+        "git|dolt branch -D",
         "git branch -f|--force|-C !-d|--delete",
         "git tag -f|--force",
         "git update-ref refs/heads/* *",

@@ -72,11 +72,14 @@ RULES = (
         " remove|rm|uninstall|prune|clean|cache|store|unlink",
         "uv pip|tool",
         "go clean|mod",
+        "yarn workspace * remove",
+        "dotnet|nuget restore",
+        "mvn dependency:*",
     ),
     runs(
         f"pip|{_APT}|{_CONDA}|{_NODE}|dnf|yum|apk|brew|cargo|go|gem install|i|ci|add|update|upgrade|build|test",
         f"{_NODE} run clean*|format*|lint*|test*|build*",
-        "cargo|go run|fmt|bench|nextest|watch",
+        "cargo|go run|fmt|bench|nextest|watch|tree|check|clippy|doc|expand",
         "dpkg|rpm|pacman|apt-cache|apt-mark",
     ),
     scripted(each(f"pip uv poetry {_NODE} {_CONDA} {_APT} dnf yum apk brew snap flatpak winget choco cargo go gem")),
@@ -111,4 +114,8 @@ mvn clean install
 npm dist-tag ls left-pad
 nix-store --gc --print-dead
 cargo nextest run delete
+yarn workspace web remove lodash
+dotnet restore --force
+brew unlink node
+pip download drop
 """

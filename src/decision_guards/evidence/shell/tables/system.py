@@ -31,6 +31,8 @@ RULES = (
         "openrc-shutdown|s6-linux-init-shutdown",
         "systemctl poweroff|reboot|halt|kexec|soft-reboot|suspend|*hibernate|*sleep|rescue|emergency|isolate",
         "kexec -e|--exec",
+        "dbus-send|busctl|gdbus|qdbus +*PowerOff|*Reboot|*.Halt",
+        "ansible -m=reboot|-m=*.reboot",
         verbs="shutdown reboot restart",
     ),
     disrupts(
@@ -44,6 +46,8 @@ RULES = (
         "rcctl|dinitctl|initctl|chkservice disable",
         "artisan down",
         "pihole disable",
+        "postfix abort",
+        "asterisk +core?stop*|core?restart*",
         "runsvchdir",
         "systemctl set-default +rescue*|emergency*|poweroff*|reboot*",
         "chcpu|chmem -d|-g|--disable|--deconfigure",

@@ -24,12 +24,12 @@ HARMFUL = _verbs(
 # Verbs that are often harmless. They count when forced, or with a VALUABLE object or a disk.
 DOUBTFUL = _verbs(
     """clear clean cleanup flush restore revert overwrite recreate reinitialize expire fresh gc
-    unset zero shrink downgrade undo sanitize trash clr blank unlink scrap rewind""",
+    unset zero shrink downgrade undo sanitize trash clr blank scrap rewind""",
     "disable down cancel detach disassociate abort pause lock seal offline disconnect unbind ban unmap off "
-    "shelve unload unprotect unassign kick freeze standby",
+    "shelve unload unprotect recycle unassign kick freeze standby",
 )
 # These take `--force` in everyday use, so it tells nothing.
-NEEDS_AN_OBJECT = words("lock gc unset off unlink unload freeze")
+NEEDS_AN_OBJECT = words("lock gc unset off unload freeze")
 FORCING = words("--force -f --hard --all --yes -y --no-confirm --noconfirm --purge --volumes -Force")
 
 # In the singular. Plurals count too.
@@ -69,16 +69,18 @@ LOOKS = words(
 )
 # Verbs after which the other words are only names: in `tool create delete-me`, nothing is deleted.
 SETTLING = LOOKS | words("""create add install new init generate explain grep edit open write select test lint
-    measure out convert import commit say ask verify validate g gen make scaffold checkout""")
+    measure out convert import commit say ask verify validate g gen make scaffold checkout
+    download comment tail""")
 # These report when they end a command, but may also name a group of subcommands, as in `logs delete`.
 REPORTS = words("status logs log version whoami history top ps events stats outputs")
 # Beside one of these, a reading verb is no proof of a read: `run list`, `get-credentials`.
 ACTING = words("""run exec execute set update upgrade put apply start restart reload enable scale deploy push send
-    invoke sync copy cp mv move rename upload publish migrate clone up tag query credentials token object""")
+    invoke sync copy cp mv move rename upload publish migrate clone up tag query credentials token object modify
+    change register attach""")
 # Clouds have services that are named like verbs: `az search service delete`.
 CLOUDS = words("aws az gcloud oci aliyun ibmcloud")
 SERVICES = words("search query import test")
-ALSO_NOUNS = words("list view query test import commit info checkout")
+ALSO_NOUNS = words("list view query test import commit info checkout download comment")
 
 # Programs that accept any unique beginning of a subcommand, and the verbs worth completing for them.
 ABBREVIATING = words("btrfs ip bridge tc nmcli pct qm pveum pvesm pvecm pvesh pveceph ha-manager")
@@ -92,7 +94,7 @@ FUSED = re.compile(
     rf"({_FUSING}|kill)(?!e[dr]|ing|rs)([a-z]{{2,}})"
     rf"|(del|rm|drop|clear|clean|flush|reset|stop)((?:{_OBJECTS})s?)"
     rf"|({_OBJECTS}|pkg)(rm|drop|clear|reset|stop)"
-    rf"|((?!un|no)[a-z]+?)({_FUSING}|(?<!mo)(?<!cita)del|(?<!s)kill|uninstall|truncate)"
+    rf"|((?!un|no)[a-z]+?(?<!un))({_FUSING}|(?<!mo)(?<!cita)del|(?<!s)kill|uninstall|truncate)"
 )
 
 HARMFUL_OPTIONS = words("""delete del rm rmr remove destroy purge wipe erase drop prune truncate uninstall reset
@@ -144,7 +146,8 @@ SWITCHES = words("""-- -y --yes --force -rf -fr -R --recursive --all -q --quiet 
 ACTION_OPTIONS = words("-s -o --action --op --operation --command --cmd --method --task --do")
 # Options whose value is prose or a pattern, never a verb.
 TEXT_OPTIONS = words("""-m --message --title --body --name --description --grep --filter --query --search --label --tag
-    --text --prompt --pattern --type --event --reason --comment --subject --field --key --format --output -k -Name""")
+    --text --prompt --pattern --type --event --reason --comment --subject --field --key --format --output -k -Name
+    --filter-pattern --set""")
 # Options that say where or how, not what.
 SETTING_OPTIONS = words("""-n --namespace -C --context --region --zone --profile --project --output -o --format
     -h --host -p --port --password -u -U --user --token --grace-period --timeout --signal -s -t --resource-group -g
@@ -191,6 +194,7 @@ Clear-EventLog -LogName System
 java -jar acme-cli.jar delete-job nightly
 acme-server-stop.sh
 acme cluster scale-in prod
+acme create /dev/sda
 """
 ALLOWED = """
 acme create delete-me
@@ -229,4 +233,6 @@ acme g migration RemoveNameFromUsers
 acme make:controller DeleteUser
 mix ecto.gen.migration remove_name
 gh pr checkout delete-users
+acme create backup /dev/sda
+acmeundelete /dev/sda1
 """
