@@ -55,6 +55,8 @@ _STATEMENTS: Final[dict[tuple[Concern, str, str], tuple[str, ...]]] = {
     ("destructive", "delete drop purge", "deletes stored data"): (
         r"^(?:reset (?:master|slave|replica|binary)|purge)\b",
         r"\b(?:pg_drop_replication_slot|lo_unlink|drop_chunks) ?\(",
+        r"^vacuum .* retain 0 hours$",  # Delta Lake
+        r"^detach (?:table|database) .* permanently\b",  # ClickHouse
         r"^match\b.*\bdelete\b",  # Cypher
     ),
     ("disruptive", "kill stop terminate", "stops the database or its sessions"): (
@@ -62,7 +64,11 @@ _STATEMENTS: Final[dict[tuple[Concern, str, str], tuple[str, ...]]] = {
         r"\bpg_terminate_backend ?\(",
         r"^alter database .* (?:offline|single_user)\b",
     ),
-    ("disruptive", "alter set", "changes how the whole server runs"): (r"^alter system\b",),
+    ("disruptive", "alter set", "changes how the whole server runs"): (
+        r"^alter system\b",
+        r"^set (?:global|persist) (?:super_)?(?:read_only|offline_mode) ?= ?(?:1|on|true)\b",
+        r"^flush tables with read lock\b",
+    ),
     ("remote_code", "run", "runs a command on the database's host"): (r"\bxp_cmdshell\b", r"^copy .* program ''"),
 }
 
