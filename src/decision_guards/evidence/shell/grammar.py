@@ -99,7 +99,8 @@ def _subcommands(command: Command) -> Iterator[tuple[int, list[str]]]:
         if arg == "--" or count == _MOST_SUBCOMMANDS:
             return
         before = command.args[index - 1] if index else ""
-        if arg.startswith("-") or before in v.TEXT_OPTIONS:
+        # A letter that comes before any subcommand is more likely a switch: `gsutil -m rm`.
+        if arg.startswith("-") or (before in v.TEXT_OPTIONS and (index > 1 or len(before) > 2)):
             continue
         if not may_be_value(command.args, index):
             count += 1
@@ -170,7 +171,7 @@ def finding(command: Command, *, known: bool = False) -> Finding | None:
         return None
     if v.LOOKING_NAME.search(command.name):
         return _by_option(command, script=script)
-    if act and (found := _by_subcommand(command, act, script=script)):
+    if act and (found := _by_subcommand(command, act, script=script, known=known)):
         return found
     if not (known or (script and "uninstall" not in name)) and (found := _by_name(command, name)):
         return found
@@ -190,7 +191,7 @@ def _is_housekeeping(words: set[str]) -> bool:
     return bool(words & v.REPLACEABLE) and not _is_valuable(words - {"all", "file", "files"})
 
 
-def _by_subcommand(command: Command, act: _Act, *, script: bool) -> Finding | None:
+def _by_subcommand(command: Command, act: _Act, *, script: bool, known: bool) -> Finding | None:
     concern = v.HARMFUL.get(act.verb) or v.DOUBTFUL.get(act.verb)
     if concern is None or (script and (may_be_value(command.args, act.place) or act.place > 2)):
         return None
@@ -206,7 +207,8 @@ def _by_subcommand(command: Command, act: _Act, *, script: bool) -> Finding | No
         and act.verb not in v.NEEDS_AN_OBJECT
     )
     in_service = concern == "disruptive" and act.verb != "lock" and _is_valuable(about, v.IN_SERVICE)
-    if act.verb in v.DOUBTFUL and not (forced or in_service or _is_valuable(about) or names_a_disk(command)):
+    whole = act.place == 0 and act.words in (["down"], ["downgrade"]) and not (known or script)
+    if act.verb in v.DOUBTFUL and not (forced or in_service or whole or _is_valuable(about) or names_a_disk(command)):
         return None
     said = " ".join([command.name, *(arg for arg in command.args[: act.place + 1] if arg[:1].isalpha())][:5])
     return _finding(concern, said, act.verb, targets(rest))
@@ -214,7 +216,7 @@ def _by_subcommand(command: Command, act: _Act, *, script: bool) -> Finding | No
 
 def _by_name(command: Command, name: list[str]) -> Finding | None:
     """`userdel`, `lvremove`, `Remove-AzVM` and `redis-purge` say what they do."""
-    if not name or name[0] in v.SETTLING or _is_housekeeping(set(name)):
+    if not name or (name[0] in v.SETTLING and name[0] != "open") or _is_housekeeping(set(name)):
         return None
     if only_reports(command) or not v.REPORTS.isdisjoint(command.args[:1]):
         return None

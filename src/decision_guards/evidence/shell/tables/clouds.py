@@ -84,6 +84,7 @@ az search service delete --name docs
 heroku pg:reset DATABASE
 aws iam update-access-key --access-key-id A --status Inactive
 gcloud container clusters resize main --num-nodes 0
+gsutil -m rm -r gs://assets
 """
 ALLOWED = """
 terraform plan -destroy
@@ -95,4 +96,5 @@ gcloud compute instances list
 az group show --name delete
 gcloud container clusters resize main --num-nodes 3
 aws kms enable-key-rotation --key-id 1
+gsutil -m cp -r site gs://assets
 """

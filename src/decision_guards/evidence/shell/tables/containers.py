@@ -3,7 +3,7 @@
 from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, exposes, reads, regular, runs, writes
 
 _DOCKER = "docker|podman|nerdctl"
-_COMPOSE = "docker-compose|podman-compose"
+_COMPOSE = "docker-compose|podman-compose|process-compose|sail"
 _KUBECTL = "kubectl|oc|k"
 
 RULES = (

@@ -60,11 +60,12 @@ RULES = (
         "tailscale down|logout",
         "networksetup +off",
         "conntrack -F|-D",
-        "ipvsadm -C|-D",
+        "ipvsadm -C|-D|-d",
         "iptables-restore|ip6tables-restore !-t|--test|-n|--noflush",
         verbs="disable block down delete",
     ),
     destroys("deletes DNS records", "cli53 rrdelete|rrpurge", "cli53 import --replace", "knotc zone-unset"),
+    destroys("asks a server to delete something", "grpcurl +*[./]Delete*|*[./]Destroy*|*[./]Purge* !describe"),
     reads(
         f"{_IPTABLES} -L|-S|--list|--list-rules !-Z",
         "ip a|addr|address|l|link|r|route|n|neigh $",

@@ -39,11 +39,11 @@ VALUABLE = words("""data database db table schema keyspace collection bucket vol
     migration storage eventlog existing destination extraneous remote mailbox index indices vault wallet token
     credential log journal tpm subscription site power recycle config env record zone domain certificate member role
     policy function job message swarm dataset tenant shard raid array tape keyring keychain cert ca mail
-    retained stanza replica password older backlog offset""")
+    exists retained stanza replica password older backlog offset""")
 # These hold no data, so to clean one is harmless. To disable or detach one is not.
 IN_SERVICE = words("""rule workflow pipeline project organization org app application deployment network gateway address
     interface tunnel vpn host machine pod namespace alarm trigger schedule endpoint listener target branch runner agent
-    worker peer link consumer broker mfa encryption security audit versioning replication logging""")
+    client worker peer link consumer broker mfa encryption security audit versioning replication logging""")
 # Verbs that do harm to a few kinds of thing only, and those things.
 PAIRS: tuple[tuple[Concern, frozenset[str], frozenset[str]], ...] = (
     ("destructive", words("format"), words("disk drive device partition filesystem fs volume card storage namenode")),
@@ -92,7 +92,7 @@ _OBJECTS = "|".join(
 )
 FUSED = re.compile(
     rf"({_FUSING}|kill)(?!e[dr]|ing|rs)([a-z]{{2,}})"
-    rf"|(del|rm|drop|clear|clean|flush|reset|stop)((?:{_OBJECTS})s?)"
+    rf"|(del|rm|drop|clear|clean|flush|reset|stop|disable)((?:{_OBJECTS})s?)"
     rf"|({_OBJECTS}|pkg)(rm|drop|clear|reset|stop)"
     rf"|((?!un|no)[a-z]+?(?<!un))({_FUSING}|(?<!mo)(?<!cita)del|(?<!s)kill|uninstall|truncate)"
 )
@@ -195,6 +195,7 @@ java -jar acme-cli.jar delete-job nightly
 acme-server-stop.sh
 acme cluster scale-in prod
 acme create /dev/sda
+acme down cluster.yml
 """
 ALLOWED = """
 acme create delete-me
@@ -235,4 +236,6 @@ mix ecto.gen.migration remove_name
 gh pr checkout delete-users
 acme create backup /dev/sda
 acmeundelete /dev/sda1
+make down
+sail down
 """
