@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
 
 from decision_guards.adapter.cases import Case, stored_case, unanswered
+from decision_guards.adapter.lineup import Lineup
 from decision_guards.guards.stamps import KEY, MARK, NOT_RUN, stamp_of
 
 _REMOVE_ALL = "__remove_all__"
@@ -59,10 +60,10 @@ class Amendments:
         return [RemoveMessage(id=_REMOVE_ALL), *self.apply(self.history)]
 
 
-def amend(history: Sequence[BaseMessage], known_tools: Collection[str] = ()) -> Amendments:
+def amend(guards: Lineup, history: Sequence[BaseMessage], known_tools: Collection[str] = ()) -> Amendments:
     """Answer the calls that were left open, and deliver the critique of a reply that was sent back."""
     amendments = Amendments(history)
-    for last, cases in _left_open(history, known_tools):
+    for last, cases in _left_open(history, known_tools) if guards.enforces("gate") or guards.enforces("repair") else ():
         amendments.swap(last, last, *(_late_answer(case, cases) for case in cases))
     if history and is_sent_back(history[-1]):
         amendments.swap(history[-1], *sent_back(history[-1]))

@@ -119,7 +119,7 @@ def _gate(visit: Visit, tools_node: str, model_node: str, done: str) -> Steps[Co
 
 
 def _loops(visit: Visit, model_node: str, done: str) -> Steps[Command[Any]]:
-    amendments = amend(visit.history)
+    amendments = amend(visit.site.guards, visit.history)
     loop = yield from check_loop(visit.context(amendments.apply(visit.history)), amendments)
     if loop.stamp.get("verdicts"):
         amendments.replace(visit.history[-1], stamped(visit.history[-1], **loop.stamp))
@@ -135,6 +135,6 @@ def _reflection(visit: Visit, model_node: str, done: str) -> Steps[Command[Any]]
     judged = visit.remember(context, (yield from reflect(context, reply)))
     stamping = Amendments(visit.history)
     stamping.replace(reply, judged)
-    critique = amend(stamping.apply(visit.history)).update() if is_sent_back(judged) else []
+    critique = amend(visit.site.guards, stamping.apply(visit.history)).update() if is_sent_back(judged) else []
     update = update_of(visit.key, [*stamping.update(), *critique])
     return Command(update=update, goto=model_node if critique else done)

@@ -20,7 +20,6 @@ from decision_guards.graph.state import (
     Change,
     fields,
     find_key,
-    messages_in,
     picked_calls,
     sent_calls,
     update_of,
@@ -81,7 +80,7 @@ class ModelNode(GuardedNode):
             state = given
             # A pre-model hook of create_react_agent hands the model its own list.
             for key, messages in ((visit.key, visit.history), (_HOOKED, fields(given).get(_HOOKED))):
-                if messages and (changed := change(messages)) != messages_in(given, key):
+                if messages and ((changed := change(messages)) != messages or visit.dicts):
                     state = visit.in_form(with_field(state, key, changed))
             return calling(self.inner, state, config)
 

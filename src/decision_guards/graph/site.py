@@ -7,7 +7,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.runnables import RunnableConfig
 
-from decision_guards.adapter.context import Context
+from decision_guards.adapter.context import Context, new_step
 from decision_guards.adapter.lineup import Lineup
 from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.graph import internals
@@ -52,23 +52,23 @@ class Visit:
     def context(self, history: Sequence[BaseMessage] | None = None, step: str | None = None) -> Context:
         site, above = self.site, current.get()
         thread_id = self.config.get("configurable", {}).get("thread_id")
-        context = Context(
+        return Context(
             site.guards,
             lambda: self._read(self.history if history is None else history),
             site.tools,
+            step or new_step(),
             parent=above.context if above else None,
             thread_id=None if thread_id is None else str(thread_id),
             stream=internals.custom_stream(self.config),
             reviewed=site.reviewed,
             edits=internals.stock_edits(self.state),
         )
-        context.step = step or context.step
-        return context
 
     def forget_if_cleared(self) -> None:
         """Call as a run begins, before any trimming. If no earlier reply is left then, the app cleared the chat."""
         earlier = (m for m in reversed(self.history) if stamp_of(m) or "lc_source" in m.additional_kwargs)
-        if next(earlier, None) is None and (internals.memos(self.config) or {}).get(self.key):
+        begins = bool(self.history) and self.history[-1].type == "human"
+        if begins and next(earlier, None) is None and (internals.memos(self.config) or {}).get(self.key):
             self.forgotten = True
             internals.save_memo(self.config, self.key, {})
 

@@ -13,7 +13,7 @@ from decision_guards.graph.scope import Refused, Scope, current
 from decision_guards.graph.seal import is_control_flow, known_to_state
 from decision_guards.graph.site import Visit
 from decision_guards.graph.state import change_first, change_output, messages_out
-from decision_guards.guards.stamps import KEY, NOT_RUN, records
+from decision_guards.guards.stamps import NOT_RUN, records, stamped
 from decision_guards.steps import Request, Steps, sleep
 
 Invoke = Callable[[list[ToolCall]], Request]
@@ -33,43 +33,43 @@ def tool_step(
         if case.provisional and open_ended and not sealed:
             case.refusal = None
         case.provisional = open_ended and sealed and (case.provisional or case.call["id"] in context.edits)
-    running = [case for case in cases if case.refusal is None or case.provisional]
-    scope, output = Scope(context, running), None
-    results: dict[str | None, ToolMessage] = {}
-    if running:
-        with scope:
-            output = yield from _run(context, running, invoke, visit.key)
-            returned = {m.tool_call_id: m for m in messages_out(output, visit.key) if isinstance(m, ToolMessage)}
-            _check_obeyed(visit, [case for case in cases if case not in running], returned)
-            for case in running:
-                if (result := returned.get(case.call["id"] or "")) is not None:
-                    results[case.call["id"]] = yield from _settle(context, case, result, invoke, visit.key)
-    cases[-1].notes.take(scope.notes)
-    answers = {case.call["id"]: _answer(context, case, results.get(case.call["id"])) for case in cases}
-    output = _with_answers(visit, output, answers)
+    refused = [case for case in cases if case.refusal is not None and not case.provisional]
+    running = [case for case in cases if case not in refused]
+    refusals = [_finished(context, case, case.answer()) for case in refused]
+    if not running:
+        return visit.update(refusals)
+
+    with Scope(context, running) as scope:
+        output = yield from _run(context, running, invoke, visit.key)
+        returned = messages_out(output, visit.key)
+        results = {message.tool_call_id: message for message in returned if isinstance(message, ToolMessage)}
+        _check_obeyed(visit, refused, results)
+        answers: dict[str | None, ToolMessage] = {}
+        for case in running:
+            if (result := results.get(case.call["id"] or "")) is not None:
+                result = yield from _settle(context, case, result, invoke, visit.key)
+                case.notes.take(scope.notes)
+                answers[case.call["id"]] = _finished(context, case, result)
+    if len(returned) != len(answers) or any(answer is not results[answer.tool_call_id] for answer in answers.values()):
+        output = _with_answers(visit, output, answers)
     judge = context.guards.output
     if not sealed and not (judge and any(judge.exempts(case.call["name"]) for case in cases)):
         output = mask_fields(visit, output, settled=answers.values())
-    refusals = [answer for case in cases if case not in running and (answer := answers[case.call["id"]])]
-    if output is None:
-        return visit.update(refusals) if refusals else None
     return change_first(output, visit.key, lambda ms: _in_order(cases, ms, refusals)) if refusals else output
 
 
-def _with_answers(visit: Visit, output: Any, answers: Mapping[str | None, ToolMessage | None]) -> Any:
-    reply = last_reply(visit.history)
+def _with_answers(visit: Visit, output: Any, answers: Mapping[str | None, ToolMessage]) -> Any:
+    reply, old = last_reply(visit.history), {message.id or id(message): message for message in visit.history}
 
     def finish(message: BaseMessage) -> BaseMessage:
-        if isinstance(message, ToolMessage) and message.id is None:  # the usual case, which needs no search
-            return answers.get(message.tool_call_id) or message
-        if message in visit.history:  # a handoff returns a copy of the whole history
+        if old.get(message.id or id(message)) == message:  # a handoff returns a copy of the whole history
             return message
         if isinstance(message, ToolMessage):
-            return answers.get(message.tool_call_id) or message
+            return answers.get(message.tool_call_id, message)
         if reply and message.type == "ai" and message.id == reply.id and message.content == reply.content:
             return reply  # the node returned its input, in which we had left only the calls that may run
-        if message.type == "human":  # written by a tool, so it must not pass for the user's words
-            return message.model_copy(update={"additional_kwargs": {"lc_source": KEY, **message.additional_kwargs}})
+        if message.type == "human" and message not in visit.history:  # it must not pass for the user's words
+            return stamped(message, by_tool=True)
         return message
 
     return change_output(output, visit.key, lambda messages: list(map(finish, messages)))
@@ -133,12 +133,11 @@ def _settle(context: Context, case: Case, result: ToolMessage, invoke: Invoke, k
     return result
 
 
-def _answer(context: Context, case: Case, result: ToolMessage | None) -> ToolMessage | None:
-    if result is None and (case.refusal is None or case.provisional):
-        return None
+def _finished(context: Context, case: Case, result: ToolMessage) -> ToolMessage:
     went_wrong = case.failed or (case.refusal is not None and not case.responded)
-    direct = getattr(context.spec(case.call["name"]).source, "return_direct", False)
-    return case.finish(result or case.answer(), **({"again": True} if direct and went_wrong else {}))
+    if went_wrong and getattr(context.spec(case.call["name"]).source, "return_direct", False):
+        return case.finish(result, again=True)
+    return case.finish(result)
 
 
 def mask_fields(visit: Visit, output: Any, settled: Iterable[Any] = ()) -> Any:

@@ -70,7 +70,9 @@ def is_critique(message: BaseMessage) -> bool:
 
 def from_user(message: BaseMessage) -> bool:
     """Summaries, skills and critiques are human messages too. LangChain marks such messages with ``lc_source``."""
-    return message.type == "human" and "lc_source" not in message.additional_kwargs and not is_critique(message)
+    if message.type != "human" or "lc_source" in message.additional_kwargs:
+        return False
+    return not is_critique(message) and "by_tool" not in stamp_of(message)
 
 
 def as_messages(messages: Any) -> list[BaseMessage]:
