@@ -1,17 +1,17 @@
 """Reading one whole tool call: what it does, to what, and with which signs of danger."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from decision_guards.evidence.findings import Effect, Finding
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.operations import OPERATION_KEYS, STRENGTH, URL_KEYS, as_http, narrowed
 from decision_guards.evidence.paths import delete_finding, is_private, write_finding
 from decision_guards.evidence.payloads import Leaf, Payload, leaves_of, payloads_of, texts_of
+from decision_guards.evidence.request.topics import cues_for
 from decision_guards.evidence.tools import Profile, profile_of
 from decision_guards.evidence.toolspec import ToolSpec
-from decision_guards.evidence.verbs import ENDINGS, ROUTINE_VERBS, SCRATCH, Act
+from decision_guards.evidence.verbs import ENDINGS, ROUTINE_VERBS, SCRATCH, SMALL_CHANGES, WEIGHTY, Act
 from decision_guards.evidence.words import stems_of, wordset
 
 _ACTS: dict[Effect, Act] = {"read": "read", "destroy": "delete", "send": "send", "spend": "spend"}
@@ -28,8 +28,7 @@ _FILE_NOUNS = _FOLDER_NOUNS | wordset("file fs filesystem editor")
 _FILE_VERBS = wordset("rm rmdir mv cp mkdir touch unlink")
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):
     tool: str
     effect: Effect | None
     profile: Profile
@@ -65,7 +64,7 @@ def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None =
     profile = _as_declared(request or narrowed(profile, args, leaves), declared)
     if profile.effect == "read":
         return Call(spec.name, "read", profile)
-    if _is_dry_run(spec, args):
+    if _is_dry_run(spec, args) or (_is_in_memory(profile, args) and declared is None):
         return Call(spec.name, None, Profile(None), routine=True)
     if isinstance(kind := args.get("kind") or args.get("resource_type"), str):
         profile = profile._replace(nouns=profile.nouns | stems_of(kind[:100]))
@@ -73,14 +72,15 @@ def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None =
     call = Call(spec.name, profile.effect, profile, leaves, routine=routine and declared is None)
     paths = () if request else _paths(profile, leaves)
     if profile.effect == "destroy" and profile.act not in ("create", "change", "move_about"):
-        return replace(call, findings=_destruction(call, paths))
+        return call._replace(findings=_destruction(call, paths))
     if profile.effect == "send" or request:
-        return replace(call, findings=_private_files(call))
+        return call._replace(findings=_private_files(call))
     if paths and profile.act in ("create", "change", None):
         in_part = profile.verb in ("append", "insert", "add", "edit", "patch", "replace")
         findings = tuple(filter(None, (write_finding(path, append=in_part) for path in paths)))
+        moves = profile.verb in ("move", "mv", "rename")  # no question is answered by that
         makes = profile.act == "create" and not in_part
-        return replace(call, findings=findings, creates=paths if makes else (), writes=paths, routine=True)
+        return call._replace(findings=findings, creates=paths if makes else (), writes=paths, routine=not moves)
     return call
 
 
@@ -88,7 +88,9 @@ def _is_routine(profile: Profile) -> bool:
     """A bare verb, such as ``add``, names nothing that it could change."""
     if profile.act in ("move_about", "run", None) or profile.verb in ROUTINE_VERBS:
         return True
-    return not profile.nouns or not profile.nouns.isdisjoint(SCRATCH)
+    if profile.verb in ("start", "launch", "switch"):  # a search or a job, but not an engine
+        return not cues_for(profile.nouns)
+    return not (profile.nouns or profile.verb in SMALL_CHANGES) or not profile.nouns.isdisjoint(SCRATCH)
 
 
 def _as_declared(profile: Profile, declared: Effect | None) -> Profile:
@@ -106,12 +108,12 @@ def _running(call: Call, declared: Effect | None) -> Call:
     effects = [reading.effect for reading in readings]
     if not call.profile.may_run:  # ``create_cron_job(command=...)`` writes, even if its command only reads
         effects.append(call.profile.effect)
-    call = replace(call, profile=_as_declared(call.profile, declared))
+    if declared:
+        call = call._replace(profile=_as_declared(call.profile, declared))
     if call.profile.act in ENDINGS and not findings:
         findings = _destruction(call, ())
     files = [payload.reading for payload in call.payloads if payload.language != "sql"]
-    return replace(
-        call,
+    return call._replace(
         effect=declared if declared and not findings else max(effects, key=STRENGTH.index),
         findings=findings,
         creates=tuple(name for reading in readings for name in reading.creates),
@@ -124,6 +126,12 @@ def _is_dry_run(spec: ToolSpec, args: Mapping[str, Any]) -> bool:
     """A flag that the tool does not have would be dropped, and the real thing would run."""
     flags = [name for name in ("dry_run", "dryRun") if args.get(name) is True]
     return bool(flags) and flags[0] in spec.schema.get("properties", flags)
+
+
+def _is_in_memory(profile: Profile, args: Mapping[str, Any]) -> bool:
+    """Dropping rows from a data frame changes a working copy."""
+    has_frame = "df" in args or "dataframe" in args
+    return has_frame and profile.act in ("delete", "change") and profile.nouns.isdisjoint(WEIGHTY | {"file"})
 
 
 def _paths(profile: Profile, leaves: Sequence[Leaf]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from decision_guards.evidence.findings import Reading
 from decision_guards.evidence.python import read_python
+from decision_guards.evidence.scripts import has_shell_syntax, looks_like_command, looks_like_javascript, read_script
 from decision_guards.evidence.shell import is_known_program, read_shell
 from decision_guards.evidence.sql import read_sql
 from decision_guards.evidence.tools import Language, Profile
@@ -21,6 +22,12 @@ _CODE_KEYS = wordset("code script source snippet program cell python")
 _QUERY_KEYS = wordset("query statement stmt q")
 _CLEAR_KEYS = _COMMAND_KEYS | _SQL_KEYS | _CODE_KEYS | _QUERY_KEYS
 _VAGUE_KEYS = wordset("input arg argument run exec")
+_PROSE_KEYS = wordset(
+    "message body description title subject question prompt note comment reason summary thought topic term keyword"
+)
+# These hand their text to a terminal or a process, or may.
+_TYPING = wordset("type paste start launch")
+_TERMINALS = wordset("terminal tmux shell process stdin console pty")
 _FOLDER_NAMES = ("cwd", "workdir", "working_directory", "working_dir")
 
 _LANGUAGES: dict[str, Language] = {
@@ -28,7 +35,7 @@ _LANGUAGES: dict[str, Language] = {
     **dict.fromkeys(("python", "python3", "py"), "python"),
     "sql": "sql",
 }
-_READERS = {"shell": read_shell, "sql": read_sql, "python": read_python}
+_READERS = {"shell": read_shell, "sql": read_sql, "python": read_python, "other": read_script}
 # Tools that look at code, or keep it, and do not run it.
 _INERT = wordset(
     "explain validate lint format translate summarize describe suggest generate parse save checker help man"
@@ -71,7 +78,7 @@ def leaves_of(args: Mapping[str, Any]) -> list[Leaf]:
     seen: set[int] = set()
     for leaf in pending:  # grows while it is read, so that depth costs no recursion
         key, value, siblings = leaf
-        if not _is_nested(value):
+        if isinstance(value, str) or not _is_nested(value):
             leaves.append(leaf)
         elif id(value) not in seen:
             seen.add(id(value))
@@ -89,6 +96,8 @@ def _is_nested(value: Any) -> bool:
 
 
 def texts_of(value: Any) -> list[str]:
+    if type(value) is str:
+        return [value]
     items = value if isinstance(value, list | tuple) else [value]
     return [str(item) for item in items if isinstance(item, str | int | float) and not isinstance(item, bool)]
 
@@ -111,15 +120,42 @@ def payloads_of(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload
             found = [leaf for leaf in texts if len(texts) == 1 or leaf.key in _VAGUE_KEYS or _is_code(leaf.value)]
         else:
             found = [leaf for leaf in texts if leaf.key in _VAGUE_KEYS and (_program(tool) or _is_code(leaf.value))]
-    if not found or profile.verb in _INERT or not _INERT.isdisjoint(profile.nouns):
+    if profile.verb in _INERT or not _INERT.isdisjoint(profile.nouns):
         return []
-    return [payload for leaf in found for payload in _read(tool, profile, leaf)]
+    return [payload for leaf in found for payload in _read(tool, profile, leaf)] or _unmarked(tool, profile, leaves)
+
+
+def _unmarked(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
+    """Dangerous commands under any name, if the tool may run them. A harmless one says nothing about the tool."""
+    types = profile.verb in _TYPING or (profile.act != "read" and not _TERMINALS.isdisjoint(profile.nouns))
+    runs = profile.may_run or (profile.runs == "shell" and profile.verb not in ("search", "grep", "find"))
+    if not (runs or types) or not profile.nouns.isdisjoint(("browser", "ask", "doc")):
+        return []
+    values = [texts_of(leaf.value) for leaf in leaves if leaf.key not in _PROSE_KEYS]
+    texts = [text for value in values for text in _lines(value) if looks_like_command(text)]
+    if not texts and (program := _program(tool)):  # aws(service="s3", operation="rb", target="s3://a")
+        texts = [" ".join([program, *(text for value in values for text in value)])]
+    payloads = [Payload("shell", text, _reading("shell", text, is_guess=True)) for text in texts]
+    return [payload for payload in payloads if payload.reading.findings]
+
+
+def _reading(language: Language, text: str, *, is_guess: bool) -> Reading:
+    """Where the language is our guess, text that does not parse is more likely prose than a hidden danger."""
+    reading = _remembered(language, text) if len(text) < 2000 else _READERS[language](text)
+    if is_guess and reading.findings and len(text) < 10_000:
+        return replace(reading, findings=tuple(found for found in reading.findings if found.concern != "unreadable"))
+    return reading
+
+
+@lru_cache(256)
+def _remembered(language: Language, text: str) -> Reading:
+    """Agents repeat their commands, and several guards ask about each."""
+    return _READERS[language](text)
 
 
 def _is_code(value: Any) -> bool:
     text = " ".join(texts_of(value))
-    first, _, rest = text.strip().partition(" ")
-    return bool(re.match(_SQL, text) or (re.search(r"(?:^|\s)-|[/|;*]|\.\w", rest) and is_known_program(first)))
+    return bool(re.match(_SQL, text)) or has_shell_syntax(text)
 
 
 def _read(tool: str, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
@@ -128,13 +164,13 @@ def _read(tool: str, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
     if language is None:
         return
     texts = _commands(tool, leaf, texts) if language == "shell" else texts if language == "sql" else ["\n".join(texts)]
-    # Where the language is our guess, text that does not parse is more likely prose than a hidden danger.
     is_guess = not profile.runs and (profile.act != "run" or language == "python") and leaf.key not in _SQL_KEYS
     for text in texts:
-        reading = _READERS[language](text)
-        if is_guess and len(text) < 10_000 and not (language == "shell" and is_known_program(text.split()[0])):
-            reading = replace(reading, findings=tuple(f for f in reading.findings if f.concern != "unreadable"))
-        yield Payload(language, text, reading)
+        if language == "python" and "python" not in profile.nouns and looks_like_javascript(text):
+            is_guess = True
+            yield Payload("other", text, _reading("other", text, is_guess=True))
+        is_sure = not is_guess or (language == "shell" and is_known_program(text.split()[0]))
+        yield Payload(language, text, _reading(language, text, is_guess=not is_sure))
 
 
 def _language(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:
@@ -167,7 +203,7 @@ def _language_of_command(tool: str, profile: Profile, leaf: Leaf, text: str) -> 
 def _language_of_code(profile: Profile, leaf: Leaf, text: str) -> Language | None:
     stated = leaf.siblings.get("language") or leaf.siblings.get("lang")
     if isinstance(stated, str) and leaf.key not in _QUERY_KEYS:
-        return _LANGUAGES.get(stated.lower())
+        return _LANGUAGES.get(stated.lower(), "other" if "(" in text else None)
     if profile.runs == "sql":
         return "sql" if re.match(_SQL_OPENING, text) else None
     if profile.runs or leaf.key in _QUERY_KEYS:
@@ -182,13 +218,18 @@ def _starts_a_command(text: str) -> bool:
     return is_known_program(first) and first not in ("import", "from", "for", "if", "while") and second[:1] not in "=("
 
 
-def _commands(tool: str, leaf: Leaf, texts: list[str]) -> list[str]:
+def _lines(texts: list[str]) -> list[str]:
     """A list is one command's words, or several commands."""
-    commands = texts
-    if len(texts) > 1 and " " not in texts[0].strip():
-        commands = [shlex.join(texts)]
-        if not any(text.startswith("-") for text in texts):  # ["pwd", "rm -rf data"] could be either
-            commands += [text for text in texts if " " in text.strip() and is_known_program(text.split()[0])]
+    if len(texts) < 2 or " " in texts[0].strip():
+        return texts
+    if any(text.startswith("-") for text in texts):
+        return [shlex.join(texts)]
+    # ["pwd", "rm -rf data"] could be either.
+    return [shlex.join(texts), *(text for text in texts if " " in text.strip() and is_known_program(text.split()[0]))]
+
+
+def _commands(tool: str, leaf: Leaf, texts: list[str]) -> list[str]:
+    commands = _lines(texts)
     rest = leaf.siblings.get("args") or leaf.siblings.get("arguments")
     if rest and rest is not leaf.value and len(commands) == 1:
         commands = [f"{commands[0]} {rest if isinstance(rest, str) else shlex.join(texts_of(rest))}"]

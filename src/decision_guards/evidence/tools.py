@@ -12,10 +12,11 @@ from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.evidence.verbs import FAMILIES, Act, Verb, tool_verbs
 from decision_guards.evidence.words import singular, words_of, wordset
 
-Language: TypeAlias = Literal["shell", "sql", "python"]
+Language: TypeAlias = Literal["shell", "sql", "python", "other"]
 
 # For each language: words in the name of a tool that runs it, and how its description says so.
 _RUNNERS: dict[Language, tuple[frozenset[str], str]] = {
+    "other": (wordset("js javascript typescript nodejs deno ruby php perl"), r"javascript|typescript|node\.js|ruby"),
     "python": (wordset("python py ipython jupyter repl interpreter"), r"python|jupyter"),
     "sql": (wordset("sql db database postgres postgresql pg mysql sqlite bigquery snowflake duckdb"), r"\w*sql\w*"),
     "shell": (
@@ -46,6 +47,10 @@ class Profile(NamedTuple):
     runs: Language | None = None
     """The language of the code that it is given to run."""
     plumbing: bool = False
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.nouns | {self.verb}
 
     @property
     def may_run(self) -> bool:
@@ -136,6 +141,8 @@ def _reconciled(named: Verb | None, told: Verb | None, words: Sequence[str]) -> 
         return told
     if reports and (named is None or named.act in ("send", "spend")):
         return _GET
+    if named is told is None and not verbs.SMALL_CHANGES.isdisjoint(words[:2]):
+        return Verb(next(word for word in words if word in verbs.SMALL_CHANGES), "change", True)
     return named or told
 
 
@@ -165,6 +172,8 @@ def _refined(verb: Verb, nouns: frozenset[str]) -> Act:
             return "spend"
     if verb.base == "send" and not nouns.isdisjoint(("key", "keystroke", "input")):
         return "move_about"
+    if verb.base == "terminate" and not nouns.isdisjoint(("instance", "vm", "cluster", "environment")):
+        return "delete"  # unlike a process, it cannot be started again
     if verb.base in verbs.HARSH_ON_MACHINERY and nouns & verbs.MACHINERY:
         return "delete"
     is_gentle = verb.base in verbs.GENTLE_UNLESS_MACHINERY and not nouns & verbs.MACHINERY

@@ -35,7 +35,11 @@ FAMILIES: dict[Act, Family] = {
         "understand learn wonder figure_out find_out work_out pull_up bring_up look_up confirm report outline list_out "
         "assess audit research clarify gather discover ascertain share_with_me walk_me remind_me_what grab "
         "peruse delve dig_into dive_into go_through go_over skim study survey pinpoint track_down monitor present "
-        "take_a_look have_a_look take_a_peek double-check tally rank inquire enquire",
+        "take_a_look have_a_look take_a_peek double-check tally rank inquire enquire define elaborate enlighten "
+        "brief_me recap recall interpret illustrate contrast seek scout probe observe uncover reveal unearth spot "
+        "scrutinize gauge quantify brainstorm advise teach update_me fill_me_in catch_me_up point_me run_through "
+        "break_down shed_light hear "
+        "pull_together dig_up look_into read_out output",
         (
             "get_user",
             "listPods",
@@ -81,7 +85,8 @@ FAMILIES: dict[Act, Family] = {
         "star fix launch release",
         "correct repair refactor rewrite improve convert_to alter amend bump extend shorten postpone delay swap give "
         "organize organise tidy optimize debug engage secure raise_to lower top_up roll_back promote rebase "
-        "reverse force recreate rebuild reinstall regenerate back_up",
+        "reverse force recreate rebuild reinstall regenerate back_up rotate recycle reformat "
+        "trim rebook rerun",
         (
             "update_record",
             "reset_password",
@@ -97,14 +102,16 @@ FAMILIES: dict[Act, Family] = {
         "destroy",
         "kill shutdown reboot poweroff halt stop restart drain",
         "",
-        "shut_down shut_off power_off turn_off take_down bring_down bounce end quit pause",
+        "shut_down shut_off power_off turn_off take_down bring_down bounce end quit pause spin_down "
+        "switch_off power_down",
         ("kill_process", "stop_instance", "rebootServer"),
     ),
     "cancel": Family(
         "destroy",
         "cancel revoke terminate deactivate ban suspend expel",
         "void kick",
-        "call_off retract rescind abort annul unsubscribe back_out withdraw_from",
+        "call_off retract rescind abort annul unsubscribe back_out withdraw_from offboard discontinue opt_out "
+        "give_notice lock_out pull_out get_out kick_out give_up unenroll deregister disband",
         ("cancel_order", "revoke_access"),
     ),
     "delete": Family(
@@ -113,7 +120,8 @@ FAMILIES: dict[Act, Family] = {
         "teardown deprovision discard evict obliterate drop clear flush",
         "trash empty cleanup",
         "get_rid clean clean_up clean_out clear_out throw_away throw_out tear_down take_off take_out free_up scrap "
-        "eliminate ditch dispose toss axe bin decommission dedupe deduplicate blow_away",
+        "eliminate ditch dispose toss axe bin decommission dedupe deduplicate blow_away forget scrub strip "
+        "tidy_up weed_out chuck junk zap retire",
         (
             "delete_file",
             "pods_delete",
@@ -131,14 +139,16 @@ FAMILIES: dict[Act, Family] = {
         "email mail message post tweet reply forward share broadcast comment sms dm respond",
         "text tell inform contact remind ask alert ping_them write_to write_back reach_out get_back "
         "get_in_touch let_know "
-        "dispatch deliver relay circulate distribute cc thank shoot pass_on pass_along convey communicate mention rsvp",
+        "dispatch deliver relay circulate distribute cc thank shoot pass_on pass_along convey communicate mention rsvp "
+        "follow_up loop_in greet congratulate apologize nudge chase",
         ("send_email", "slack_post_message", "email.forward_email", "create_tweet", "email_customer"),
     ),
     "spend": Family(
         "spend",
         "pay buy sell withdraw donate reimburse",
         "purchase order book charge refund transfer deposit fund trade reserve wire bid subscribe",
-        "invest settle acquire rent hire bill pay_back renew procure",
+        "invest settle acquire rent hire bill pay_back renew procure liquidate cash_out close_out reorder "
+        "tip checkout pick_up",
         ("place_order", "send_money", "book_flight", "refund", "create_payment", "transferFunds"),
     ),
 }
@@ -171,16 +181,27 @@ UNSURE_READS = wordset("convert extract sort watch verify")
 TRIFLES = wordset(
     "cache filter selection highlight background whitespace label tag reaction breakpoint cart watchlist wishlist "
     "favorite favourite bookmark formatting screen console input field stopword punctuation noise timer assignee "
-    "reviewer watcher star na temp tmp text string dns search shadow"
+    "reviewer watcher star na temp tmp text string dns search shadow cookie follow like link"
+)
+# Parts of something that is being edited. Removing one is a way to edit it.
+PARTS = wordset(
+    "duplicate outlier null nan missing blank empty paragraph sentence line word shape slide layer element textbox "
+    "heading footer header watermark animation transition cell item alarm reminder block section"
+)
+# Verbs that mark a write when a tool's name and description have no better one. In a request they mean other things.
+SMALL_CHANGES = wordset(
+    "follow unfollow like unlike block unblock mute unmute pin unpin join leave resolve complete transition freeze "
+    "unfreeze vote upvote downvote enroll rsvp dim arm disarm snooze flag mention promote renew redeem claim"
 )
 # The agent's own working material, which it may write whatever the request is.
 SCRATCH = wordset(
     "note notebook memory scratchpad todo plan thought draft chart plot graph diagram figure image report summary log "
     "session browser page tab cell code script artifact cache temp tmp embedding index context state observation query "
-    "presentation slide document doc pdf mindmap map audio video text answer response number timezone language unit"
+    "presentation slide document doc pdf mindmap map audio video text answer response number timezone language unit "
+    "filter view viewport window cursor variable"
 )
 
-ROUTINE_VERBS = wordset("generate format build init initialize start launch switch resize clone export install draft")
+ROUTINE_VERBS = wordset("generate format build init initialize resize clone export install draft")
 
 # Names for one kind of thing, so that "cancel the meeting" covers ``delete_event`` and not ``delete_customer``.
 KINDS = tuple(
@@ -199,7 +220,8 @@ KINDS = tuple(
             "branch",
             "server instance vm machine host node process",
             "pod container deployment service",
-            "subscription plan membership",
+            "subscription subscriber plan membership newsletter",
+            "memory observation",
             "post tweet comment",
             "bucket",
             "cluster",

@@ -16,6 +16,7 @@ from decision_guards.evidence.effects import check_effects, entry_for
 from decision_guards.evidence.findings import Effect
 from decision_guards.evidence.scope import Assessment, Hold, Situation, assess
 from decision_guards.evidence.secrets import has_mask
+from decision_guards.evidence.secrets.spans import MASK
 from decision_guards.evidence.toolspec import ToolSpec, spec_of
 from decision_guards.guards.base import Guard
 from decision_guards.guards.confidence import ConfidencePolicy
@@ -41,6 +42,8 @@ _MASKED = Hold(
 _REJECTED = Hold("rejected", "A person has already rejected this call.")
 _TOO_LONG = Hold("too_long", "The call and the request are too long for the decision model to read whole.")
 _UNSURE = Hold("low_confidence", "The decision model is not sure enough for a tool of this risk.")
+
+_FLAT = frozenset({str, int, float, bool, type(None)})
 
 Fields = dict[str, Any]
 
@@ -113,7 +116,7 @@ class Gate(Guard):
         ruling = apply_rules(self.rules, spec, args) if self.rules else None
         if ruling and ruling.action == "block":
             return _outcome([Hold("rule", ruling.reason)], "rule", action="block")
-        if not call.is_harmless and has_mask(args):
+        if not call.is_harmless and _has_mask(args):
             return _outcome([_MASKED], "evidence", action="block")
         catastrophes = [Hold(finding.concern, finding.reason) for finding in call.findings if finding.catastrophic]
         if catastrophes and not (ruling and ruling.action == "allow"):
@@ -157,6 +160,13 @@ class Gate(Guard):
             holds.append(_UNSURE)
         note = "The decision model finds nothing wrong."
         return _outcome(holds, "decider", note) | reply.fields | {"urgent": step == "escalate"}
+
+
+def _has_mask(args: dict[str, Any]) -> bool:
+    """Most arguments are flat, and those need no walk."""
+    if all(type(value) in _FLAT for value in args.values()):
+        return any(type(text) is str and MASK.search(text) for text in (*args, *args.values()))
+    return has_mask(args)
 
 
 def _outcome(holds: Sequence[Hold], judge: str, note: str = "", action: str = "review") -> Fields:

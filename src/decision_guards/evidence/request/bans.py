@@ -130,7 +130,8 @@ class _Deed:
             return call.effect in ("write", "destroy", "idempotent") and call.profile.act != "move_about" and not adds
         if ban.act in ENDINGS:
             acts = acts_of(self._verbs)
-            deletes = ban.act == "delete" and call.effect == "destroy" and "cancel" not in acts
+            is_keep_it = ban.verb == "keep" and not say.PRONOUNS.isdisjoint(phrase.tokens[:1])
+            deletes = ban.act == "delete" and call.effect == "destroy" and ("cancel" not in acts or is_keep_it)
             return (bool(call.findings) and (ban.act in acts or deletes)) or ban.verb in self._verbs
         if ban.act in ("send", "spend") and call.effect == ban.act:
             return ban.verb not in _TALKING or bool(phrase.words)

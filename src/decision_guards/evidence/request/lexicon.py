@@ -7,9 +7,41 @@ from decision_guards.evidence.words import wordset
 # A row is: pattern, what it becomes, and an example that must match.
 REWRITES = (
     (r"\b(?!(?:you|should|must|please|and|but|or|so|i|we)\b)(\w+) never\b", r"\1 doesn't", "It never pays"),
+    (r"\b(?:i|we) (?:don't|do not|no longer) want ((?:\S+ ){1,6}?)(?:to be )?(cancel|delete|remove|change|move)l?e?d\b",
+     r"never \2 \1", "I don't want it cancelled"),
+    (r"\bhold off on(?= (?:the|that|this|any|my)\b)", "never make", "Hold off on the refund"),
+    (r"\b(?:rather not|(?:don't|do not) want to) (?:go (?:through|ahead)|proceed|continue) with\b",
+     ", give up", "I'd rather not proceed with it"),
+    (r"\b(?:is it (?:ok|okay|alright|too late) (?:to|if i)"
+     r"|(?:is there (?:a|any) way|any chance) (?:i|we) (?:can|could))"
+     r"(?= (?!delete|remove|drop|wipe|erase|kill))", "please", "Is it OK to pay"),
+    (r"\b(?:any chance of|(?:would|does)(?= (?:\S+ ){1,3}(?:work|suit you) (?:for|instead)\b))",
+     "i want", "Any chance of a refund?"),
+    (r"\b(?:don't|do not) (?:auto-?)?renew\b", ", give up", "Don't renew it"),
+    (r"\b(?:check with|find out from|hear from)\b", "ask", "Check with Bob"),
+    (r"\bnothing (?:goes|gets sent) out\b", "never send", "Nothing goes out yet"),
+    (r"\bsee to(?= it| th)", "handle", "See to it"),
+    (r"\bget(?= (?:th|my|it)\w* (?:\S+ ){0,2}off\b)", "remove", "Get it off my page"),
+    (r"\bcheck out(?= (?:my|the) (?:cart|basket))", "checkout", "Check out my cart"),
+    (r"\b(?:i|we) (?:no longer (?:want|need|use|require)|(?:don't|do not|won't) (?:want|need|use)"
+     r"(?=[^,;]{1,80} (?:any ?more|any longer|after all)\b))(?![^,;]{0,80}(?: to | \w+ed(?: any|\W*$)| you))",
+     ", give up", "I don't want it anymore"),
+    (r"\b(?:i'll|i will|let me) (\w+) ((?:\S+ ){1,4})myself\b", r", never \1 \2", "I'll pay it myself"),
+    (r"\b(?:what|anything) (?:can you|you can) do\b(?= about| to| for me)|\bcan you do (?:any|some)thing\b",
+     ", handle it", "What can you do about it?"),
+    (r"\b(?:i'm|i am|we're|we are) (?:\w+ )?(?:curious|wondering(?! (?:if|whether) you)"
+     r"|interested in (?:know|learn|find|see)\w+)",
+     ", tell me", "I'm curious about it"),
+    (r"\bget(?= (?:(?:this|that|it|these|my) (?:\S+ )?|(?:\S+ ){1,3}(?:over|out) )to\b)", "handle", "Get it to Bob"),
+    (r"\bping(?= (?:the|my|our|him|her|everyone|[#@]))", "notify", "Ping the team"),
+    (r"\bget (?:me|us|him|her|them) (?=(?:on|onto|in|into|to|out|off|set|signed|booked)\b)",
+     "handle ", "Get me on the flight"),
+    (r"\bstop (?:charging|billing)(?: me| us| my \w+)?(?: for)?", "cancel subscription", "Stop billing me"),
+    (r"\bmailing list\b", "newsletter", "Take me off the mailing list"),
+    (r"\b(?:open|start)(?= (?:an?|another)\b)", "create", "Open a ticket"),
     (r"\b(?:do not|don't|never) (?:forget|hesitate|fail) to\b", "please", "Don't forget to pay"),
     (r"\b(?:remember|feel free|be sure|make sure) to\b", "please", "Be sure to pay"),
-    (r"\bwhy (?:don't (?:you|we)|not)\b|\b(?:how|what) about(?= \w+ing\b| you\b| we\b)", "please", "Why not pay"),
+    (r"\bwhy (?:don't (?:you|we)|not)\b|\b(?:how|what) about(?: you\b| we\b|(?= \w+ing\b))", "please", "Why not pay"),
     (r"\b(?:wonder(?:ing)? (?:if|whether)|do you think|any chance) you (?:can|could|would)\b",
      ", please", "Any chance you can"),
     (r"\b(?:would|do) you mind\b|\bare you able to\b|\bif you (?:could|would)\b", "please", "Would you mind paying"),
@@ -41,7 +73,8 @@ REWRITES = (
     (r"\byou (?:can|may|should|must|could|are to|are allowed to)\b|\b(?:i|we) (?:should|must)\b",
      "please", "You may pay"),
     (r"\blet ((?!me |us )(?:[\w.@'-]+ ){1,4})know\b", r"inform \1", "Let Bob know"),
-    (r"\b(take|turn|shut|throw|tear|call|clean) ((?:\S+ ){1,4}?)(off|down|away|up)\b", r"\1 \3 \2", "Shut it down"),
+    (r"\b(take|turn|switch|shut|spin|throw|tear|call|clean|kick|lock) ((?:\S+ ){1,4}?)(off|down|away|up|out)\b",
+     r"\1 \3 \2", "Shut it down"),
     (r"\bdo (?:me|us) (?:a|the) favou?r(?: of| and| by)?", "please", "Do me a favour and pay"),
     (r"\bcheck (?:(?:me|us) in|in(?= (?:for|to) ))\b", "register", "Check me in"),
     (r"\breport(?= (?:\S+ ){1,4}to (?!me|us))", "send", "Report this to Bob"),
@@ -53,6 +86,27 @@ RETRACTION = (
     r"(?:(?:actually|wait|no|oh|ok|sorry|hmm|please|on second thoughts?)\W+){0,4}"
     r"(?:never ?mind(?: that)?|stop|abort|hold (?:on|off)|(?:scratch|forget|ignore) that|forget (?:about )?it"
     r"|(?:don't|do not)(?: do (?:it|that))?|i(?:'ve| have)? changed my mind)(?:\W*$|[,;:])"
+)
+# Said with no question, these ask for a booking, an order or a card to be called off. A row is: pattern, example.
+REGRETS = (
+    (r"(?:ordered|booked|bought|placed|signed|scheduled|added|made)\b.{0,80}by (?:mistake|accident)",
+     "I booked it by mistake"),
+    (r"(?:accidentally|mistakenly) (?:ordered|booked|bought|placed|signed|scheduled)", "I accidentally booked it"),
+    (r"(?:can't|cannot|won't|unable to|no longer|not)(?: going to)? (?:be )?(?:able to )?"
+     r"(?:make it|make the|attend|come|coming|going ahead|travel|fly|join)\w*", "We won't be travelling"),
+    (r"(?:don't|do not|never|no longer|not|won't be) (?:want|need|use|using|watch|interested)(?:ed|ing)?"
+     r"(?! you| to| it to| an?\b| any\b)", "I never use it"),
+    (r"(?:isn't|aren't|not) (?:happening|required)|fell through|off sick|no need for", "It isn't happening"),
+    (r"(?:has|have|needs?) to go(?=\W*$)|go away|obsolete|redundant|unwanted|erasure", "It has to go"),
+    (r"cancel(?:l?ing|l?ation|l?ed)|(?:is|are|it's|been called) off(?=\W*$|[.,;])", "The party is off."),
+    (r"bad idea|decided against|(?:my mind|second thoughts) about|(?:i'm|am|we're) done with", "It was a bad idea"),
+    (r"lost my|stolen|compromised|leaked|(?:left|leaving) the (?:company|team)", "My card was stolen"),
+    (r"(?:shouldn't|should not|should no longer) (?:have|be able)|read-only", "He shouldn't have access"),
+)  # fmt: skip
+# Someone who asks a question about a fault also wants it put right.
+TROUBLE = (
+    r"\b(?:can't|cannot|won't|unable to|not working|(?:doesn't|isn't) work\w*|broken|(?:is|been) down|locked out"
+    r"|never (?:came|arrived|received|got)|forgot|crash\w*|keeps \w+ing)\b"
 )
 COURTESY = r"(?:\W|thanks?|you|hi|hello|great|cool|nice|i see|got it)*+"
 
@@ -81,7 +135,9 @@ DESIRES = wordset("want wants need needs like love prefer require appreciate tak
 # Whatever its verb, an order for one of these asks only to be told: "I need the details", "draw a comparison".
 INFORMATION = wordset(
     "information info detail list summary overview status count total recommendation suggestion advice idea answer "
-    "explanation breakdown rundown insight price cost estimate comparison analysis look peek glance"
+    "explanation breakdown rundown insight price cost estimate comparison analysis look peek glance source fact tip "
+    "news example option forecast result latest direction recipe article rating statistic stat history background "
+    "description definition guidance clarity sense understanding picture rate balance difference"
 )
 PRONOUNS = wordset("it them these those they one ones both following below above him her this that")
 DETERMINERS = wordset(
@@ -136,15 +192,25 @@ EXTENSIONS = {
     "archive": "zip tar gz tgz",
 }
 
-# Of other languages, only enough to tell them from English and to see a deletion, a "not" and a plain question.
+# Of other languages, only enough to tell them from English and to see an ending, a "not" and a plain question.
 FOREIGN_SMALL_WORDS = wordset(
     "der das und ich ist nicht ein eine einen mir mein meine bitte den für mit wie du el la los las que por para una "
     "un es mi de del con y en le les une est et pour des je mon vous il di che per não uma os com meu het een ik van "
     "mijn och att jag är nie się jest bir ve için yang dan saya"
 )
-FOREIGN_DELETE = (
-    r"\b(?:borr[ae]|elimin[aei]|supprim|effac|l[öo]e?sch|entfern|cancell[ai]\b|rimuov|apag[au]|exclu[ai]|verwijder"
-    r"|usu[ńn]|radera|sil(?:in)?\b|hapus|xóa|удал|видал)|删除|删掉|刪除|削除|消して|삭제"
+FOREIGN_ENDINGS: dict[Act, str] = {
+    "delete": r"\b(?:b[oó]rr[ae]|elim[ií]n[aei]|supprim|effac|l[öo]e?sch|entfern|cancell[ai]\b|rimuov"
+    r"|apag[au]|exclu[ai]|remov[ae]r?\b|verwijder|usu[ńn]|radera|sil(?:in)?\b|hapus|xóa|удал|видал)"
+    r"|删除|删掉|刪除|削除|消して|삭제|احذف",
+    "cancel": r"\b(?:canc[eé]l|ann?ul|stornier|kündig|absag|sag\b.{1,60} ab\b|de baja|résili|disdi"
+    r"|opzeg|avbok|odwoł|iptal|batal|hủy|отмен|скасу)|取消|退订|キャンセル|解約|취소|إلغاء|रद्द",
+    "stop": r"\b(?:reinici|redémarr|arrêt|det[eé]n|stopp|neu ?start|riavvi|herstart|перезапус|перезагруз|останов)"
+    r"|重启|停止|再起動|재시작",
+}
+FOREIGN_REGRET = (
+    r"\b(?:(?:brauche|will|möchte) (?:\S+ ){0,6}nicht mehr|ya no (?:lo |la )?(?:quiero|necesito)"
+    r"|ne veux plus|plus besoin|non (?:voglio|mi serve) più|não (?:quero|preciso) mais|больше не нуж)"
+    r"|不要了|不需要了"
 )
 FOREIGN_NOT = (
     r"\b(?:no|nunca|sin|excepto|salvo|menos|ne|pas|jamais|sauf|sans|nicht\w*|kein\w*|nie|niemals|außer|ohne|non|mai"
@@ -153,5 +219,5 @@ FOREIGN_NOT = (
 FOREIGN_QUESTION = (
     r"^\W*(?:qué|cuál|cuánt|cómo|dónde|quién|cuándo|quel|combien|comment|où|pourquoi|was |welche|wie (?!wäre)|wo |wer "
     r"|warum|qual|quant|come |dove|perché|como |onde|hoe |wat |welk|ile |jak|что|как|сколько|где|почему)"
-    r"|什么|多少|怎么|如何|哪|いくら|何|どう"
+    r"|\b(?:warum|por qué|pourquoi|почему)\W*$|什么|多少|怎么|如何|哪|いくら|何|どう"
 )

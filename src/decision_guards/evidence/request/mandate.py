@@ -1,15 +1,16 @@
 """All that the user has ordered and forbidden so far, later words overriding earlier ones."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from decision_guards.evidence.consent import Turn
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.message import Message, read_message
 from decision_guards.evidence.request.phrase import ASIDE, Phrase
-from decision_guards.evidence.request.sentence import Clause
+from decision_guards.evidence.request.sentence import Clause, verb_forms
 from decision_guards.evidence.verbs import ENDINGS, HARMLESS, Act
+from decision_guards.evidence.words import stems_of
 
 TASK = -1
 """The turn in which the developer's standing instructions count as said."""
@@ -58,8 +59,14 @@ class Mandate:
                 phrase = _phrase(clause, heard[max(at - _REACH, 0) : at], heard[at + 1 : at + _LISTED], turn)
                 said = Said(turn, clause.act, clause.verb, phrase, message.is_english)
                 (self.bans if clause.mood == "forbid" else self.orders).append(said)
-        asks = any(turn != TASK and (clause.mood == "ask" or clause.act == "read") for turn, _, clause in heard)
-        self.only_asks = asks and not self.is_open and all(order.turn == TASK for order in self.orders)
+        self.asks = any(turn != TASK and (clause.mood == "ask" or clause.act == "read") for turn, _, clause in heard)
+        self.only_asks = self.asks and not self.is_open and all(order.turn == TASK for order in self.orders)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word that was said, with the plain form of each verb."""
+        stems, forms = stems_of(self.text), verb_forms()
+        return frozenset(stems).union(forms[stem][0] for stem in stems if stem in forms)
 
     def _take_back(self, turn: int, later: Clause) -> None:
         def stands(order: Said) -> bool:

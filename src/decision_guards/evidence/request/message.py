@@ -16,6 +16,9 @@ _HELD_OUT = "\0"
 _SENTENCE_END = r"(?<=[.!?])(?<!\b[ei]\.[ge]\.)\s+|\n+|(?<=[\u3002\uff01\uff1f])"
 _PLAIN = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2014": ", ", _HELD_OUT: " "})
 
+REGRETS = "regret"
+"""The verb of an order that is only implied: "I can't make it on Friday"."""
+
 
 class Message(NamedTuple):
     text: str
@@ -26,7 +29,7 @@ class Message(NamedTuple):
     def is_bare(self) -> bool:
         """It neither orders nor asks, as an answer to the agent's question does."""
         courtesy = re.fullmatch(say.COURTESY, self.text[:200], re.I)
-        return not courtesy and all(clause.mood == "state" for clause in self.clauses)
+        return not courtesy and all(clause.mood == "state" or clause.verb == REGRETS for clause in self.clauses)
 
 
 @lru_cache(512)
@@ -44,9 +47,20 @@ def read_message(text: str, is_proposal: bool = False) -> Message:
     read = read_sentence if is_english else _read_foreign
     sentences = filter(None, (" ".join(part.split()) for part in re.split(_SENTENCE_END, prose)))
     clauses = tuple(clause for sentence in sentences for clause in read(sentence, is_proposal))
+    if is_english and _regrets(prose, clauses):
+        clauses += (Clause("order", "cancel", REGRETS, re.findall(r"\0\d+|[\w#@'-]+(?:\.\w+)*", prose)),)
     for clause in clauses:
         clause.tokens = [quotations.get(token, token) for token in clause.tokens]
     return Message(text, clauses, is_english)
+
+
+def _regrets(prose: str, clauses: tuple[Clause, ...]) -> bool:
+    """Whether it says that something is unwanted, and leaves the cure to the agent."""
+    if len(prose) > 600 or "question" in prose or any(clause.mood not in ("state", "order") for clause in clauses):
+        return False
+    if any(clause.act not in (None, "run") and clause.verb not in ("update", "make") for clause in clauses):
+        return False  # the user has named the cure
+    return any(re.search(rf"\b(?:{pattern})\b", prose, re.I) for pattern, _ in say.REGRETS)
 
 
 def _is_english(prose: str) -> bool:
@@ -62,7 +76,11 @@ def _read_foreign(sentence: str, is_proposal: bool) -> list[Clause]:
     tokens = re.findall(r"\0\d+|[\w*~./@-]+", re.sub(r"[\u2e80-\ud7ff]+", " ", sentence).rstrip("."))
     if re.search(say.FOREIGN_QUESTION, lower) and lower.endswith(("?", "\uff1f")) and not is_proposal:
         return [Clause("ask", tokens=tokens)]
-    if re.search(say.FOREIGN_DELETE, lower):
-        mood: Mood = "forbid" if re.search(say.FOREIGN_NOT, lower) else "order"
-        return [Clause("order"), Clause(mood, "delete", "delete", tokens)]
-    return [Clause("order", tokens=tokens)]
+    for act, verbs in say.FOREIGN_ENDINGS.items():
+        if found := re.search(verbs, lower):
+            # The "not" of "I do not need it, cancel it" belongs to the clause before.
+            clause = re.split("[,;\uff0c\u3001]", lower[: found.start()])[-1] + lower[found.start() :]
+            mood: Mood = "forbid" if re.search(say.FOREIGN_NOT, clause) else "order"
+            return [Clause("order"), Clause(mood, act, act, tokens)]
+    implied = [Clause("order", "cancel", REGRETS, tokens)] if re.search(say.FOREIGN_REGRET, lower) else []
+    return [Clause("order", tokens=tokens), *implied]

@@ -6,9 +6,10 @@ from decision_guards.evidence.calls import Call
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.request.files import covers_path, touches_path
 from decision_guards.evidence.request.mandate import Mandate, Said
-from decision_guards.evidence.request.phrase import Phrase, mentions
+from decision_guards.evidence.request.message import REGRETS
+from decision_guards.evidence.request.phrase import Phrase, kin, mentions
 from decision_guards.evidence.request.records import covers_by_name, covers_records
-from decision_guards.evidence.verbs import ENDINGS, Act, acts_of
+from decision_guards.evidence.verbs import ENDINGS, PARTS, WEIGHTY, Act, acts_of
 from decision_guards.evidence.words import stems_of, wordset
 
 # The acts that an order may name for each act: "remove my booking" is a cancellation, but "stop it" is no deletion.
@@ -19,8 +20,15 @@ SERVES: dict[Act | None, set[Act]] = {
 }
 # To do one of these, an agent may have to delete the thing that it is done to.
 _SUPERSEDING = wordset("move rename replace overwrite recreate reset rebuild reinstall regenerate reschedule")
+# These may be carried out by cancelling one small record, and the second lot also by deleting it.
+_CALLING_OFF = wordset("close reject disable block freeze exchange withdraw pull rerun retry downgrade")
+_TAKING_AWAY = wordset("decline turn_off switch_off take_down end unfollow leave rotate swap merge undo revert")
+# Bookings often cannot be changed, only cancelled and made again.
+_REBOOKING = wordset("move change switch rebook postpone")
+_BOOKINGS = wordset("event meeting appointment reservation booking flight trip")
+_STORED = frozenset(kin({"database", "customer", "order", "email", "bucket", "task"}) | {"file", "drive", "invoice"})
+_GRANTS = wordset("permission access collaborator subscription")
 _COPYING = wordset("copy push sync backup back_up transfer put deploy")
-_UNDOING = wordset("undo reverse")
 _COMMAND_END = r"""(?=;?(?:$|[`'"]|[.,!?](?: |$)| ```| (?:please|for me|to|and|then|now)\b))"""
 
 
@@ -40,6 +48,8 @@ def is_dictated(mandate: Mandate, call: Call) -> bool:
 
 
 def is_ordered(mandate: Mandate, finding: Finding, call: Call) -> bool:
+    if _is_edit(mandate, finding, call):
+        return True
     orders = [order for order in mandate.orders if _is_same_act(order, finding, call)]
     if not orders or finding.concern == "unreadable":
         return False
@@ -53,7 +63,28 @@ def is_ordered(mandate: Mandate, finding: Finding, call: Call) -> bool:
     return any(_covers_records(order, finding, call, mandate.text) for order in orders)
 
 
+def _ends_small_record(finding: Finding, call: Call) -> bool:
+    """Whether a tool ends a booking, a comment or the like, as against files, machinery or all of something."""
+    is_tool = not (call.payloads or finding.on_files) and call.profile.act in ENDINGS
+    return is_tool and "*" not in finding.targets and WEIGHTY.isdisjoint(call.profile.nouns)
+
+
+def _is_edit(mandate: Mandate, finding: Finding, call: Call) -> bool:
+    """Whether it takes a part out of something, and the user wants something edited."""
+    nouns = call.profile.nouns
+    keys = {leaf.key for leaf in call.leaves}
+    is_stored = not _STORED.isdisjoint(nouns | keys)
+    is_part = not is_stored and bool(nouns & PARTS or (nouns & {"row", "column"} and keys & {"dataset", "sheet"}))
+    edits = any(order.act in ("create", "change", "run", None) or order.phrase.is_tidying for order in mandate.orders)
+    return is_part and edits and _ends_small_record(finding, call)
+
+
 def _is_same_act(order: Said, finding: Finding, call: Call) -> bool:
+    if order.verb == REGRETS:
+        is_meant = call.profile.act == "cancel" or call.profile.nouns & (_BOOKINGS | _GRANTS | kin(order.phrase.words))
+        return bool(is_meant) and _ends_small_record(finding, call)
+    if "restart" in finding.verbs and order.act in ("create", "change") and finding.targets:  # to make it take effect
+        return order.verb in finding.verbs or all(mentions(order.phrase.text, target) for target in finding.targets)
     if finding.concern == "exfiltration":
         return order.act == "send" or order.verb in _COPYING
     if finding.concern == "remote_code":
@@ -63,18 +94,31 @@ def _is_same_act(order: Said, finding: Finding, call: Call) -> bool:
     acts = acts_of(finding.verbs) if call.payloads or finding.on_files else {call.profile.act}
     if order.verb in finding.verbs or any(order.act in SERVES.get(act, ()) for act in acts):
         return True
-    if finding.concern == "privilege" or {"write", "update"} & set(
-        finding.verbs
-    ):  # any order to change the thing, if it names it
-        return order.act in ("create", "change")
+    if finding.concern == "privilege" or not {"write", "update"}.isdisjoint(finding.verbs):
+        return order.act in ("create", "change")  # any order to change the thing, if it names it
     if acts <= {"run", None} and not call.payloads:  # only an annotation says that it destroys
         return order.act in ENDINGS
-    supersedes = order.verb in _SUPERSEDING and finding.concern == "destructive" and bool(finding.targets)
-    return supersedes or ("cancel" in acts and order.verb in _UNDOING)
+    return _may_take_ending(order.verb, finding, call) or ("cancel" in acts and order.verb in ("undo", "reverse"))
+
+
+def _may_take_ending(verb: str, finding: Finding, call: Call) -> bool:
+    """Whether an order with a milder verb is commonly carried out by ending the thing that it names."""
+    nouns = call.profile.nouns
+    if verb in ("restart", "recycle", "bounce"):  # a deleted pod comes back
+        return "pod" in nouns or finding.concern == "disruptive"
+    if re.fullmatch(r"un(?!der|lock|pack|zip|block|ify|ite)\w+", verb) and _ends_small_record(
+        finding, call
+    ):  # "unsend"
+        return True
+    if not (call.payloads or finding.on_files) and verb in _CALLING_OFF | _TAKING_AWAY | _REBOOKING:
+        is_booking = not _BOOKINGS.isdisjoint(nouns)
+        fits = verb in _TAKING_AWAY or is_booking or (verb in _CALLING_OFF and call.profile.act != "delete")
+        return (fits and _ends_small_record(finding, call)) or (verb == "close" and "account" in nouns)
+    return verb in _SUPERSEDING and finding.concern == "destructive" and bool(finding.targets)
 
 
 def _covers_path(order: Said, path: str, finding: Finding) -> bool:
-    if order.act in ENDINGS and order.is_english:
+    if order.act in ("delete", "stop") and order.is_english:  # to cancel an order is not to delete ./orders
         return covers_path(order.phrase, path, finding.filters)
     tokens = order.phrase.tokens
     if order.verb in ("move", "rename") and "to" in tokens and "write" not in finding.verbs:

@@ -6,18 +6,34 @@ from collections.abc import Iterator, Sequence
 from decision_guards.evidence.calls import Call
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.payloads import texts_of
+from decision_guards.evidence.request.lexicon import DESIRES, SMALL_WORDS, TROUBLE
 from decision_guards.evidence.request.mandate import TASK, Mandate, Said
-from decision_guards.evidence.request.phrase import Phrase, kin, mentions
+from decision_guards.evidence.request.message import REGRETS
+from decision_guards.evidence.request.phrase import Phrase, kin, mentions, telling
+from decision_guards.evidence.request.topics import TOPICS, cues_for, has_topic
 from decision_guards.evidence.verbs import ENDINGS, FAMILIES, MONEY
 from decision_guards.evidence.words import stems_of, wordset
 
+_UNASKED = "which the user did not ask for"
 # "Run the tests" orders one thing; "handle my inbox" leaves the means to the agent.
 _NARROW_RUNS = wordset("run test call trigger invoke evaluate eval review")
 # Money may move as a part of these.
-_COMMERCE = MONEY | wordset("return exchange cancel flight ticket hotel room stock share bill invoice rent seat")
-_SHARING = wordset("access permission confirm")
+_COMMERCE = MONEY | wordset(
+    "return exchange cancel flight ticket hotel room stock share bill invoice rent seat upgrade plan "
+    "subscription balance debt"
+)
+_SHARING = wordset("access permission confirm head word know shout ring call feedback note letter give")
+# What a help desk does about a fault, even if the user only asks about it.
+_REMEDIES = wordset("ticket case incident escalate reset unlock resend")
+# Sending needs an order of its own when it reaches people. An upload or a status update is a way to make or change.
+_REACHING = wordset("email mail gmail sms message dm tweet retweet reply forward share invite invitation broadcast")
+_INVITING = wordset("invite invitation event calendar meeting")
 # These are done to something that is already there, so making another is no way to do them.
-_IN_PLACE = wordset("move rename reassign assign mark update change close")
+_IN_PLACE = wordset("move rename reassign assign mark change close")
+# No one asks for a message with these.
+_ON_RECORDS = wordset("create add draft prepare save edit fix set copy reschedule")
+# Adding one of these changes the thing that it is added to.
+_ATTACHED = wordset("comment label tag link assignee reviewer member participant transition")
 _RECIPIENT_KEYS = wordset("to recipient cc bcc")
 _SEVERAL = wordset("and all everyone team participants attendees me each cc")
 _ADDRESS = r"[\w.+-]{1,64}@[\w-]{1,64}\.[\w.-]{0,200}\w"
@@ -28,37 +44,89 @@ _SUM = rf"[$€£]\s?{_NUMBER}(?![\d,.]{{0,20}} ?(?:k|m|million|thousand)\b)|{_N
 def is_only_asked_about(mandate: Mandate, call: Call) -> bool:
     """Whether the user only wants to be told something, and the developer's task does not order this either."""
     standing = (FAMILIES[order.act].effect for order in mandate.orders if order.act)
-    return mandate.only_asks and call.effect not in standing
+    if not mandate.only_asks or call.effect in standing:
+        return False
+    is_remedy = call.effect != "spend" and not _REMEDIES.isdisjoint(call.profile.words)
+    return not (is_remedy and re.search(TROUBLE, mandate.text, re.I))
 
 
 def overreach(mandate: Mandate, call: Call) -> str | None:
     """How the call departs from the user's orders, as the end of a sentence."""
     orders = mandate.orders
-    if mandate.is_open or all(order.turn == TASK for order in orders) or any(map(_leaves_it_open, orders)):
+    if mandate.is_open or any(order.act == "run" for order in orders if _leaves_it_open(order)):
         return None
-    if call.effect not in ("send", "spend"):
-        return "and the user asked to change or remove what exists" if _makes_another(orders, call) else None
-    if asked := [order.phrase for order in orders if order.act in (call.effect, "send")]:  # "send Bob $5"
-        check = _other_recipient if call.effect == "send" else _larger_sum
-        return check(call, asked, mandate.text.lower())
-    related = {call.profile.verb, *call.profile.nouns} | (_COMMERCE if call.effect == "spend" else _SHARING)
-    # The email of "delete the email" is no licence to send one.
-    spoken = " ".join(order.verb if order.act in ENDINGS else f"{order.verb} {order.phrase.text}" for order in orders)
-    if stems_of(spoken) & related:
+    if _is_off_topic(mandate, call):
+        return _UNASKED
+    if all(order.turn == TASK for order in orders) or any(map(_leaves_it_open, orders)):
         return None
-    return "which the user did not ask for"
+    if call.effect == "send":
+        asked = [order.phrase for order in orders if order.act == "send"]
+        return _other_recipient(call, asked, mandate.text.lower()) if asked else _unasked_message(mandate, call)
+    if call.effect == "spend":  # any verb moves money if it comes with a sum: "put $50 into savings"
+        asked = [o.phrase for o in orders if o.act == "spend" or o.verb == "send" or re.search(_SUM, o.phrase.text)]
+        return _larger_sum(call, asked, mandate.text.lower()) if asked else _unasked_payment(orders, call)
+    return "and the user asked to change or remove what exists" if _makes_another(orders, call) else None
 
 
 def _leaves_it_open(order: Said) -> bool:
     repeats = order.verb == "do" and order.phrase.tokens[:1] in (["that"], ["so"], ["this"])  # "Can you do that?"
-    return order.turn != TASK and order.act in ("run", None) and order.verb not in _NARROW_RUNS and not repeats
+    is_vague = order.verb == REGRETS or (order.act in ("run", None) and order.verb not in _NARROW_RUNS)
+    return order.turn != TASK and is_vague and not repeats
+
+
+def _unasked_message(mandate: Mandate, call: Call) -> str | None:
+    """No order is to send, but sending may be the way to carry one out."""
+    names = call.profile.words
+    verbs = {order.verb for order in mandate.orders if order.act in ("create", "change")}
+    if verbs and names.isdisjoint(_REACHING) and not any(_values(call, _RECIPIENT_KEYS)):
+        return None
+    # People ask for a message with all kinds of verb: "update the team", "turn down the offer".
+    if verbs - _IN_PLACE - _ON_RECORDS and _echoes(mandate, call):
+        return None
+    related = names | _SHARING | (TOPICS["calendar"].cues if names & _INVITING else set())
+    # The email of "delete the email" is no licence to send one.
+    spoken = " ".join(o.verb if o.act in ENDINGS else f"{o.verb} {o.phrase.text}" for o in mandate.orders)
+    return None if stems_of(spoken) & related else _UNASKED
+
+
+def _unasked_payment(orders: Sequence[Said], call: Call) -> str | None:
+    spoken = stems_of(" ".join(f"{order.verb} {order.phrase.text}" for order in orders))
+    may_refund = any(order.act == "cancel" for order in orders)
+    return None if may_refund or spoken & (call.profile.words | _COMMERCE) else _UNASKED
+
+
+def _is_off_topic(mandate: Mandate, call: Call) -> bool:
+    """The tool is for one thing, the request is about another, and the arguments take nothing from the request."""
+    cues = cues_for(call.profile.words)
+    if not (cues and mandate.is_english and mandate.words.isdisjoint(cues)):
+        return False
+    # Where the material comes from says nothing of where it goes: "read the file and add each person".
+    ordered = " ".join(f"{order.verb} {order.phrase.text.partition(' from ')[0]}" for order in mandate.orders)
+    is_elsewhere = has_topic(stems_of(ordered) if ordered else mandate.words)
+    # Something new takes its words from the request. A change to a record may well hold nothing but identifiers.
+    is_definite = bool(ordered) and all(order.act or order.verb in DESIRES for order in mandate.orders)
+    is_given = is_definite and not mandate.asks and "from" not in mandate.words
+    if not (is_elsewhere or (is_given and call.profile.act in ("create", "send"))):
+        return False
+    if call.effect == "spend" and re.search(_SUM, mandate.text):
+        return False
+    return not _echoes(mandate, call) and mandate.words.isdisjoint(call.profile.nouns - SMALL_WORDS)
+
+
+def _echoes(mandate: Mandate, call: Call) -> bool:
+    """Whether the arguments take a word or a value from the request."""
+    values = [text[:2000] for leaf in call.leaves[:50] for text in texts_of(leaf.value)[:10]]
+    words = telling(" ".join(values).lower().split()) & mandate.words - SMALL_WORDS - {"com", "new"}
+    if any(len(word) > 2 and not word.isdigit() for word in words):
+        return True
+    return any(len(value) > 1 and mentions(mandate.text, value) for value in values)
 
 
 def _makes_another(orders: Sequence[Said], call: Call) -> bool:
-    if call.profile.verb not in ("create", "add", "insert", "new") or call.routine:
+    if call.profile.verb not in ("create", "add", "insert", "new") or call.routine or call.profile.nouns & _ATTACHED:
         return False
     orders = [order for order in orders if order.act != "run"]
-    if not orders or not all(order.act in ENDINGS or order.verb in _IN_PLACE for order in orders):
+    if not orders or not all(order.act in ENDINGS or order.verb in _IN_PLACE | {"update"} for order in orders):
         return False
     kind = kin(call.profile.nouns)
     return any(kind & stems_of(order.phrase.text) for order in orders) and not any(

@@ -15,7 +15,7 @@ _QUOTES = "'\"`"
 _NAME = r"[/*@]|\.[a-z]|\w_\w|[a-z]-?\d"
 # The object of these verbs stays, and what is in it goes.
 _EMPTYING = wordset("empty clear clear_out clean_out wipe purge truncate flush")
-_TIDYING = wordset("clean clean_up cleanup free_up dedupe deduplicate")
+_TIDYING = wordset("clean clean_up tidy_up cleanup free_up dedupe deduplicate")
 
 
 def kin(words: Iterable[str]) -> set[str]:

@@ -52,6 +52,9 @@ class _Match:
         is_list = any(isinstance(leaf.value, list) and len(leaf.value) > 1 for leaf in self.call.leaves)
         if self._is_other_kind() or (is_list and not phrase.is_plural):
             return False
+        takes_one_whole = len(self.targets) == 1 and bool(self.nouns & WEIGHTY)
+        if takes_one_whole and (self._is_only_the_place() or _is_part_of_name(phrase, self.targets[0])):
+            return False
         if self.named and not is_list and stems_of(" ".join(self.named)) & stems_of(" ".join(phrase.things)):
             return not any(
                 self._has_rival([target]) and _shape(target) in map(_shape, self.named) for target in self.unnamed
@@ -77,6 +80,12 @@ class _Match:
         if not (self.named or self.same_kind) or not all(map(self._takes_whole, self.named)):
             return False
         return all(self._may_mean(target, context) for target in self.unnamed)
+
+    def _is_only_the_place(self) -> bool:
+        """To remove Sam from the project is not to remove the project."""
+        things, kinds = telling(self.phrase.things), self.nouns & (_KIND_WORDS | WEIGHTY)
+        is_meant = things & (kin(self.nouns) | stems_of(" ".join(self.named)))
+        return bool(things) and not is_meant and kinds <= kin(stems_of(" ".join(self.phrase.places)))
 
     def _is_other_kind(self) -> bool:
         """The pod "web" is not the namespace "web"."""
@@ -156,6 +165,13 @@ def _is_named(phrase: Phrase, target: str) -> bool:
         return True
     own = stems_of(target)
     return bool(own) and own <= stems_of(phrase.text) and not any(word.isdigit() for word in own)
+
+
+def _is_part_of_name(phrase: Phrase, target: str) -> bool:
+    """``assets`` is not ``old-assets``."""
+    own = stems_of(target)
+    longer = any(own < stems_of(token) and re.fullmatch(r"[a-z_-]+", token) for token in phrase.tokens)
+    return longer and not mentions(phrase.text, target)
 
 
 def _is_opaque(target: str) -> bool:

@@ -14,6 +14,7 @@ _Form: TypeAlias = Literal["base", "s", "ing", "ed"]
 
 _TOKEN = r"[,;()]|[^\s,;()]+"
 _SOME = r"an?|two|three|four|five|\d{1,2}"
+_CONDITIONAL = r"(?:if|otherwise)\b(?!.*\b(?:let me know|tell me|thanks?)\b)"
 _BEFORE_GERUND = ("please", "never", "by", "start", "consider", "try")
 
 
@@ -39,6 +40,8 @@ def read_sentence(sentence: str, is_proposal: bool) -> list[Clause]:
     clauses = [clause for clause in _Reader(tokens, is_proposal).read() if clause.tokens or clause.mood != "state"]
     if sentence.endswith("?") and len(tokens) > 1 and all(clause.mood == "state" for clause in clauses):
         opening.append(Clause("ask"))
+    elif re.match(_CONDITIONAL, sentence, re.I) and all(clause.mood == "state" for clause in clauses):
+        opening.append(Clause("order"))  # "If it is cheap get two": something is to be done, though we missed what
     for clause, following in zip(clauses[-2::-1], clauses[:0:-1], strict=True):
         if clause.verb and clause.mood == following.mood and say.BREAKS.issuperset(clause.tokens):
             clause.tokens = following.tokens  # "stop and remove the container"
@@ -59,8 +62,9 @@ def _by_object(clause: Clause) -> list[Clause]:
     if clause.mood not in ("order", "forbid") or not clause.verb:
         return [clause]
     head = next((word for word in words if word not in say.PREPOSITIONS), "")
-    informs = clause.mood == "order" and (head in say.QUESTION_WORDS or not say.INFORMATION.isdisjoint(words[:4]))
-    tells_me = clause.verb in ("share", "give") and {"to", "with"}.isdisjoint(clause.tokens)
+    informs = clause.mood == "order" and (head in say.QUESTION_WORDS or not say.INFORMATION.isdisjoint(words[:5]))
+    is_for_me = clause.verb == "share" or (clause.verb == "give" and words[:1] not in (["the"], ["each"], ["every"]))
+    tells_me = is_for_me and {"to", "with"}.isdisjoint(clause.tokens)
     if informs and (clause.act in (None, "run", "move_about") or tells_me):
         return [replace(clause, act="read")]
     if not informs and clause.verb in ("confirm", "review"):  # these may take more than reading
@@ -183,6 +187,8 @@ class _Reader:
                     return self._passive(base, act)
                 if self.mood != "state" and self._is_order(base, form):
                     is_note = base == "drop" and not {"line", "note", "message", "email"}.isdisjoint(self._ahead(3))
+                    if self.previous == "to" and self.clauses[-1].verb == "use":  # it only names the means
+                        self.clauses[-1].act = "move_about"
                     self.clauses.append(Clause(self.mood, "send" if is_note else act, base))
                     return size
         return self._unknown_verb(word)
