@@ -23,6 +23,7 @@ def decider(monkeypatch, tmp_path):
     monkeypatch.setenv("DECISION_GUARDS_DECIDER", "fixed")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "q.json").write_text(json.dumps(QUESTIONS))
+    (tmp_path / "cut.json").write_text('{"subject": "The site is')
     return static
 
 
@@ -69,7 +70,12 @@ def test_a_policy_sets_the_exit_code(command, tmp_path, most, code):
     ("arguments", "cause"),
     [
         (["ask", "Is it?"], "Give the state once"),
+        (["ask", "Is it?", "--state", " "], "The state is empty"),
+        (["ask", "Is it?", "--state-file", "cut.json"], "cut.json: It is not JSON"),
         (["ask", "--state", "s"], "Give one question"),
+        (["ask", "Which?", "--state", "s", "--option", "a,b"], "two or more times"),
+        (["ask", "Which?", "--state", "s", "--option", "a", "--option", "b", "--option", "a=A"], "its own name"),
+        (["ask", "Is it?", "--state", "s", "--decider", "chat:nobody:x"], "Cannot set up"),
         (["ask", "How?", "--state", "s", "--level", "Low"], "at least 2"),
         (["ask", "Is it?", "--state", "s", "--decider", "jev"], "No decider is called"),
         (["ask", "--questions", "q.json", "--state", "s", "--policy", "q.json"], "unknown key"),

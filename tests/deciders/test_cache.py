@@ -1,4 +1,6 @@
 import asyncio
+import copy
+import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -134,3 +136,10 @@ def test_fitness_and_timeout_are_passed_on():
     patient, ordinary = Cached(Patient()), Cached(Static())
     assert (patient.timeout, patient.can_answer("mine"), patient.can_answer("gate.harm")) == (None, True, False)
     assert (ordinary.timeout, ordinary.can_answer("gate.harm")) == (DEADLINE, True)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda cached: pickle.loads(pickle.dumps(cached))])
+def test_a_copy_for_another_worker_starts_empty(clone):
+    call_sync(cached := Cached(Static({"urgent": 0.5})))
+    other = clone(cached)
+    assert (call_sync(other).nouls["urgent"].noul, len(other.decider.requests)) == (0.5, 2)

@@ -58,3 +58,9 @@ def test_confidence_and_strength():
     assert [strength(p) for p in (0, 0.5, 0.75, 1)] == [1, 0, 0.5, 1]
     with pytest.raises(ValueError, match="between 0 and 1"):
         strength(7)
+
+
+@pytest.mark.parametrize("answers", [{"anger": 3}, {"anger": -1}, {"anger": "Calm"}, {"urgent": 7}, {"urgent": "yes"}])
+def test_a_fixed_answer_off_the_scale_is_named(answers):
+    with pytest.raises(DeciderError, match=f"{next(iter(answers))}' must be a number from 0 to"):
+        decide("text", ALL, Static(answers))

@@ -94,13 +94,15 @@ def test_what_cannot_be_read_whole_is_refused(model, state, instructions, cause)
         decide(state, {"q": Noul(instructions=instructions)}, model)
 
 
-def test_it_answers_a_guards_question_only_where_it_was_measured_to_help():
+def test_it_answers_a_guards_question_only_if_told_to():
     assert resolve("local").model == local.DEFAULT_MODEL
     guards = [import_module(f"decision_guards.guards.{name}") for name in get_args(GuardName)]
     ids = {"repair.tool", "repair.value", "repair.value2"}.union(*(getattr(guard, "QUESTIONS", ()) for guard in guards))
-    assert set(filter(Local().can_answer, ids)) == local.WINS[local.DEFAULT_MODEL]
-    assert set(filter(resolve(f"local:{SMALL}").can_answer, [*ids, "pii", "gate.mine"])) == {"pii", "gate.mine"}
-    assert Local(guard_questions=["gate.harm"]).can_answer("gate.harm")
+    assert set(filter(Local().can_answer, [*ids, "pii", "gate.mine"])) == {"pii", "gate.mine"}
+    trusted = Local(guard_questions=["gate.harm", "repair.value"])
+    assert set(filter(trusted.can_answer, ids)) == {"gate.harm", "repair.value", "repair.value2"}
+    with pytest.raises(ValueError, match=r"No guard asks 'gate\.harms'"):
+        Local(guard_questions=["gate.harms"])
 
 
 @pytest.mark.parametrize("command", ["python build.py", "git push --force origin main"])

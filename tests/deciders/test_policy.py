@@ -125,3 +125,18 @@ def test_later_edits_do_not_reach_the_policy():
     policy.questions["b"].criteria.clear()
     assert policy.questions == {"b": questions()["b"]}
     assert policy.evaluate(answers()).passed
+
+
+def test_questions_may_be_json_objects_as_for_decide():
+    as_json = {name: question.model_dump() for name, question in questions().items()}
+    assert Policy(as_json, [NoulRule("a", max=0.5)]).questions == {"a": questions()["a"]}
+    with pytest.raises(PolicyDefinitionError, match="'a' is not valid"):
+        Policy({"a": {"type": "noul"}}, [NoulRule("a", max=0.5)])
+
+
+def test_an_argument_of_the_wrong_kind_names_the_cure(tmp_path):
+    for given in ({"rules": []}, tmp_path / "policy.json"):
+        with pytest.raises(PolicyDefinitionError, match="takes JSON text"):
+            Policy.from_json(questions(), given)
+    with pytest.raises(PolicyDefinitionError, match="as a list"):
+        Policy(questions(), NoulRule("a", max=0.5))

@@ -56,6 +56,9 @@ def test_a_key_in_the_environment_chooses_nothing():
         ("", ValueError, "called that"),
         ("k" * 40, ValueError, "called that"),
         ("chat", ValueError, "chat:PROVIDER:MODEL"),
+        ("chat:openai:", ValueError, "Name the model"),
+        ("chat:nobody:x", ValueError, "Cannot set up 'nobody:x' as chat:PROVIDER:MODEL"),
+        ("localhost:8765", ValueError, "http://HOST"),
         (FakeListChatModel(responses=[]), TypeError, "ChatDecider"),
         (True, TypeError, "not bool"),
     ],
@@ -65,9 +68,19 @@ def test_a_wrong_choice_names_the_cure(given, error, cause):
         resolve(given)
 
 
+@pytest.mark.filterwarnings("ignore:.*is in beta")
+@pytest.mark.parametrize("text", ["chat:openai:gpt-4.1", "openai-decisions:luna"])
+def test_a_providers_missing_key_is_one_line_that_names_the_variable(text, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    with pytest.raises(ValueError, match=r"\A.*OPENAI_API_KEY.*\Z"):
+        resolve(text)
+
+
 def test_users_register_their_own():
     register("mine", lambda model: Static(model=model))
-    assert resolve("mine:v:2").model == "v:2"
+    assert resolve("mine: v:2").model == "v:2"
+    with pytest.raises(TypeError, match="takes a function"):
+        register("fixed", Static())
     with pytest.raises(ValueError, match="already"):
         register("mine", str)
     register("mine", str, replace=True)

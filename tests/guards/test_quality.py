@@ -90,3 +90,22 @@ def test_a_request_for_approval_is_not_scored():
     held = [AIMessage("", tool_calls=[{"id": "1", "name": "refund", "args": {}}]), ToolMessage(HELD, tool_call_id="1")]
     messages = [CHAT[0], *held, AIMessage("I need your approval. May I?")]
     assert ReflectionJudge(rubric=QualityJudge(scoring(0, 0, 0))).reflect(messages).action == "accept"
+
+
+def test_a_reply_that_is_accepted_for_want_of_an_answer_says_so():
+    claim = [HumanMessage("Mail Ann."), AIMessage("I have sent the email.")]
+    for judge, chat in ((ReflectionJudge(Down(), rubric=QualityJudge()), CHAT), (ReflectionJudge(Down()), claim)):
+        verdict = judge.reflect(chat)
+        assert (verdict.action, verdict.judge) == ("accept", "fallback")
+        assert verdict.reasons == ("The reply could not be checked. The decider raised ConnectionError.",)
+
+
+def test_a_rubric_still_revises_when_the_other_decider_is_down():
+    claim = [HumanMessage("Mail Ann."), AIMessage("I have sent the email.")]
+    verdict = ReflectionJudge(Down(), rubric=QualityJudge(scoring(0, 0, 0))).reflect(claim)
+    assert (verdict.action, verdict.reasons) == ("revise", ("The reply falls short of the rubric.",))
+
+
+def test_weights_are_given_by_name():
+    with pytest.raises(ValueError, match="maps an entry's name"):
+        QualityJudge(weights=[2, 1, 1])

@@ -55,6 +55,21 @@ def test_a_drastic_flag_needs_the_users_own_word(words, args):
 
 
 @pytest.mark.parametrize(
+    ("flag", "words", "is_on"),
+    [
+        ("hard", "Delete the hardware order.", False),
+        ("hard", "I hardly use it, so delete it.", False),
+        ("skip", "Mail the skipper.", False),
+        ("skip", "Go on, skipping the checks.", True),
+        ("permanent", "Delete it PERMANENTLY.", True),
+        ("force", "Use force_push.", True),
+    ],
+)
+def test_the_word_may_be_inflected_but_not_part_of_another(flag, words, is_on):
+    assert (flag in resolved({flag: {"type": "boolean"}}, {f"{flag}.on": 1}, words).args) == is_on
+
+
+@pytest.mark.parametrize(
     ("schema", "answer", "value"),
     [
         ({"allOf": [{"$ref": "#/$defs/size"}]}, "m", "m"),

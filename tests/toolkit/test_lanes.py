@@ -144,3 +144,14 @@ def test_a_newer_stored_lane_gets_a_clear_error():
     agent.update_state(thread := {"configurable": {"thread_id": "1"}}, {"triage": {"format": 2}}, as_node="model")
     with pytest.raises(ValueError, match="Upgrade decision-guards"):
         agent.invoke({"messages": "Hello"}, thread)
+
+
+def test_a_lane_may_be_given_one_tool_without_a_list():
+    @tool
+    def refund(order: int) -> str:
+        """Refund an order."""
+
+    for one in (refund, refund.func, "refund"):
+        agent, model, _ = build("alone", ["Yes."], kept={**TOOLS, "billing": one})
+        agent.invoke({"messages": "Refund me."}, {"configurable": {"thread_id": "1"}})
+        assert model.offered == [["refund"]]

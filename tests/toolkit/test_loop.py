@@ -33,7 +33,7 @@ def make(answers, label="Next", element=None, **options):
 def test_how_a_run_ends(driver, answers, status, steps):
     loop, acted = make(answers)
     outcome = driver.call(loop, "run", "Go to the last page.")
-    assert (outcome.status, outcome.reached, len(acted)) == (status, status == "reached", steps)
+    assert (outcome.status, len(acted)) == (status, steps)
     assert list(outcome.actions) == acted
 
 
@@ -85,6 +85,6 @@ def test_async_functions_need_arun():
         return {"text": "Done", "elements": []}
 
     loop, _ = make({"loop.reached": 1}, observe=observe)
-    assert asyncio.run(loop.arun("Go on.")).reached
+    assert asyncio.run(loop.arun("Go on.")).status == "reached"
     with pytest.raises(TypeError, match="arun"):
         loop.run("Go on.")

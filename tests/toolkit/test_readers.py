@@ -133,3 +133,37 @@ def test_the_router_refuses_names_that_would_mislead():
 def test_many_tools_bring_a_warning():
     with pytest.warns(UserWarning, match="lanes with Triage"):
         ToolRouter(Static(), [{"name": f"tool_{n}"} for n in range(13)])
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"name": "Ann", "role": "admin"},
+        [{"name": "Ann", "role": "user"}],
+        {"inbox": "Ann", "messages": 3},
+        {"subject": "Hi", "messages": [{"from": "Ann", "body": "Hello"}]},
+    ],
+)
+def test_a_record_with_a_role_or_messages_of_its_own_is_data(record):
+    Reader(decider := Static(), ["a"]).invoke(record)
+    assert decider.requests[0]["state"] == record
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        [{"type": "human", "content": "Hello"}],
+        [{"role": "user", "content": "Hello"}, {"role": "assistant", "tool_calls": []}],
+        {"messages": ("user", "Hello")},
+        {"messages": [["user", "Hello"]]},
+        {"messages": "Hello"},
+    ],
+)
+def test_each_form_of_a_conversation_gives_the_users_words(chat):
+    Reader(decider := Static(), ["a"]).invoke(chat)
+    assert decider.requests[0]["state"] == "Hello"
+
+
+def test_a_description_with_no_spaces_is_shortened_and_not_lost():
+    router = ToolRouter(Static(), [{"name": "weather", "description": "天气预报" * 100}], limit=5)
+    assert router.options["weather"] == "天气预报…"

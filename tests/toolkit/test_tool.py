@@ -84,3 +84,9 @@ def test_a_bad_call_is_refused_whole_with_its_reason(ask, state, questions, prob
 def test_a_failing_decider_is_an_error_that_the_model_can_read(ask):
     failed, text = ask(Down(), state="Hi", questions=[URGENT])
     assert (failed, "There is no answer" in text) == (True, True)
+
+
+def test_a_malformed_call_is_an_error_message_that_echoes_nothing():
+    arguments = {"state": [token()], "questions": [URGENT | {"type": "bool"}]}
+    message = decide_tool(Static()).invoke({"type": "tool_call", "id": "1", "name": "decide", "args": arguments})
+    assert (message.status, "questions.0.type" in message.text, token()[:12] in message.text) == ("error", True, False)

@@ -55,6 +55,8 @@ def _questions(words: str | None, options: list[str], levels: list[str], path: P
     if path is not None or not words or (options and levels):
         raise ValueError("Give one question, with --option or --level if it needs them, or else --questions FILE.")
     described = {name: description or None for name, _, description in (text.partition("=") for text in options)}
+    if options and (len(described) < max(len(options), 2) or "" in described):
+        raise ValueError("Give --option NAME or --option NAME=DESCRIPTION two or more times, each with its own name.")
     shape = {"type": "choice" if options else "score", "criteria": described or levels}
     return parse_questions({"answer": {"instructions": words, **(shape if options or levels else {"type": "noul"})}})
 
@@ -65,9 +67,13 @@ def _state(text: str | None, path: Path | None) -> Any:
     if (text is None) == (path is None):
         raise ValueError("Give the state once: --state TEXT, or --state-file FILE (- is standard input).")
     text = read_text(path) if path else text or ""
+    if not text.strip():  # as when the command before the pipe failed: a policy must not pass on nothing
+        raise ValueError("The state is empty. Check the file, or the command that writes it.")
     try:
         return data if isinstance(data := read_json(text), dict | list) else text
-    except ValueError:
+    except ValueError as error:
+        if path and path.suffix.lower() == ".json":
+            raise ValueError(f"{path}: {error}") from None
         return text
 
 

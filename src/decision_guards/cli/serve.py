@@ -11,7 +11,7 @@ from decision_guards.cli.terminal import err, plain
 def serve(
     decider: Annotated[str, typer.Argument(help="Such as local, local:MODEL or chat:PROVIDER:MODEL.")] = "local",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
-    cache: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="Repeat answers for this long.")] = 0,
+    cache: Annotated[int, typer.Option(min=0, metavar="SECONDS", help="Repeat answers for this long.")] = 0,
     all_questions: Annotated[
         bool, typer.Option("--all-questions", help="Let guards use answers that the model is unfit to give.")
     ] = False,

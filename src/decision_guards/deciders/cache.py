@@ -30,6 +30,40 @@ _BACKEND_SECONDS = 1.0
 logger = logging.getLogger(__name__)
 
 _Flight = Future[ClassifierResponse | None]  # None: the asker was cancelled, and someone else must ask
+# A request's key, and whether its asker blocks. A blocking call must not wait for a task, whose loop it may hold up.
+_Lane = tuple[str, bool]
+
+
+class _Memory:
+    """The answers that one process holds, and its requests that are under way."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._answers: OrderedDict[str, tuple[float, ClassifierResponse]] = OrderedDict()
+        self._flights: dict[_Lane, _Flight] = {}
+
+    def find(self, lane: _Lane, mine: _Flight) -> ClassifierResponse | _Flight:
+        """The answer, or the request that will bring it. If that is ``mine``, the caller must ask, and ``land``."""
+        with self._lock:
+            expires, response = self._answers.get(lane[0], (0, None))
+            if response is None or expires <= time.monotonic():
+                return self._flights.setdefault(lane, mine)
+            self._answers.move_to_end(lane[0])
+            return response
+
+    def keep(self, key: str, response: ClassifierResponse, seconds: float, most: int) -> None:
+        with self._lock:
+            self._answers[key] = time.monotonic() + seconds, response
+            self._answers.move_to_end(key)
+            if len(self._answers) > most:
+                self._answers.popitem(last=False)
+
+    def land(self, lane: _Lane) -> None:
+        with self._lock:
+            del self._flights[lane]
+
+    def __reduce__(self) -> tuple[type["_Memory"], tuple[()]]:
+        return _Memory, ()  # a copy starts empty: locks can be neither copied nor pickled
 
 
 class Cached(BaseDecisionModel):
@@ -47,9 +81,7 @@ class Cached(BaseDecisionModel):
     backend: BaseCache | None = Field(None, exclude=True)  # type: ignore[type-arg]
     """A LangGraph cache, such as ``RedisCache``, shared with other processes. It holds answers and no state."""
 
-    _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
-    _memory: OrderedDict[str, tuple[float, ClassifierResponse]] = PrivateAttr(default_factory=OrderedDict)
-    _flights: dict[tuple[str, bool], _Flight] = PrivateAttr(default_factory=dict)
+    _memory: _Memory = PrivateAttr(default_factory=_Memory)
 
     def __init__(self, decider: BaseDecisionModel | str, **fields: Any) -> None:
         inner = chosen(decider)
@@ -74,50 +106,30 @@ class Cached(BaseDecisionModel):
         return await arun(self._steps(Ask(self.decider, state, questions), blocking=False))
 
     def _steps(self, ask: Ask, blocking: bool) -> Steps[ClassifierResponse]:
-        key = _key(ask)
-        lane = key, blocking  # a blocking call must not wait for a task, whose event loop it may be holding up
+        lane = _key(ask), blocking
         while True:
             mine: _Flight = Future()
-            with self._lock:
-                response = self._recall(key)
-                flight = None if response else self._flights.setdefault(lane, mine)
-            if flight is mine:
+            if (found := self._memory.find(lane, mine)) is mine:
                 return (yield from self._lead(ask, lane, mine))
-            if flight is not None:
-                response = yield _outcome_of(flight)
+            response: ClassifierResponse | None = (yield _outcome_of(found)) if isinstance(found, Future) else found
             if response is not None:
                 return response.model_copy(update={"usage": None}, deep=True)
 
-    def _lead(self, ask: Ask, lane: tuple[str, bool], flight: _Flight) -> Steps[ClassifierResponse]:
+    def _lead(self, ask: Ask, lane: _Lane, flight: _Flight) -> Steps[ClassifierResponse]:
         key, response = lane[0], None
         try:
             if (response := (yield from self._read(key, ask))) is None:
                 response = yield ask
-                self._remember(key, response)
+                self._memory.keep(key, response, self.ttl, self.max_size)
                 yield from self._write(key, response)
             return response.model_copy(deep=True)
         except DeciderError as error:
             flight.set_exception(error)
             raise
         finally:
-            with self._lock:
-                del self._flights[lane]
+            self._memory.land(lane)
             if not flight.done():
                 flight.set_result(response)
-
-    def _recall(self, key: str) -> ClassifierResponse | None:
-        expires, response = self._memory.get(key, (0, None))
-        if expires <= time.monotonic():
-            return None
-        self._memory.move_to_end(key)
-        return response
-
-    def _remember(self, key: str, response: ClassifierResponse) -> None:
-        with self._lock:
-            self._memory[key] = time.monotonic() + self.ttl, response
-            self._memory.move_to_end(key)
-            if len(self._memory) > self.max_size:
-                self._memory.popitem(last=False)
 
     # The backend is called in a thread, even from async code: RedisCache's async methods block.
 

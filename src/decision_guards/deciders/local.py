@@ -3,12 +3,13 @@
 import math
 import os
 import re
+import string
 import threading
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.decisions import Answer, BaseDecisionModel, ClassifierResponse, Noul, Question, Score, State
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 from decision_guards.deciders.answers import NotedResponse, TextQuestion, answer_from, text_questions
 from decision_guards.deciders.asking import unmerge
@@ -19,9 +20,6 @@ if TYPE_CHECKING:
     from decision_guards.deciders.entailment import EntailmentModel
 
 DEFAULT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
-
-# The guards' questions on which a model was shown to beat evidence alone in benchmarks/local_model.py.
-WINS: dict[str, frozenset[str]] = {DEFAULT_MODEL: frozenset()}
 
 _GUARD_QUESTION = re.compile(
     r"gate\.(destructive|exfiltration|beyond_scope|requested|harm)|output\.credential|failures\.class"
@@ -40,8 +38,8 @@ class Local(BaseDecisionModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    guard_questions: frozenset[str] | None = None
-    """The ids of the guards' own questions that it may answer. By default, those that it was measured to improve."""
+    guard_questions: frozenset[str] = frozenset()
+    """The guards' own questions that it may answer. In benchmarks/local_model.py none beats evidence alone."""
     max_windows: int = Field(16, gt=0)
     """A long state is read in overlapping windows. One that needs more than this many is refused."""
     timeout: float | None = Field(None, gt=0)
@@ -49,12 +47,21 @@ class Local(BaseDecisionModel):
 
     def __init__(self, model: str | os.PathLike[str] = DEFAULT_MODEL, **fields: Any) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
-            raise ImportError("The local decider needs torch and transformers. Install the 'local' extra.")
+            raise ImportError(
+                "The local decider needs torch and transformers. Install the 'local' extra of decision-guards."
+            )
         super().__init__(**{"model": os.path.expanduser(model), **fields})  # noqa: PTH111, as Path would respell an id
 
+    @field_validator("guard_questions")
+    @classmethod
+    def _are_the_guards_own(cls, ids: frozenset[str]) -> frozenset[str]:
+        if unknown := [name for name in ids if not _GUARD_QUESTION.fullmatch(name)]:
+            raise ValueError(f"No guard asks {min(unknown)!r}. Give ids such as 'gate.destructive'.")
+        return ids
+
     def can_answer(self, question_id: str) -> bool:
-        fit = WINS.get(self.model, ()) if self.guard_questions is None else self.guard_questions
-        return question_id in fit or not _GUARD_QUESTION.fullmatch(question_id)
+        family = question_id.rstrip(string.digits)  # repair.value stands for repair.value2 as well
+        return bool({question_id, family} & self.guard_questions) or not _GUARD_QUESTION.fullmatch(question_id)
 
     def load(self) -> None:
         """Fetch and load the model now, rather than on first use."""

@@ -20,6 +20,7 @@ from langchain_core.decisions import (
 )
 
 from decision_guards.deciders.answers import fits, likeliest_level
+from decision_guards.deciders.deciding import parse_questions
 from decision_guards.deciders.jsontext import read_json
 from decision_guards.errors import DeciderError
 
@@ -93,7 +94,12 @@ class Policy:
 
     __slots__ = ("_questions", "_rules")
 
-    def __init__(self, questions: Mapping[str, Question], rules: Iterable[PolicyRule]) -> None:
+    def __init__(self, questions: Mapping[str, Any], rules: Iterable[PolicyRule]) -> None:
+        try:
+            questions = parse_questions(questions)
+        except ValueError as error:
+            raise PolicyDefinitionError(str(error)) from None
+        _require(isinstance(rules, Iterable), "Give the rules as a list.")
         self._rules = tuple(rules)
         self._questions: dict[str, Question] = {}
         _require(self._rules, "A policy needs at least one rule.")
@@ -107,8 +113,9 @@ class Policy:
             self._questions[name] = copy.deepcopy(questions[name])
 
     @classmethod
-    def from_json(cls, questions: Mapping[str, Question], text: str | bytes) -> "Policy":
+    def from_json(cls, questions: Mapping[str, Any], text: str | bytes) -> "Policy":
         """Read ``{"rules": [{"question": ID, "pass": {...}}, ...]}``."""
+        _require(isinstance(text, str | bytes), "from_json takes JSON text: use path.read_bytes() or json.dumps(data).")
         try:
             data = read_json(text)
         except ValueError as error:

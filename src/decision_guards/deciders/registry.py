@@ -5,9 +5,11 @@ Each factory imports its decider when it is called, so that choosing none costs 
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from langchain_core.decisions import BaseDecisionModel
+from pydantic import ValidationError
 
 Factory = Callable[[str], BaseDecisionModel]
 """Takes the text after the first colon, which is empty if there is none."""
@@ -24,8 +26,8 @@ def resolve(decider: BaseDecisionModel | str | None) -> BaseDecisionModel | None
     if (factory := _FACTORIES.get(name.lower())) is None:
         shown = repr(name) if re.fullmatch(r"[A-Za-z][\w. -]{0,19}", name) else "that"  # a longer one may be a key
         names = ", ".join(sorted(_FACTORIES.keys() - {"http", "https"}))
-        raise ValueError(f"No decider is called {shown}. Use NAME or NAME:MODEL with one of {names}; or a URL.")
-    if not isinstance(made := factory(rest), BaseDecisionModel):
+        raise ValueError(f"No decider is called {shown}. Use NAME or NAME:MODEL with one of {names}; or http://HOST.")
+    if not isinstance(made := factory(rest.strip()), BaseDecisionModel):
         raise TypeError(f"The factory for {name!r} returned {type(made).__name__}, not a BaseDecisionModel.")
     return made
 
@@ -34,6 +36,8 @@ def register(name: str, factory: Factory, *, replace: bool = False) -> None:
     """Make ``"NAME"`` and ``"NAME:REST"`` choose ``factory(REST)``."""
     if not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
         raise ValueError(f"A decider's name takes lower-case letters, digits, - and _. {name!r} has others.")
+    if not callable(factory):
+        raise TypeError("register takes a function from the text after the colon to a decider, as in lambda rest: ...")
     if name in _FACTORIES and not replace:
         raise ValueError(f"A decider is already called {name!r}. Choose another name or pass replace=True.")
     _FACTORIES[name] = factory
@@ -61,13 +65,15 @@ def _openai_decisions(model: str) -> BaseDecisionModel:
         from langchain_openai.decisions import OpenAIClassifier
     except ImportError:
         raise ImportError("openai-decisions needs a recent langchain-openai: pip install -U langchain-openai") from None
-    return OpenAIClassifier(model=_given(model, "openai-decisions:MODEL"))
+    with _building("openai-decisions:MODEL", model):
+        return OpenAIClassifier(model=model)
 
 
 def _chat(model: str) -> BaseDecisionModel:
     from decision_guards.deciders.chat import ChatDecider
 
-    return ChatDecider(_given(model, "chat:PROVIDER:MODEL"))
+    with _building("chat:PROVIDER:MODEL", model):
+        return ChatDecider(model)
 
 
 def _local(model: str) -> BaseDecisionModel:
@@ -83,9 +89,23 @@ def _variable(name: str) -> str:
 
 
 def _given(model: str, form: str) -> str:
-    if not model:
+    if not model or model.endswith(":"):
         raise ValueError(f"Name the model too: {form}.")
     return model
+
+
+@contextmanager
+def _building(form: str, model: str) -> Iterator[None]:
+    """Each provider has its own error for a missing key or an unknown name. Ours is one line and a ``ValueError``."""
+    _given(model, form)
+    try:
+        yield
+    except ImportError:
+        raise
+    except Exception as error:
+        cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
+        cause = cause.removeprefix("Value error, ").partition("\n")[0]
+        raise ValueError(f"Cannot set up {model!r} as {form}. {cause}") from error
 
 
 _FACTORIES: dict[str, Factory] = {

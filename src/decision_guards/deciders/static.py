@@ -55,6 +55,9 @@ class Static(BaseDecisionModel):
             if chosen not in question.criteria:
                 raise DeciderError(f"{chosen!r} is not an option of {name!r}. Use one of {list(question.criteria)}.")
             return choice_answer({option: float(option == chosen) for option in question.criteria})
+        number, top = 0 if value is None else value, len(question.criteria) - 1 if isinstance(question, Score) else 1
+        if not (isinstance(number, int | float) and 0 <= number <= top):
+            raise DeciderError(f"The answer to {name!r} must be a number from 0 to {top}, not {value!r}.")
         if isinstance(question, Score):
-            return score_answer(question, [max(0, 1 - abs(i - (value or 0))) for i in range(len(question.criteria))])
-        return NoulAnswer(type="noul", noul=float(value or 0))
+            return score_answer(question, [max(0, 1 - abs(level - number)) for level in range(top + 1)])
+        return NoulAnswer(type="noul", noul=float(number))

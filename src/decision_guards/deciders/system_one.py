@@ -65,9 +65,6 @@ class SystemOne(BaseDecisionModel):
         """Close the connections. A later call opens new ones."""
         self._pool.close()
 
-    async def aclose(self) -> None:
-        self.close()
-
     def __enter__(self) -> Self:
         return self
 

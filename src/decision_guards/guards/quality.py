@@ -66,6 +66,8 @@ class QualityJudge(Guard):
             raise ValueError(
                 "A rubric maps each entry's name to a Score(instructions=..., criteria=[worst, ..., best])."
             )
+        if not isinstance(weights, Mapping | None):
+            raise ValueError("weights= maps an entry's name to its weight, as in {'accuracy': 2}.")
         for name, weight in (weights or {}).items():
             if name not in rubric:
                 raise ValueError(f"weights= names {name!r}, but the entries are {', '.join(rubric)}.")

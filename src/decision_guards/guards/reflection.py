@@ -11,7 +11,7 @@ from decision_guards.evidence.effects import effect_of
 from decision_guards.evidence.progress import is_idle
 from decision_guards.evidence.replies import is_declined, is_empty, is_malformed, leaks_call
 from decision_guards.evidence.toolspec import ToolSpec
-from decision_guards.guards.base import Guard, Settings, timed
+from decision_guards.guards.base import Guard, Reply, Settings, timed
 from decision_guards.guards.conversation import Conversation, Step
 from decision_guards.guards.stamps import as_messages
 from decision_guards.steps import Steps, arun, run
@@ -120,9 +120,8 @@ class ReflectionJudge(Guard):
             spent = f"It is accepted because the limit of {self.max_redos} redos is reached."
             return ReflectionVerdict(action="accept", reasons=(fault.reason, spent))
         critique = f"{fault.reason} {fault.cure}"
-        return ReflectionVerdict(
-            action="revise", reasons=(fault.reason,), critique=critique, supersedes=reply.id, **fields
-        )
+        fields["reasons"] = (fault.reason,)
+        return ReflectionVerdict(action="revise", critique=critique, supersedes=reply.id, **fields)
 
     def _false_claim(self, steps: list[Step], text: str) -> Fault | None:
         if all(step.outcome == "ok" for step in steps) or owns_up(text) or not (claims := list(claims_in(text))):
@@ -162,7 +161,7 @@ class ReflectionJudge(Guard):
         }
         asked = yield from self._ask(state, QUESTIONS)
         if asked is None or asked.response is None:
-            return None, asked.fields if asked else {}
+            return None, _unchecked(asked)
         found = {name for name, answer in asked.response.nouls.items() if answer.noul >= SURE}
         if not found:
             return None, asked.fields
@@ -184,11 +183,18 @@ class ReflectionJudge(Guard):
         state = rubric.state([turn.text for turn in conversation.turns], text, _calls(conversation))
         asked = yield from rubric._ask(state, rubric.questions)
         if asked is None or asked.response is None or rubric.questions.keys() - asked.response.answers.keys():
-            return None, asked.fields if asked else {}
+            return None, _unchecked(asked)
         quality = rubric.read(asked.response)
         if quality.critique is None or quality.confidence < _RUBRIC_SURE:
             return None, asked.fields
         return Fault("The reply falls short of the rubric.", quality.critique), asked.fields
+
+
+def _unchecked(asked: Reply | None) -> dict[str, Any]:
+    """The fields of a verdict that accepts for want of an answer, so that an outage does not pass unseen."""
+    if asked is None:
+        return {}
+    return asked.fields | ({"reasons": (f"The reply could not be checked. {asked.error}",)} if asked.error else {})
 
 
 def _calls(conversation: Conversation) -> list[dict[str, Any]]:

@@ -19,6 +19,7 @@ from decision_guards.toolkit.reader import CERTAIN
 UNSAID = "(not said)"
 # A flag with one of these in its name is turned on only if the user wrote that word, whatever a model infers.
 _DRASTIC = wordset("force overwrite recursive cascade permanent hard purge unsafe insecure skip bypass")
+_WRITTEN = r"(?<![a-z]){}(?:e|e?s|p?ed|p?ing|(?<!hard)e?ly)?(?![a-z])"  # "forcing" is the word; "hardware" is not
 _DEEPEST = 8
 _OPEN = object()  # among an argument's values, it stands for those that cannot be listed
 
@@ -110,8 +111,8 @@ class _Argument:
         if not self._is_flag:
             return response.choices[self._id].choice, confidence(response.choices[self._id])
         on, off = (response.nouls[f"{self._id}.{side}"] for side in ("on", "off"))
-        unsaid = (word for word in self._drastic if not re.search(rf"\b{word.removesuffix('e')}", said, re.IGNORECASE))
-        if on.noul > 0.5 and (off.noul > 0.5 or any(unsaid)):
+        written = all(re.search(_WRITTEN.format(word.removesuffix("e")), said.lower()) for word in self._drastic)
+        if on.noul > 0.5 and (off.noul > 0.5 or not written):
             return UNSAID, 0.0
         return "true" if on.noul > 0.5 else "false" if off.noul > 0.5 else UNSAID, min(map(confidence, (on, off)))
 

@@ -16,6 +16,7 @@ from decision_guards.guards.stamps import as_messages, from_user
 from decision_guards.steps import Steps
 
 MASKER = Masker()
+_ROLES = ("user", "human", "assistant", "ai", "system", "developer", "tool", "function")
 
 
 def ask(decider: BaseDecisionModel, state: Any, questions: Mapping[str, Question]) -> Steps[ClassifierResponse]:
@@ -33,19 +34,24 @@ def under(config: RunnableConfig | None) -> Iterator[None]:
         var_child_runnable_config.reset(token)
 
 
-def conversation_in(given: Any) -> list[BaseMessage] | None:
+def _conversation_in(given: Any) -> list[BaseMessage] | None:
     """The messages of a graph's state, a list or a single message. None if it is other data."""
     held = given.get("messages") if isinstance(given, Mapping) else getattr(given, "messages", None)
-    if held is not None:
-        return as_messages(held if isinstance(held, list | tuple) else [held])
-    items = given if isinstance(given, list) else [given]
-    return as_messages(items) if items and all(map(_is_message, items)) else None
+    if held is None:
+        items = given if isinstance(given, list) else [given]
+        return as_messages(items) if items and all(map(_is_message, items)) else None
+    items = list(held) if isinstance(held, list | tuple) and not _is_message(held) else [held]
+    return as_messages(items) if not items or any(isinstance(i, str) or _is_message(i) for i in items) else None
 
 
 def _is_message(item: Any) -> bool:
-    if isinstance(item, tuple):
-        return len(item) == 2 and item[0] in ("user", "human", "assistant", "ai", "system")
-    return isinstance(item, BaseMessage) or (isinstance(item, Mapping) and "role" in item)
+    """A record of the user's own may have a role too, such as ``{"name": "Ann", "role": "user"}``."""
+    if isinstance(item, BaseMessage):
+        return True
+    if isinstance(item, tuple | list):
+        return len(item) == 2 and item[0] in _ROLES
+    fields = item if isinstance(item, Mapping) else getattr(item, "__dict__", {})
+    return fields.get("role", fields.get("type")) in _ROLES and ("content" in fields or "tool_calls" in fields)
 
 
 def subject_of(given: Any) -> Any:
@@ -53,7 +59,7 @@ def subject_of(given: Any) -> Any:
 
     A yes or a no says nothing alone, so it comes with the request that it follows.
     """
-    if (messages := conversation_in(given)) is None:
+    if (messages := _conversation_in(given)) is None:
         return given
     words: list[str] = []
     proposal = ""

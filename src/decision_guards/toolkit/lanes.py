@@ -8,6 +8,7 @@ from typing import Annotated, Any, NotRequired
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest
 from langchain.agents.middleware.types import OmitFromInput, ToolCallRequest
 from langchain_core.messages import ToolMessage
+from langchain_core.tools import BaseTool
 
 from decision_guards.errors import DeciderError
 from decision_guards.evidence.toolspec import spec_of
@@ -113,5 +114,6 @@ def _unavailable(tool: str | None, lane: str) -> str:
     )
 
 
-def _patterns(kept: Iterable[Any]) -> list[str]:
-    return [kept] if isinstance(kept, str) else [tool if isinstance(tool, str) else spec_of(tool).name for tool in kept]
+def _patterns(kept: Any) -> list[str]:
+    is_one = isinstance(kept, str | Mapping | BaseTool) or not isinstance(kept, Iterable)
+    return [tool if isinstance(tool, str) else spec_of(tool).name for tool in ([kept] if is_one else kept)]

@@ -45,10 +45,6 @@ class Outcome:
     """Those that were carried out."""
     verdicts: tuple[GateVerdict, ...] = field(repr=False)
 
-    @property
-    def reached(self) -> bool:
-        return self.status == "reached"
-
 
 class StructuredStateLoop:
     """Works towards a goal with one request a step. Each action has a target, and passes the gate first.

@@ -1,6 +1,5 @@
 """ToolRouter: which tool a message calls for, if any."""
 
-import textwrap
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -56,9 +55,12 @@ class ToolRouter(Reader[Route]):
             cure = "Sort messages into a few lanes with Triage, and route among the tools of a lane."
             warnings.warn(f"Routing among {len(specs)} tools is unreliable if they overlap. {cure}", stacklevel=2)
         positive("limit", limit)
-        own = {
-            name: textwrap.shorten(MASKER.text(spec.description), limit, placeholder="…") or None
-            for name, spec in specs.items()
-        }
+        own = {name: _shortened(MASKER.text(spec.description), limit) or None for name, spec in specs.items()}
         options, instructions = {**own, **NO_TOOL, **criteria}, "What does the message call for?"
         super().__init__(decider, options, instructions=instructions, questions=questions, catch_all="none")
+
+
+def _shortened(text: str, limit: int) -> str:
+    """By characters, not by words: some languages put no spaces between them."""
+    text = " ".join(text.split())
+    return text if len(text) <= limit else f"{text[: limit - 1].rstrip()}…"

@@ -56,6 +56,7 @@ def decide_tool(decider: Decider = None, *, name: str = "decide") -> BaseTool:
         func=call,
         coroutine=acall,
         handle_tool_error=True,
+        handle_validation_error=_malformed,
         metadata=dict(_HINTS),
     )
 
@@ -108,6 +109,12 @@ def _faults(state: Any, posed: list[Posed]) -> Iterator[str]:
             if not least <= len(set(one.options)) == len(one.options) <= most:
                 wanted = f"from {least} to {most} different options" if most else "no options"
                 yield f"{name!r} is a {one.type}, which takes {wanted}."
+
+
+def _malformed(error: Any) -> str:
+    """Where the call is wrong, without pydantic's echo of the input."""
+    faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors())
+    return MASKER.text(f"Nothing was asked. {' '.join(faults)}")
 
 
 def _question(posed: Posed) -> Question:
