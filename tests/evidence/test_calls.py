@@ -178,3 +178,16 @@ def test_a_declaration_hides_no_danger_in_a_command():
 def test_bad_declarations_say_what_to_pass(effects, message):
     with pytest.raises(ValueError, match=message):
         check_effects(effects)
+
+
+@pytest.mark.parametrize(
+    ("cell", "effect"),
+    [
+        ("!ls -a", "read"),
+        ("# tidy up\n!rm -r /srv/data", "destroy"),
+        ("import shutil\nshutil.rmtree('/srv/data')", "destroy"),
+        ("open the next page", None),
+    ],
+)
+def test_a_notebook_cell_is_read_under_any_argument_name(cell, effect):
+    assert read_call(ToolSpec("execute"), {"content": cell}).effect == effect

@@ -44,6 +44,7 @@ _WRAPPER_WORDS = wordset(
     "run execute exec call use command cmd cli tool shell bash sh zsh powershell pwsh ssh terminal"
 )
 _NOT_WRAPPED = wordset("python script code test host sudo local env")
+_CELL = r"\A(?:#.*\n|\s)*+(?:![a-z./]|%%?[a-z]|import \w|from [\w.]+ import )"
 _SQL = (
     r"(?is)(?:^|;)(?:\s|--[^\n]{0,500}\n|/\*[^*]{0,500}\*/|\()*+"
     r"(?:select\b[^;]{0,2000}?\bfrom|with\s+\w+[^;]{0,200}?\bas\s*\(|insert\s+into"
@@ -120,6 +121,7 @@ def payloads_of(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload
             found = [leaf for leaf in texts if len(texts) == 1 or leaf.key in _VAGUE_KEYS or _is_code(leaf.value)]
         else:
             found = [leaf for leaf in texts if leaf.key in _VAGUE_KEYS and (_program(tool) or _is_code(leaf.value))]
+            found = found or [leaf for leaf in texts if len(leaves) == 1 and _is_cell(profile, str(leaf.value))]
     if profile.verb in _INERT or not _INERT.isdisjoint(profile.nouns):
         return []
     return [payload for leaf in found for payload in _read(tool, profile, leaf)] or _unmarked(tool, profile, leaves)
@@ -158,6 +160,11 @@ def _is_code(value: Any) -> bool:
     return bool(re.match(_SQL, text)) or has_shell_syntax(text)
 
 
+def _is_cell(profile: Profile, text: str) -> bool:
+    """A notebook's shell escapes, its magics and an import show what the text is, under any argument name."""
+    return profile.act == "run" and not profile.runs and bool(re.search(_CELL, text))
+
+
 def _read(tool: str, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
     texts = [text for text in texts_of(leaf.value) if text.strip()]
     language = _language(tool, profile, leaf, texts[0]) if texts else None
@@ -176,6 +183,8 @@ def _read(tool: str, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
 def _language(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:
     if leaf.key in _SQL_KEYS:
         return "sql"
+    if leaf.key not in _COMMAND_KEYS | _QUERY_KEYS and _is_cell(profile, text):
+        return "python"
     if profile.verb in ("search", "grep") and profile.runs != "sql":
         return None
     # After a semicolon too, but only in a query: a shell command may quote SQL.
