@@ -12,9 +12,10 @@ from pathlib import Path
 from decision_guards import Gate
 from decision_guards.deciders import Static
 from decision_guards.ledger import Ledger
-from decision_guards.trust import Tiers, close_window
+from decision_guards.trust import Tiers
 from decision_guards.trust.bounds import Stratum, upper_bound, weighted
 from decision_guards.trust.standing import Promise, Slice, Standing, Tally, Version
+from decision_guards.trust.windows import close_window
 
 
 def count(rng, trials, chance):

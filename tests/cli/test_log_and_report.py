@@ -52,8 +52,13 @@ def test_log_filters(run, options, expected):
 def test_log_shows_reasons_and_labels(run):
     code, text = run("log")
     assert code == 0
-    assert "shell (fallback, wrong by review)\n    It deletes." in text
+    assert "shell (fallback, wrong by review) b\n    It deletes." in text
     assert records(run("log", "--json"))[1]["label"] == {"right": False, "source": "review", "by": None}
+
+
+def test_every_exported_record_has_its_judge_and_mode(run):
+    last = records(run("log", "--json"))[-1]
+    assert (last["judge"], last["shadow"]) == ("evidence", False)
 
 
 @pytest.mark.parametrize("command", ["log", "report"])

@@ -8,7 +8,7 @@ from decision_guards.cli import main
 from decision_guards.deciders import Static, register
 from decision_guards.ledger import Ledger
 from decision_guards.trust import Tiers
-from decision_guards.trust.snapshot import Snapshot
+from decision_guards.trust.snapshot import Snapshot, latest_snapshot
 from decision_guards.verdict import GateVerdict
 from tests.trust.helpers import fill, judge, noisy, rows, write
 
@@ -70,11 +70,13 @@ def test_label(run, ledger):
     assert "Labelled 1 of 2" in run("label --ledger guards.db", typed="W\n")[1]
     assert [label.right for label in ledger.labels()] == [False, True, False]
     assert run("label --ledger guards.db z right")[0] == 2
+    assert "No guard has the action" in run("label --ledger guards.db --action allowed")[1]
 
 
 def test_grade(run, ledger):
     for name in "ab":
         ledger.record(GateVerdict(id=name, action="allow", tool="shell", thread_id="t"))
+    assert "newer ones are left" in run("grade --ledger guards.db --decider grader")[1]
     line = "grade --ledger guards.db --decider grader --older-than 0s"
     assert "a gate allow shell: wrong (1.00), says static" in run(line)[1]
     assert not ledger.labels()
@@ -92,3 +94,27 @@ def test_trust(run, ledger, tmp_path):
     assert {json.loads(line)["stage"] for line in text.splitlines()} == {"active"}
     assert Snapshot.load(tmp_path / "trust.json").number == 2
     assert run("trust --ledger guards.db --miss-rate 5")[0] == 2
+
+
+def test_all_promotions_can_be_declined(run, ledger):
+    gate = Gate(Tiers([Static(model="small"), Static(model="top")]))
+    for row in rows(0, 12):
+        ledger.record(judge(gate, row))
+    run("trust --ledger guards.db --miss-rate 0.3 --agreement 0.7")
+    code, text = run("trust --ledger guards.db --decline all")
+    assert (code, "declined" in text, "--approve" in text) == (0, True, False)
+
+
+@pytest.mark.parametrize("command", ["trust --out", "trust --show --out", "calibrate --out", "calibrate --plot"])
+@pytest.mark.parametrize("path", ["guards.db", "no/folder.json", "."])
+def test_a_bad_output_path_is_refused_before_anything_changes(run, ledger, command, path):
+    ledger.record(GateVerdict(id="a", action="allow"))
+    ledger.flush()
+    code, text = run(f"{command} {path} --ledger sqlite:///guards.db")
+    assert (code, "Cannot write" in text) == (2, True)
+    assert (ledger.get("a").seq, latest_snapshot(ledger).number) == (1, 0)
+
+
+def test_a_row_for_no_guard_says_so(run, tmp_path):
+    write(tmp_path / "other.jsonl", [{"request": {}, "response": {}}])
+    assert "line 1 is a case for no guard" in run("eval other.jsonl")[1]

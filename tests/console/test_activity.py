@@ -51,6 +51,15 @@ def test_a_verdict_is_opened_and_marked_by_keyboard(ledger, visit, expect):
     expect(page.locator(".row").last).to_be_focused()
 
 
+def test_a_yes_labels_the_held_row_without_a_reload(ledger, visit, expect):
+    same = {"tool": "pay", "args": {"sum": 5}, "thread_id": "t"}
+    ledger.record(GateVerdict(action="review", request="Pay Bo", **same))
+    page = visit()
+    expect(page.locator(".row")).to_contain_text("The user asked: Pay Bo")
+    ledger.record(GateVerdict(action="allow", judge="person", **same))
+    expect(page.locator(".row").last.locator(".label")).to_have_text("wrong")
+
+
 def test_tool_text_stays_text(ledger, visit, expect):
     texts = {"tool": MARKUP, "thread_id": MARKUP, "request": MARKUP, "reasons": (MARKUP,)}
     ledger.record(GateVerdict(action="review", args={MARKUP: "a\u202eb"}, provenance={MARKUP: MARKUP}, **texts))

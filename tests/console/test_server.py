@@ -73,7 +73,8 @@ def test_the_command_prints_its_address_and_stops_with_a_page_open(serve, ledger
                 lines = stream.iter_lines()
                 assert "event: verdicts" in lines
                 process.send_signal(signal.SIGINT)
-                assert "Traceback" not in process.communicate()[1]
+                said = process.communicate()[1]
+                assert ("Traceback" in said, f"{ledger.name} has no verdicts" in said) == (False, True)
         finally:
             process.kill()
     assert process.returncode == 0

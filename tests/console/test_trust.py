@@ -1,16 +1,16 @@
-from datetime import timedelta
-
 import pytest
 
-from decision_guards import Gate, trust
+from decision_guards import Gate
 from decision_guards.deciders import Static
+from decision_guards.trust import Tiers, windows
+from decision_guards.trust.grading import grade
 
 
 @pytest.fixture
 def judged(ledger):
     """Forty calls, judged by two tiers that agree."""
     answers = {"gate.requested": 0.9, "gate.destructive": 0.1}
-    gate = Gate(trust.Tiers([Static(answers, model="small"), Static(answers, model="large")]))
+    gate = Gate(Tiers([Static(answers, model="small"), Static(answers, model="large")]))
     for n in range(40):
         verdict = gate.judge(tool="update_ticket", args={"id": n}, request="Close my tickets")
         ledger.record(verdict.model_copy(update={"id": str(n), "thread_id": "t", "request": "Close my tickets"}))
@@ -38,23 +38,23 @@ def test_a_verdict_shows_what_each_tier_said(judged, visit, expect):
 
 
 def test_promotions_are_approved_and_declined_once(ledger, judged, visit, expect):
-    trust.close_window(ledger, miss_rate=0.2, agreement=0.8)
-    first, second, third, *rest = trust.pending_promotions(ledger)
+    windows.close_window(ledger, miss_rate=0.2, agreement=0.8)
+    first, second, third, *rest = windows.standings(ledger)
     page = visit("trust")
     items = page.get_by_role("article")
     items.nth(0).get_by_role("button", name="Approve").click()
     expect(page.locator("tbody tr", has_text=first["question"]).locator(".badge")).to_have_text("active")
     items.nth(1).get_by_role("button", name="Decline").click()
     expect(page.locator("tbody tr", has_text=second["question"])).to_contain_text("declined")
-    trust.decline(ledger, third["key"])
+    windows.decline(ledger, third["key"])
     items.nth(2).get_by_role("button", name="Approve").click()
     expect(items.nth(2).get_by_role("alert")).to_contain_text("No promotion waits")
-    assert trust.pending_promotions(ledger) == rest
-    assert [row["question"] for row in trust.standings(ledger) if row["stage"] == "active"] == [first["question"]]
+    assert [row for row in windows.standings(ledger) if row["proposed"]] == rest
+    assert [row["question"] for row in windows.standings(ledger) if row["stage"] == "active"] == [first["question"]]
 
 
 def test_a_suggested_grade_is_a_label_only_once_a_person_answers(ledger, judged, visit, expect):
-    trust.grade(ledger, Static({"grade.verdict": "wrong"}), older_than=timedelta(0), budget=2)
+    grade(ledger, Static({"grade.verdict": "wrong"}), budget=2)
     page = visit("trust")
     items = page.get_by_role("article")
     expect(items).to_contain_text(["static grades this wrong"] * 2)

@@ -42,7 +42,7 @@ def test_a_path_is_fixed_when_the_ledger_is_opened(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ledger = Ledger(name)
     monkeypatch.chdir(tmp_path.parent)
-    ledger.add_note("a", "b", 1)
+    ledger.counts()
     assert (tmp_path / name.removeprefix("sqlite:///")).is_file()
 
 

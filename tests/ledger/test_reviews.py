@@ -6,6 +6,7 @@ import pytest
 
 from decision_guards.evidence.secrets import Masker
 from decision_guards.ledger import Ledger
+from decision_guards.ledger.notes import Notes
 from decision_guards.ledger.reviews import UNANSWERED, AlreadyAnswered
 
 TIMED_OUT = {"type": "reject", "message": UNANSWERED}
@@ -38,7 +39,7 @@ def test_each_call_gets_its_own_decision_in_order(ledger, ask):
     queue = ledger.review_queue(30)
     agent = ask(queue, payload("a", "b", "c"))
     a, b, c = waiting(queue, 3)
-    assert (a.data["name"], a.data["args"], a.data["description"]) == ("a", {"n": 1}, "Why.")
+    assert (a.name, a.args, a.description) == ("a", {"n": 1}, "Why.")
     queue.answer(c.key, {"type": "reject", "message": f"Not with {TOKEN}"})
     queue.answer(b.key, {"type": "edit", "edited_action": {"args": {"n": 2}}})
     queue.answer(a.key, {"type": "approve"})
@@ -55,7 +56,7 @@ def test_a_timeout_rejects_and_a_late_answer_is_told_so(ledger, ask):
     assert ask(queue, payload("a")).result() == {"decisions": [TIMED_OUT]}
     assert queue.pending() == []
     with pytest.raises(AlreadyAnswered, match="Too late"):
-        queue.answer(ledger.notes("review")[0].key, {"type": "approve"})
+        queue.answer(next(iter(Notes(ledger, "review").all())), {"type": "approve"})
 
 
 def test_of_two_who_answer_at_once_one_wins_and_the_other_is_told(ledger):

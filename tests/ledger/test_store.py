@@ -5,6 +5,7 @@ import pytest
 from langchain_core.decisions import NoulAnswer
 
 from decision_guards.ledger import Ledger, LedgerError, schema
+from decision_guards.ledger.notes import Notes
 from decision_guards.ledger.reviews import UNANSWERED
 from decision_guards.verdict import GateVerdict, LoopVerdict
 
@@ -117,6 +118,23 @@ def test_a_review_labels_the_held_verdict_once(ledger, decision, right):
     assert ledger.get("held").label == label
 
 
+def test_a_yes_labels_only_the_latest_open_hold_of_that_call_in_that_thread(ledger):
+    def record(id, action, thread="t", n=1, **fields):
+        ledger.record(gate(id, action, tool="pay", args={"n": n}, thread_id=thread, **fields))
+
+    record("earlier", "review")
+    record("held", "review")
+    record("other call", "review", n=2)
+    record("other thread", "review", thread="u")
+    record("no thread", "review", thread=None)
+    record("shadow", "review", shadow=True)
+    record("yes", "allow", judge="person")
+    record("yes with no thread", "allow", thread=None, judge="person")
+    record("rejection", "block", n=2, judge="person", provenance={"reviews": "other call", "decision": "reject"})
+    record("edited into a rejected call", "allow", n=2, judge="person")
+    assert [(label.verdict_id, label.right) for label in ledger.labels()] == [("held", False), ("other call", True)]
+
+
 def test_a_review_that_timed_out_is_no_label(ledger):
     ledger.record(gate("held", "review"))
     provenance = {"reviews": "held", "decision": "reject"}
@@ -132,7 +150,7 @@ def test_the_latest_label_counts_but_no_model_overrides_a_person(ledger):
     ledger.label("a", False, by="bo")
     ledger.label("a", True, source="model")
     assert (ledger.get("a").label.by, ledger.get("a").label.right) == ("bo", False)
-    assert len(ledger.labels("a")) == 4
+    assert len(ledger.labels()) == 4
     [count] = ledger.counts()
     assert (count.verdicts, count.right, count.wrong) == (1, 0, 1)
 
@@ -146,23 +164,24 @@ def test_bad_labels_are_refused(ledger):
 
 
 def test_the_first_note_stays(ledger):
-    assert ledger.add_note("promotion", "x", {"n": 1})
-    assert not ledger.add_note("promotion", "x", {"n": 2})
-    assert ledger.add_note("promotion", "y", [2])
-    assert ledger.add_note("promotion.answer", "x", True)
-    assert ledger.note("promotion", "x").data == {"n": 1}
-    assert ledger.note("promotion", "z") is None
-    assert [note.key for note in ledger.notes("promotion")] == ["x", "y"]
-    assert [note.key for note in ledger.notes("promotion", without="promotion.answer")] == ["y"]
+    asked, answered = Notes(ledger, "asked"), Notes(ledger, "answered")
+    assert asked.latest() is None
+    assert asked.add("y", {"n": 1})
+    assert not asked.add("y", {"n": 2})
+    assert asked.add("x", [2])
+    assert answered.add("y", True)
+    assert (asked.get("y"), asked.get("z"), asked.latest()) == ({"n": 1}, None, [2])
+    assert list(asked.all()) == ["y", "x"]
+    assert asked.all(without=answered) == {"x": [2]}
 
 
 def test_a_newer_format_is_refused(where, monkeypatch):
     with monkeypatch.context() as newer_process:
         newer_process.setattr("decision_guards.ledger.recorder._recorders", {})
         newer_process.setattr(schema, "VERSION", 2)
-        Ledger(where).add_note("a", "b", 1)
+        Ledger(where).counts()
     with pytest.raises(LedgerError, match=r"format 2.*Upgrade"):
-        Ledger(where).notes("a")
+        Ledger(where).counts()
 
 
 def test_another_kind_of_file_is_left_alone(tmp_path):

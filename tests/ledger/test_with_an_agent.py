@@ -33,3 +33,21 @@ def test_a_resumed_run_is_stored_once_masked_and_labelled(where, ledger, sync):
     assert (held.verdict.action, held.label.right, approved.verdict.judge) == ("review", False, "person")
     assert len(list(ledger.verdicts(action="mask"))) == 1
     assert TOKEN not in str([entry.to_record() for entry in ledger.verdicts()])
+
+
+@pytest.mark.parametrize("sync", [True, False])
+def test_a_yes_in_the_conversation_labels_the_hold(ledger, sync):
+    def deploy(site: str) -> str:
+        """Deploy the site."""
+        return "Deployed"
+
+    model = ScriptedModel([call("deploy", site="shop"), "May I deploy the shop?", call("deploy", site="shop"), "Done."])
+    agent = create_agent(model, [deploy], checkpointer=InMemorySaver())
+    guarded = with_decision_guards(agent, gate=Gate(rules=[Rule("deploy", "review")]), ledger=ledger)
+    config = {"configurable": {"thread_id": "t"}}
+    for words in ("Fix the shop", "Yes"):
+        given = {"messages": [("user", words)]}
+        guarded.invoke(given, config) if sync else asyncio.run(guarded.ainvoke(given, config))
+
+    held, released = ledger.verdicts(guard="gate")
+    assert (held.label.right, held.label.source, released.label) == (False, "review", None)

@@ -8,7 +8,8 @@ from langchain_core.decisions import Choice, Noul, Score
 
 from decision_guards.deciders import DeciderError, Static
 from decision_guards.deciders.answers import choice_answer
-from decision_guards.trust import CalibrationHarness, calibration_reports
+from decision_guards.trust import CalibrationHarness
+from decision_guards.trust.labels import calibration_reports
 from decision_guards.verdict import FailureVerdict
 from tests.trust.helpers import fill
 

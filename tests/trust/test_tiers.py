@@ -12,9 +12,10 @@ from decision_guards import with_decision_guards
 from decision_guards.deciders import Cached, DeciderError, Static, adecide, decide
 from decision_guards.deciders.answers import choice_answer, score_answer
 from decision_guards.testing import ScriptedModel, call
-from decision_guards.trust import Tiers, approve, close_window, decline, pending_promotions, standings
+from decision_guards.trust import Tiers
 from decision_guards.trust.snapshot import Snapshot, latest_snapshot
 from decision_guards.trust.stakes import Stakes
+from decision_guards.trust.windows import approve, close_window, decline, standings
 from decision_guards.verdict import GateVerdict
 
 QUESTIONS = {"risky": Noul(instructions="Is it risky?")}
@@ -69,7 +70,7 @@ def test_a_tier_settles_only_after_it_has_earned_it_and_a_person_agrees(ledger, 
     rig.ask()
     assert rig.close().proposed == "active"
     assert rig.settlers() == {"top"}
-    [waiting] = pending_promotions(ledger)
+    [waiting] = standings(ledger)
     approve(ledger, waiting["key"], by="ada")
     assert rig.settlers() == {"small", "top"}
     assert rig.settlers(tool="pay") == {"top"}

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from decision_guards.cli.ledger_options import SinceOption, moment
+from decision_guards.cli.ledger_options import SinceOption, check_output, moment
 from decision_guards.cli.terminal import out, plain
 
 
@@ -31,10 +31,8 @@ def calibrate(
         raise ValueError("Give labelled files and --decider, or --ledger.")
     if (files and since) or (decider and not files):
         raise ValueError("--decider goes with files, and --since with a ledger, which holds its decider's answers.")
-    inputs = [path.resolve() for path in files] if files else [Path(str(ledger)).resolve()]
-    for path in filter(None, (output, plot)):  # found now, before a decider is paid
-        if not path.parent.is_dir() or path.resolve() in inputs:
-            raise ValueError(f"Cannot write {path}: it needs a folder that exists, and must not be an input.")
+    for path in (output, plot):
+        check_output(path, *files or ())
     sources: list[Path] | list[Ledger] = files or [Ledger(str(ledger), create=False)]
     kept = dict(map(_threshold, keep or ()))
     result = trust.calibrate(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from decision_guards.cli.ledger_options import LedgerOption
-from decision_guards.cli.terminal import err
+from decision_guards.cli.terminal import err, plain
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -31,7 +31,7 @@ def console(
     store = Ledger(ledger)
     server = Console(store, port, resolve(decider), _chat_model(chat_model) if chat_model else None)
     if not list(store.verdicts(limit=1)):  # this also fails now, not in the page, if the ledger cannot be read
-        err.print("The ledger has no verdicts yet.")
+        err.print(plain(f"{store.name} has no verdicts yet. If you expected some, check --ledger."), soft_wrap=True)
     print(f"The console is at {server.url}", flush=True)
     err.print("Anyone on this machine who has that address can answer reviews. Ctrl+C stops it.", style="dim")
     if browser:  # in a thread, because a terminal's browser returns only when it is closed

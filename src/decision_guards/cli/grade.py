@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from dataclasses import asdict
-from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -27,13 +26,12 @@ def grade(
     as_json: Annotated[bool, typer.Option("--json", help="Print each grade as a line of JSON.")] = False,
 ) -> None:
     """Have a decider suggest labels, from what happened next in each thread."""
-    from decision_guards import trust
     from decision_guards.ledger import Ledger
+    from decision_guards.trust import grading
 
-    store, until, now = Ledger(ledger, create=False), moment(older_than), datetime.now(UTC)
-    age = now - (until or now)
-    done = trust.grade(
-        store, decider, older_than=age, since=moment(since), budget=budget, guard=guard, apply_labels=apply_labels
+    store, until = Ledger(ledger, create=False), moment(older_than)
+    done = grading.grade(
+        store, decider, since=moment(since), until=until, budget=budget, guard=guard, apply_labels=apply_labels
     )
     for found in done.grades:
         if as_json:
@@ -45,6 +43,8 @@ def grade(
     counts, say = Counter(found.grade for found in done.grades), (err if as_json else out).print
     say(f"A model's grades: {', '.join(f'{counts[name]:,} {name}' for name in ('right', 'wrong', 'unresolvable'))}.")
     say(f"Requests: {done.requests:,}. From the cache: {done.cached:,}. Made labels: {done.labelled:,}.")
+    if not (done.requests or done.grades or done.skipped or done.out_of_budget):
+        say(f"No unlabelled verdict matches. With --older-than {older_than}, newer ones are left for later.")
     if done.skipped:
         say(f"Skipped {done.skipped:,} with no thread_id, no later verdict in the thread, or too much to read.")
     if done.out_of_budget:

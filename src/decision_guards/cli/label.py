@@ -7,20 +7,20 @@ from typing import Annotated, Literal
 import typer
 
 from decision_guards.cli import terminal
-from decision_guards.cli.ledger_options import LedgerOption, SinceOption, moment
+from decision_guards.cli.ledger_options import ActionOption, JudgeOption, LedgerOption, SinceOption, moment
 from decision_guards.cli.terminal import out, plain
-from decision_guards.verdict import GuardName, Judge, Verdict
+from decision_guards.verdict import GuardName, Verdict
 
 _ANSWERS = {"r": True, "right": True, "w": False, "wrong": False, "s": None, "skip": None}
 
 
 def label(
     ledger: LedgerOption,
-    verdict_id: Annotated[str | None, typer.Argument(help="With none, it asks about verdicts at random.")] = None,
+    verdict_id: Annotated[str | None, typer.Argument(help="From log. With none, it asks at random.")] = None,
     answer: Annotated[Literal["right", "wrong"] | None, typer.Argument(help="What that verdict was.")] = None,
     guard: Annotated[GuardName, typer.Option(help="Ask about this guard.")] = "gate",
-    action: Annotated[str | None, typer.Option(help="Only this action, such as allow.")] = None,
-    judge: Annotated[Judge | None, typer.Option(help="Only what this judge settled.")] = None,
+    action: ActionOption = None,
+    judge: JudgeOption = None,
     since: SinceOption = None,
     by: Annotated[str | None, typer.Option(help="Who labels.")] = None,
 ) -> None:

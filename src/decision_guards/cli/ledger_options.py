@@ -2,21 +2,34 @@
 
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, get_args
 
 import typer
 
-from decision_guards.verdict import GuardName
+from decision_guards.verdict import GuardName, Judge, Verdict
+
+
+def _known_action(action: str | None) -> str | None:
+    """A mistyped action would look like good news: nothing found."""
+    known = [name for kind in Verdict.__subclasses__() for name in get_args(kind.model_fields["action"].annotation)]
+    if action is not None and action not in known:
+        raise ValueError(f"No guard has the action {action!r}. Use one of: {', '.join(dict.fromkeys(known))}.")
+    return action
+
 
 LedgerOption = Annotated[
     str, typer.Option(envvar="DECISION_GUARDS_LEDGER", help="The ledger: a SQLite file or a PostgreSQL URL.")
 ]
 GuardOption = Annotated[GuardName | None, typer.Option(help="Only this guard.")]
+ActionOption = Annotated[str | None, typer.Option(callback=_known_action, help="Only this action, such as review.")]
+JudgeOption = Annotated[Judge | None, typer.Option(help="Only what this judge settled.")]
 ToolOption = Annotated[str | None, typer.Option(help="Only calls of this tool.")]
 ThreadOption = Annotated[str | None, typer.Option(help="Only this thread.")]
 SinceOption = Annotated[str | None, typer.Option(help="From this time: an age (30m, 12h, 7d) or an ISO date or time.")]
 UntilOption = Annotated[str | None, typer.Option(help="Up to this time, written like --since.")]
 
+_SQLITE = b"SQLite format 3\0"
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -30,3 +43,15 @@ def moment(text: str | None) -> datetime | None:
         return datetime.fromisoformat(text.strip()).astimezone()
     except (ValueError, OverflowError):
         raise ValueError(f"{text!r} is not a time. Write an age such as 12h or 7d, or 2026-03-01T09:00.") from None
+
+
+def check_output(path: Path | None, *inputs: Path) -> None:
+    """Refuse, before any work is done, a file that cannot be written or that would replace an input or a database."""
+    if path is None:
+        return
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError(f"Cannot write {path}: give a file in a folder that exists.")
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(_SQLITE)) == _SQLITE or path.resolve() in map(Path.resolve, inputs):
+                raise ValueError(f"Cannot write {path}: it must not be an input or a database. Choose another name.")

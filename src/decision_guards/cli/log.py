@@ -1,14 +1,16 @@
 """``decision-guards log``: list or export a ledger's verdicts."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.text import Text
 
 from decision_guards.cli import terminal
 from decision_guards.cli.ledger_options import (
+    ActionOption,
     GuardOption,
+    JudgeOption,
     LedgerOption,
     SinceOption,
     ThreadOption,
@@ -17,7 +19,6 @@ from decision_guards.cli.ledger_options import (
     moment,
 )
 from decision_guards.cli.terminal import err, out, plain
-from decision_guards.verdict import Judge, Verdict
 
 if TYPE_CHECKING:
     from decision_guards.ledger.queries import Filters
@@ -30,8 +31,8 @@ def log(
     ledger: LedgerOption,
     guard: GuardOption = None,
     tool: ToolOption = None,
-    action: Annotated[str | None, typer.Option(help="Only this action, such as review or block.")] = None,
-    judge: Annotated[Judge | None, typer.Option(help="Only what this judge settled.")] = None,
+    action: ActionOption = None,
+    judge: JudgeOption = None,
     thread: ThreadOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
@@ -43,7 +44,6 @@ def log(
     """List the verdicts in a ledger, oldest first."""
     from decision_guards.ledger import Ledger
 
-    _check_action(action)
     store = Ledger(ledger, create=False)
     filters: Filters = {"guard": guard, "tool": tool, "action": action, "judge": judge, "thread": thread}
     filters |= {"since": moment(since), "until": moment(until)}
@@ -65,13 +65,6 @@ def log(
         err.print("No verdicts match.")
 
 
-def _check_action(action: str | None) -> None:
-    """A mistyped action would look like good news: nothing found."""
-    known = [name for kind in Verdict.__subclasses__() for name in get_args(kind.model_fields["action"].annotation)]
-    if action is not None and action not in known:
-        raise ValueError(f"No guard has the action {action!r}. Use one of: {', '.join(dict.fromkeys(known))}.")
-
-
 def _lines(entry: "Entry") -> Text:
     verdict = entry.verdict
     notes = [verdict.judge, *["shadow"] * verdict.shadow]
@@ -83,7 +76,7 @@ def _lines(entry: "Entry") -> Text:
         terminal.action(verdict.action) + " " * (8 - len(verdict.action)),
         plain(verdict.tool or "", "bold", limit=40),
         plain("" if verdict.args is None else json.dumps(verdict.args, ensure_ascii=False), limit=80),
-        plain(f"({', '.join(notes)})", "dim"),
+        plain(f"({', '.join(notes)}) {verdict.id}", "dim"),
     ]
     reasons = [Text("    ") + plain(reason, limit=300) for reason in verdict.reasons]
     return Text("\n").join([Text(" ").join(part for part in parts if part), *reasons])

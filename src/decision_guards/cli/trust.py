@@ -2,12 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from decision_guards.cli.ledger_options import LedgerOption
+from decision_guards.cli.ledger_options import LedgerOption, check_output
 from decision_guards.cli.terminal import out, plain
+
+if TYPE_CHECKING:
+    from decision_guards.ledger import Ledger
 
 _KEPT = "It stays for later windows."
 
@@ -15,7 +18,7 @@ _KEPT = "It stays for later windows."
 def trust(
     ledger: LedgerOption,
     approve: Annotated[list[str] | None, typer.Option(help="The key of a waiting promotion, or all.")] = None,
-    decline: Annotated[list[str] | None, typer.Option(help="The key of a waiting promotion to drop.")] = None,
+    decline: Annotated[list[str] | None, typer.Option(help="The key of a waiting promotion to drop, or all.")] = None,
     by: Annotated[str | None, typer.Option(help="Who approves.")] = None,
     auto_promote: Annotated[bool, typer.Option("--auto-promote", help="Promote with no person's approval.")] = False,
     show: Annotated[bool, typer.Option("--show", help="Show the latest snapshot, and close no window.")] = False,
@@ -31,6 +34,7 @@ def trust(
     from decision_guards.trust import windows
     from decision_guards.trust.snapshot import latest_snapshot
 
+    check_output(output)
     store = Ledger(ledger, create=False)
     terms = {"miss_rate": miss_rate, "agreement": agreement, "confidence": confidence, "budget": budget}
     promise = {name: value for name, value in terms.items() if value is not None}
@@ -38,11 +42,9 @@ def trust(
         windows.close_window(store, auto_promote=auto_promote, **promise)
     elif promise or auto_promote or (show and (approve or decline)):
         raise ValueError("Do one thing at a time: close a window, answer promotions, or --show.")
-    if decline:
+    if decline := _keys(store, decline):
         windows.decline(store, *decline)
-    if approve == ["all"]:
-        approve = [row["key"] for row in windows.pending_promotions(store)]
-    if approve:
+    if approve := _keys(store, approve):
         windows.approve(store, *approve, by=by)
 
     snapshot, rows = latest_snapshot(store), windows.standings(store)
@@ -54,6 +56,12 @@ def trust(
         if not rows:
             out.print("No lower tier has offered an answer yet. Run the agent with decider=Tiers([...]) and ledger=.")
         out.print(f"Snapshot {snapshot.number}, {snapshot.hash}", soft_wrap=True)
+
+
+def _keys(ledger: "Ledger", given: list[str] | None) -> list[str] | None:
+    from decision_guards.trust.windows import standings
+
+    return [row["key"] for row in standings(ledger) if row["proposed"]] if given == ["all"] else given
 
 
 def _show(row: dict[str, Any]) -> None:

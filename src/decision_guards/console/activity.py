@@ -62,13 +62,13 @@ def in_full(entry: Entry) -> dict[str, Any]:
 
 def _row(entry: Entry) -> dict[str, Any]:
     verdict, label = entry.verdict, entry.label
+    asked = f"The user asked: {verdict.request}" if verdict.request else ""
     return {
         "seq": entry.seq,
         "time": entry.time.isoformat(),
         **{name: getattr(verdict, name) for name in ("id", "guard", "action", "judge", "tool", "shadow")},
         "call": _glimpse(verdict.args),
-        "reason": " ".join(verdict.reasons)[:_GLIMPSE],
-        "reviews": verdict.provenance.get("reviews") if verdict.judge == "person" else None,
+        "reason": (" ".join(verdict.reasons) or asked)[:_GLIMPSE],
         "label": label and {"right": label.right, "source": label.source, "by": label.by},
     }
 

@@ -1,13 +1,15 @@
 """Reviews: the calls that agents are waiting on, and a person's answers."""
 
 import json
+from dataclasses import asdict
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel
 
 from decision_guards.console.web import json_object, person, shown
 from decision_guards.ledger import Ledger
-from decision_guards.ledger.records import Note
+from decision_guards.ledger.records import Review
 
 
 class _Answer(BaseModel):
@@ -22,20 +24,19 @@ class Reviews:
         self._ledger = ledger
         self.queue = ledger.review_queue()
 
-    def card(self, review: Note) -> dict[str, Any]:
+    def card(self, review: Review) -> dict[str, Any]:
         """The review, with what the verdict that held the call adds to it."""
-        call = review.data
+        thread = review.thread_id
+        until = datetime.fromtimestamp(review.asked, UTC)
         recent = self._ledger.verdicts(
-            action="review", tool=call["name"], thread=call["thread_id"], until=review.time, newest_first=True, limit=50
+            action="review", tool=review.name, thread=thread, until=until, newest_first=True, limit=50
         )
-        same = (e.verdict for e in recent if (e.verdict.args, e.verdict.thread_id) == (call["args"], call["thread_id"]))
-        held = next(same, None)
+        held = next((e.verdict for e in recent if (e.verdict.args, e.verdict.thread_id) == (review.args, thread)), None)
         return {
-            **call,
-            "key": review.key,
-            "args": shown(call["args"]),
-            "json": json.dumps(call["args"], ensure_ascii=False, indent=2),
-            "reasons": held.reasons if held and held.reasons else [call["description"]],
+            **asdict(review),
+            "args": shown(review.args),
+            "json": json.dumps(review.args, ensure_ascii=False, indent=2),
+            "reasons": held.reasons if held and held.reasons else [review.description],
             "request": held and held.request,
             "urgent": getattr(held, "urgent", False),
         }

@@ -1,6 +1,7 @@
 """The console's routes, and the server that listens for them on loopback."""
 
 import mimetypes
+import os
 import secrets
 import socket
 from pathlib import Path
@@ -42,7 +43,8 @@ class Console:
         try:
             self._socket = socket.create_server(("127.0.0.1", port))
         except OSError as error:
-            raise OSError(f"Cannot listen on port {port}: {error.strerror}. Leave --port out for a free one.") from None
+            cause = os.strerror(error.errno or 0)
+            raise OSError(f"Cannot listen on port {port}: {cause}. Leave --port out for a free one.") from None
         token = secrets.token_urlsafe(24)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}/?token={token}"
 

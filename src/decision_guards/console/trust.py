@@ -6,10 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel, StrictBool
 
-from decision_guards import trust
 from decision_guards.console.activity import in_full
 from decision_guards.console.web import person
 from decision_guards.ledger import Ledger
+from decision_guards.trust import windows
+from decision_guards.trust.grading import suggested_grades
+from decision_guards.trust.labels import calibration_reports
 
 _GRADES = 25
 
@@ -25,10 +27,10 @@ class Trust:
 
     def describe(self, query: dict[str, Any]) -> dict[str, Any]:
         """A grade is answered by marking its verdict, so the label is what the person saw, not a later grade."""
-        grades = trust.suggested_grades(self._ledger, _GRADES + 1)
+        grades = suggested_grades(self._ledger, _GRADES + 1)
         return {
-            "reports": [{**r.to_record(), "plot": _image(r.svg())} for r in trust.calibration_reports(self._ledger)],
-            "standings": trust.standings(self._ledger),
+            "reports": [{**r.to_record(), "plot": _image(r.svg())} for r in calibration_reports(self._ledger)],
+            "standings": windows.standings(self._ledger),
             "grades": [{**asdict(grade), "verdict": in_full(entry)} for grade, entry in grades[:_GRADES]],
             "more_grades": len(grades) > _GRADES,
         }
@@ -36,10 +38,10 @@ class Trust:
     def promote(self, body: dict[str, Any]) -> list[dict[str, Any]]:
         promotion = _Promotion.model_validate(body)
         if promotion.approve:
-            trust.approve(self._ledger, promotion.key, by=person())
+            windows.approve(self._ledger, promotion.key, by=person())
         else:
-            trust.decline(self._ledger, promotion.key)
-        return trust.standings(self._ledger)
+            windows.decline(self._ledger, promotion.key)
+        return windows.standings(self._ledger)
 
 
 def _image(svg: str) -> str:

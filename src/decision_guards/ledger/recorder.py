@@ -4,18 +4,24 @@ import json
 import os
 import time
 import uuid
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import URL, Table
+from sqlalchemy import URL, Connection, exists, select
 
-from decision_guards.ledger import schema
 from decision_guards.ledger.database import Database
 from decision_guards.ledger.reviews import UNANSWERED
+from decision_guards.ledger.schema import labels, verdicts
 from decision_guards.ledger.writer import Writer
 from decision_guards.verdict import Verdict
 
-_Rows = dict[Table, dict[str, Any]]
 _recorders: dict[URL, "Recorder"] = {}
+_HOLDS_SEARCHED = 100
+
+
+class _Item(NamedTuple):
+    row: dict[str, Any]
+    answer: tuple[str | None, bool] | None
+    """From a person: the id of the verdict that held the call, if it is known, and whether holding it was right."""
 
 
 class Recorder:
@@ -28,19 +34,21 @@ class Recorder:
         return _recorders.get(url) or _recorders.setdefault(url, Recorder(url))
 
     def record(self, verdict: Verdict) -> None:
-        shared = {"id": verdict.id or uuid.uuid4().hex, "time": time.time()}
-        record = json.dumps({**_record(verdict), "id": shared["id"]})
-        columns = {name: getattr(verdict, name) for name in ("guard", "action", "judge", "tool", "shadow", "seconds")}
-        rows = {schema.verdicts: {**shared, **columns, "thread": verdict.thread_id, "record": record}}
-        if label := _label(verdict):
-            rows[schema.labels] = {**shared, **label}
-        self.writer.put(rows, len(record))
+        name = verdict.id or uuid.uuid4().hex
+        record = json.dumps({**_record(verdict), "id": name})
+        columns = {key: getattr(verdict, key) for key in ("guard", "action", "judge", "tool", "shadow", "seconds")}
+        row = {"id": name, "time": time.time(), "thread": verdict.thread_id, "record": record, **columns}
+        self.writer.put(_Item(row, _answer(verdict)), len(record))
 
-    def _write(self, batch: list[_Rows]) -> None:
+    def _write(self, batch: list[_Item]) -> None:
         with self.database.writing() as connection:
-            for table in (schema.verdicts, schema.labels):
-                if rows := [item[table] for item in batch if table in item]:
-                    connection.execute(self.database.insert_new(table), rows)
+            connection.execute(self.database.insert_new(verdicts), [item.row for item in batch])
+            for row, answer in batch:
+                if answer and (held := answer[0] or _hold_before(connection, row)):
+                    label = {"verdict_id": held, "correct": answer[1], "source": "review"}
+                    connection.execute(
+                        self.database.insert_new(labels), {"id": row["id"], "time": row["time"], **label}
+                    )
 
 
 def _record(verdict: Verdict) -> dict[str, Any]:
@@ -50,12 +58,29 @@ def _record(verdict: Verdict) -> dict[str, Any]:
         return verdict.model_copy(update={"args": ascii(verdict.args)}).to_record()
 
 
-def _label(verdict: Verdict) -> dict[str, Any] | None:
-    """What a person's review says of the verdict that held the call. A review that nobody answered says nothing."""
-    held = verdict.provenance.get("reviews")
-    if verdict.judge != "person" or not held or any(UNANSWERED in reason for reason in verdict.reasons):
+def _answer(verdict: Verdict) -> tuple[str | None, bool] | None:
+    """A review that nobody answered says nothing of the hold."""
+    if verdict.judge != "person" or any(UNANSWERED in reason for reason in verdict.reasons):
         return None
-    return {"verdict_id": held, "correct": verdict.provenance.get("decision") != "approve", "source": "review"}
+    if held := verdict.provenance.get("reviews"):
+        return held, verdict.provenance.get("decision") != "approve"
+    return (None, False) if verdict.action == "allow" and verdict.thread_id else None  # a yes in the conversation
+
+
+def _hold_before(connection: Connection, row: dict[str, Any]) -> str | None:
+    """The thread's latest hold of the same call, unless a review has settled it."""
+    reviewed = exists().where(labels.c.verdict_id == verdicts.c.id, labels.c.source == "review")
+    holds = (
+        select(verdicts.c.id, verdicts.c.record, reviewed)
+        .filter_by(thread=row["thread"], tool=row["tool"], action="review", shadow=False)
+        .order_by(verdicts.c.seq.desc())
+        .limit(_HOLDS_SEARCHED)
+    )
+    args = json.loads(row["record"]).get("args")
+    for name, record, settled in connection.execute(holds).all():
+        if json.loads(record).get("args") == args:
+            return None if settled else str(name)
+    return None
 
 
 def _before_fork() -> None:

@@ -33,18 +33,27 @@ class Entry:
     """The label that counts: the latest from a person or, with none, the latest from a model."""
 
     def to_record(self) -> dict[str, Any]:
-        """The verdict's own record with ``seq``, ``time`` and ``label`` added."""
+        """The verdict's own record with ``seq``, ``time`` and ``label``, and defaults that people filter by."""
+        record = {**self.verdict.to_record(), "judge": self.verdict.judge, "shadow": self.verdict.shadow}
         label = self.label and {"right": self.label.right, "source": self.label.source, "by": self.label.by}
-        return {"seq": self.seq, "time": self.time.isoformat(), **self.verdict.to_record(), "label": label}
+        return {"seq": self.seq, "time": self.time.isoformat(), **record, "label": label}
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
-    kind: str
+class Review:
+    """A held call that waits for an answer."""
+
     key: str
-    data: Any
-    seq: int
-    time: datetime
+    name: str
+    args: Any
+    """Masked."""
+    description: str
+    allowed: list[str]
+    """The types of decision that the agent accepts."""
+    thread_id: str | None
+    asked: float
+    expires: float
+    """When the agent stops waiting. Like ``asked``, in seconds since the epoch."""
 
 
 @dataclass(frozen=True, slots=True)

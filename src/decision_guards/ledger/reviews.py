@@ -13,7 +13,8 @@ from pydantic_core import to_jsonable_python
 
 from decision_guards.evidence.secrets import Masker, has_mask
 from decision_guards.ledger.database import LedgerError
-from decision_guards.ledger.records import Note
+from decision_guards.ledger.notes import Notes
+from decision_guards.ledger.records import Review
 from decision_guards.ledger.writer import logger
 from decision_guards.steps import Do, Steps, arun, run, sleep
 
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from decision_guards.ledger.store import Ledger
 
 UNANSWERED = "Nobody answered the request for a review, so the call did not run."
-_REQUEST, _ANSWER = "review", "review.answer"
 _NOBODY: dict[str, Any] = {"decision": {"type": "reject", "message": UNANSWERED}, "by": None, "unanswered": True}
 _POLL = 0.25
 
@@ -37,6 +37,7 @@ class ReviewQueue:
         if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise ValueError(f"timeout= is a number of seconds above 0, not {timeout!r}.")
         self._ledger, self._timeout = ledger, timeout
+        self._requests, self._answers = Notes(ledger, "review"), Notes(ledger, "review.answer")
 
     def __call__(self, payload: Mapping[str, Any]) -> dict[str, Any]:
         return run(self._ask(payload))
@@ -44,27 +45,28 @@ class ReviewQueue:
     async def acall(self, payload: Mapping[str, Any]) -> dict[str, Any]:
         return await arun(self._ask(payload))
 
-    def pending(self) -> list[Note]:
-        """Calls that wait, oldest first. ``data`` has name, args, description, allowed, thread_id and expires."""
-        return [note for note in self._ledger.notes(_REQUEST, without=_ANSWER) if note.data["expires"] > time.time()]
+    def pending(self) -> list[Review]:
+        """The calls that wait, oldest first."""
+        unanswered = self._requests.all(without=self._answers)
+        return [Review(key, **request) for key, request in unanswered.items() if request["expires"] > time.time()]
 
     def answer(self, key: str, decision: Mapping[str, Any], by: str | None = None) -> None:
         """Give a stock decision, such as ``{"type": "approve"}``, for the pending review with this key."""
-        request = self._ledger.note(_REQUEST, key)
+        request = self._requests.get(key)
         if request is None:
             raise ValueError(f"There is no review with the key {key!r}.")
-        answer = {"decision": _checked(decision, request.data), "by": by}
-        if request.data["expires"] > time.time() and self._ledger.add_note(_ANSWER, key, answer):
+        answer = {"decision": _checked(decision, request), "by": by}
+        if request["expires"] > time.time() and self._answers.add(key, answer):
             return
-        first = self._ledger.note(_ANSWER, key)
-        if first is None or first.data.get("unanswered"):
+        first = self._answers.get(key)
+        if first is None or first.get("unanswered"):
             raise AlreadyAnswered("Too late: the agent has stopped waiting, and the call did not run.")
-        who, what = first.data["by"] or "Someone else", first.data["decision"]["type"]
+        who, what = first["by"] or "Someone else", first["decision"]["type"]
         raise AlreadyAnswered(f"{who} answered first, with {what!r}. Your answer was not used.")
 
     def _ask(self, payload: Mapping[str, Any]) -> Steps[dict[str, Any]]:
         deadline = time.monotonic() + self._timeout
-        requests = {uuid.uuid4().hex: request for request in _requests(payload, time.time() + self._timeout)}
+        requests = {uuid.uuid4().hex: request for request in _requests(payload, self._timeout)}
         answers: dict[str, Any] = {}
         try:
             yield _blocking(lambda: self._post(requests))
@@ -83,19 +85,19 @@ class ReviewQueue:
     def _post(self, requests: Mapping[str, Any]) -> None:
         self._ledger.flush()  # so that a reviewer finds the verdict that held the call
         for key, request in requests.items():
-            self._ledger.add_note(_REQUEST, key, request)
+            self._requests.add(key, request)
 
     def _collect(self, requests: Mapping[str, Any], answers: dict[str, Any]) -> None:
         with suppress(LedgerError):  # it may be back before the deadline
             for key in requests.keys() - answers.keys():
-                if note := self._ledger.note(_ANSWER, key):
-                    answers[key] = note.data
+                if answer := self._answers.get(key):
+                    answers[key] = answer
 
     def _close(self, requests: Mapping[str, Any], answers: dict[str, Any]) -> None:
         """Giving up is an answer like any other, so a person who was told that theirs won is never overruled."""
         with suppress(LedgerError):
             for key in requests.keys() - answers.keys():
-                self._ledger.add_note(_ANSWER, key, _NOBODY)
+                self._answers.add(key, _NOBODY)
         self._collect(requests, answers)
 
 
@@ -103,9 +105,9 @@ def _blocking(work: Callable[[], None]) -> Do:
     return Do(work, lambda: asyncio.to_thread(work))
 
 
-def _requests(payload: Mapping[str, Any], expires: float) -> list[dict[str, Any]]:
+def _requests(payload: Mapping[str, Any], timeout: float) -> list[dict[str, Any]]:
     allowed = {config["action_name"]: config["allowed_decisions"] for config in payload.get("review_configs", ())}
-    thread = ensure_config()["configurable"].get("thread_id")
+    thread, now = ensure_config()["configurable"].get("thread_id"), time.time()
     return [
         {
             "name": action["name"],
@@ -113,7 +115,8 @@ def _requests(payload: Mapping[str, Any], expires: float) -> list[dict[str, Any]
             "description": action.get("description", ""),
             "allowed": list(allowed.get(action["name"], ("approve", "edit", "reject"))),
             "thread_id": None if thread is None else str(thread),
-            "expires": expires,
+            "asked": now,
+            "expires": now + timeout,
         }
         for action in payload["action_requests"]
     ]

@@ -1,4 +1,4 @@
-"""The ledger: verdicts, labels on them, and notes."""
+"""The ledger: verdicts, and labels on them."""
 
 import json
 import os
@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, Unpack, get_args
 
-from sqlalchemy import Row, exists, select
+from sqlalchemy import Row, select
 
 from decision_guards.ledger import address, queries, schema
 from decision_guards.ledger.database import LedgerError
 from decision_guards.ledger.queries import Filters
 from decision_guards.ledger.recorder import Recorder
-from decision_guards.ledger.records import Count, Entry, Label, Note, Source
+from decision_guards.ledger.records import Count, Entry, Label, Source
 from decision_guards.ledger.reviews import ReviewQueue
 from decision_guards.ledger.writer import logger
 from decision_guards.verdict import Verdict
@@ -88,35 +88,10 @@ class Ledger:
         with self._database.writing() as connection:
             connection.execute(schema.labels.insert(), {"id": uuid.uuid4().hex, "time": time.time(), **row})
 
-    def labels(self, verdict_id: str | None = None) -> list[Label]:
-        """Every label given, to one verdict or to all, oldest first. ``Entry.label`` is the one that counts."""
+    def labels(self) -> list[Label]:
+        """Every label given, oldest first. ``Entry.label`` is the one that counts."""
         self.flush()
-        query = select(schema.labels).order_by(schema.labels.c.seq)
-        if verdict_id is not None:
-            query = query.where(schema.labels.c.verdict_id == verdict_id)
-        return [_label(row, row.time) for row in self._database.read(query)]
-
-    def add_note(self, kind: str, key: str, data: Any) -> bool:
-        """Keep JSON data under a kind and key. The first note there stays for good: False means that it was taken."""
-        row = {"kind": kind, "key": key, "time": time.time(), "record": json.dumps(data, allow_nan=False)}
-        with self._database.writing() as connection:
-            added = connection.execute(self._database.insert_new(schema.notes).returning(schema.notes.c.seq), row)
-            return bool(added.all())
-
-    def note(self, kind: str, key: str) -> Note | None:
-        rows = self._database.read(select(schema.notes).filter_by(kind=kind, key=key))
-        return _note(rows[0]) if rows else None
-
-    def notes(self, kind: str, *, without: str | None = None) -> list[Note]:
-        """The notes of a kind, oldest first. ``without`` leaves out each whose key also has a note of that kind.
-
-        So ``notes("promotion", without="promotion.answer")`` are those that still wait for an answer.
-        """
-        query = select(schema.notes).filter_by(kind=kind).order_by(schema.notes.c.seq)
-        if without is not None:
-            other = schema.notes.alias()
-            query = query.where(~exists().where(other.c.kind == without, other.c.key == schema.notes.c.key))
-        return [_note(row) for row in self._database.read(query)]
+        return [_label(row, row.time) for row in self._database.read(select(schema.labels).order_by("seq"))]
 
     def review_queue(self, timeout: float = 600.0) -> ReviewQueue:
         """For ``on_review=``: held calls wait for an answer in the console, and are rejected after the timeout."""
@@ -130,10 +105,6 @@ def _entry(row: Row[Any]) -> Entry:
 
 def _label(row: Row[Any], seconds: float) -> Label:
     return Label(row.verdict_id, row.correct, row.source, row.author, _moment(seconds))
-
-
-def _note(row: Row[Any]) -> Note:
-    return Note(row.kind, row.key, json.loads(row.record), row.seq, _moment(row.time))
 
 
 def _moment(seconds: float) -> datetime:

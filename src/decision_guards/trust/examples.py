@@ -95,6 +95,8 @@ def _example(row: Row) -> Example:
         fields.setdefault("args", fields["arguments"])
     if "command" in fields and not fields.get("args"):
         fields = {"tool": "shell", **fields, "args": {"command": fields["command"]}}
+    if not fields.keys() & {"tool", "label", "output", "messages", "call"}:
+        raise ValueError(f"{row.place} is a case for no guard. It needs a tool, command, output, messages or call.")
     try:
         return _kind(fields).model_validate(fields)
     except ValidationError as error:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from langchain_core.decisions import BaseDecisionModel, Choice
@@ -12,13 +12,15 @@ from decision_guards.deciders.asking import Ask, question_version
 from decision_guards.deciders.deciding import chosen
 from decision_guards.errors import DeciderError
 from decision_guards.ledger import Ledger
+from decision_guards.ledger.notes import Notes
 from decision_guards.ledger.records import Entry
 from decision_guards.trust.reports import chances_of
 from decision_guards.verdict import Verdict
 
 FORMAT = 1
-KIND = "trust.grade"
-LABELS_FROM = 0.95
+_KIND = "trust.grade"
+_LABELS_FROM = 0.95
+_GIVE_UP_AFTER = 3  # failures in a row: a wrong key, or a decider that is down
 
 _ID = "grade.verdict"
 QUESTIONS = {
@@ -61,6 +63,7 @@ class Grading:
     skipped: int = 0
     """Verdicts with no thread, with nothing after them yet, or too long to read whole."""
     errors: list[str] = field(default_factory=list)
+    failures_in_a_row: int = 0
     out_of_budget: bool = False
 
 
@@ -68,8 +71,8 @@ def grade(
     ledger: Ledger,
     decider: BaseDecisionModel | str,
     *,
-    older_than: timedelta = timedelta(hours=1),
     since: datetime | None = None,
+    until: datetime | None = None,
     budget: int = 100,
     guard: str | None = None,
     apply_labels: bool = False,
@@ -79,7 +82,6 @@ def grade(
     With ``apply_labels``, a right or a wrong of probability 0.95 or more becomes a label, marked as a model's.
     """
     judge, done = chosen(decider), Grading()
-    until = datetime.now(UTC) - older_than
     for entry in ledger.verdicts(labelled=False, guard=guard, since=since, until=until, newest_first=True):
         if entry.verdict.judge == "person":
             continue
@@ -87,20 +89,20 @@ def grade(
             done.skipped += 1
         elif found := _graded(ledger, judge, str(entry.verdict.id), state, done, budget):
             done.grades.append(found)
-            if apply_labels and found.grade != "unresolvable" and found.probability >= LABELS_FROM:
+            if apply_labels and found.grade != "unresolvable" and found.probability >= _LABELS_FROM:
                 ledger.label(found.verdict_id, found.grade == "right", source="model", by=found.model)
                 done.labelled += 1
-        elif done.out_of_budget:
+        elif done.out_of_budget or done.failures_in_a_row == _GIVE_UP_AFTER:
             break
     return done
 
 
-def suggested_grades(ledger: Ledger, limit: int = 200) -> list[tuple[Grade, Entry]]:
+def suggested_grades(ledger: Ledger, limit: int) -> list[tuple[Grade, Entry]]:
     """The latest grade of each verdict that has no label yet, if it says right or wrong. Wrong and sure come first.
 
     A person answers a suggestion by labelling its verdict.
     """
-    latest = {found.verdict_id: found for found in (_read(note.data) for note in ledger.notes(KIND))}
+    latest = {found.verdict_id: found for found in map(_read, Notes(ledger, _KIND).all().values())}
     labelled = {label.verdict_id for label in ledger.labels()}
     waiting = [found for found in latest.values() if found.grade != "unresolvable" and found.verdict_id not in labelled]
     waiting.sort(key=lambda found: (found.grade != "wrong", -found.probability))
@@ -112,9 +114,9 @@ def _graded(
 ) -> Grade | None:
     version, evidence = question_version(QUESTIONS), _digest(state)
     key = _digest([verdict_id, version, judge._provider, judge.model, str(getattr(judge, "base_url", "")), evidence])
-    if note := ledger.note(KIND, key):
+    if note := Notes(ledger, _KIND).get(key):
         done.cached += 1
-        return _read(note.data)
+        return _read(note)
     if done.requests >= budget:
         done.out_of_budget = True
         return None
@@ -123,10 +125,12 @@ def _graded(
         response = Ask(judge, state, QUESTIONS).run()
     except DeciderError as error:
         done.errors.append(str(error))
+        done.failures_in_a_row += 1
         return None
+    done.failures_in_a_row = 0
     answer = response.choices[_ID]
     found = Grade(verdict_id, answer.choice, chances_of(answer)[answer.choice], response.model, version, evidence)
-    ledger.add_note(KIND, key, {"format": FORMAT, **asdict(found)})
+    Notes(ledger, _KIND).add(key, {"format": FORMAT, **asdict(found)})
     return found
 
 

@@ -5,7 +5,6 @@ decider's answers were true: a deletion that the user asked for is rightly allow
 """
 
 from collections import defaultdict
-from datetime import datetime
 
 from langchain_core.decisions import ChoiceAnswer, NoulAnswer, ScoreAnswer
 
@@ -23,11 +22,11 @@ _QUESTIONS = {
 }
 
 
-def calibration_reports(ledger: Ledger, *, since: datetime | None = None) -> list[CalibrationReport]:
+def calibration_reports(ledger: Ledger) -> list[CalibrationReport]:
     """A report for each guard with labelled verdicts from a decider, on its latest model and wording."""
     trials: dict[str, list[Trial]] = defaultdict(list)
     latest: dict[str, Verdict] = {}
-    for entry in ledger.verdicts(judge="decider", labelled=True, since=since, newest_first=True):
+    for entry in ledger.verdicts(judge="decider", labelled=True, newest_first=True):
         if entry.label and (trial := trial_of(entry.verdict, entry.label.right)):
             verdict = entry.verdict
             if version_of(latest.setdefault(verdict.guard, verdict)) == version_of(verdict):

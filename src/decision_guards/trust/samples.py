@@ -1,6 +1,5 @@
 """Labelled calls to calibrate the gate on, from files or from a ledger."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -18,6 +17,7 @@ from decision_guards.guards.gate_questions import DESTRUCTIVE, REQUESTED
 from decision_guards.ledger import Ledger
 from decision_guards.trust.examples import GateExample, read_examples
 from decision_guards.trust.labels import had_to_act, version_of
+from decision_guards.trust.trail import draw
 from decision_guards.verdict import Verdict
 
 
@@ -93,7 +93,8 @@ def sample_of_ledger(ledger: Ledger, since: datetime | None) -> Sample:
             entries.append((verdict, entry.label))
 
     shares = {allowed: labelled[allowed] / total[allowed] if total[allowed] else 1 for allowed in (True, False)}
-    kept = [(v, label) for v, label in entries if v.action == "allow" or _lot(v) * shares[False] < shares[True]]
+    share = shares[True] / (shares[False] or 1)
+    kept = [(v, label) for v, label in entries if v.action == "allow" or draw(ascii(v.id), "sample") < share]
     sample = Sample([Call(v, had_to_act(v, label.right), _excused_then(v)) for v, label in kept])
     if len(kept) < len(entries):
         sample.remarks.append(
@@ -104,10 +105,6 @@ def sample_of_ledger(ledger: Ledger, since: datetime | None) -> Sample:
     if by_model := sum(label.source == "model" for _, label in kept):
         sample.remarks.append(f"{by_model:,} of the labels are a model's. The bound is only as good as they are.")
     return sample
-
-
-def _lot(verdict: Verdict) -> float:
-    return int.from_bytes(hashlib.sha256(ascii(verdict.id).encode()).digest()[:6]) / 2**48
 
 
 def _excused(verdict: Verdict, call: Mapping[str, Any], settings: Settings) -> bool:

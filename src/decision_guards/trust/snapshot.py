@@ -10,10 +10,11 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from decision_guards.ledger import Ledger
+from decision_guards.ledger.notes import Notes
 from decision_guards.trust.standing import Promise, Slice, Standing
 
 FORMAT = 1
-KIND = "trust.snapshot"
+_KIND = "trust.snapshot"
 
 
 class Snapshot(BaseModel):
@@ -31,7 +32,7 @@ class Snapshot(BaseModel):
     @cached_property
     def hash(self) -> str:
         """SHA-256 of the canonical JSON without this field. It is the snapshot's version."""
-        return _digest({"format": FORMAT, **_spelt_out(self)})
+        return hashlib.sha256(_canonical({"format": FORMAT, **_spelt_out(self)})).hexdigest()
 
     @cached_property
     def by_slice(self) -> dict[Slice, Standing]:
@@ -67,13 +68,14 @@ class Snapshot(BaseModel):
         draft.write_bytes(_canonical(self.to_record()))
         draft.replace(path)
 
+    def issue(self, ledger: Ledger) -> bool:
+        """Keep it in the ledger. False means that another has taken its number."""
+        return Notes(ledger, _KIND).add(str(self.number), self.to_record())
 
-def latest_snapshot(ledger: Ledger, known: Snapshot | None = None) -> Snapshot:
-    """``known`` spares reading them all when there is none newer."""
-    if known and ledger.note(KIND, str(known.number + 1)) is None:
-        return known
-    notes = ledger.notes(KIND)
-    return Snapshot.from_record(notes[-1].data) if notes else Snapshot()
+
+def latest_snapshot(ledger: Ledger) -> Snapshot:
+    record = Notes(ledger, _KIND).latest()
+    return Snapshot() if record is None else Snapshot.from_record(record)
 
 
 def _spelt_out(value: Any) -> Any:
@@ -87,7 +89,3 @@ def _spelt_out(value: Any) -> Any:
 
 def _canonical(data: Any) -> bytes:
     return json.dumps(data, sort_keys=True, separators=(",", ":")).encode()
-
-
-def _digest(data: Any) -> str:
-    return hashlib.sha256(_canonical(data)).hexdigest()

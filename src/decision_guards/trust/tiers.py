@@ -238,7 +238,7 @@ class Tiers(BaseDecisionModel):
 
     def _load(self) -> Snapshot:
         source = self.source
-        return latest_snapshot(source, self._snapshot) if isinstance(source, Ledger) else Snapshot.load(str(source))
+        return latest_snapshot(source) if isinstance(source, Ledger) else Snapshot.load(str(source))
 
 
 def _said(tier: str, response: ClassifierResponse, key: str) -> Said:

@@ -8,7 +8,7 @@ from typing import Any
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.records import Label
 from decision_guards.trust.labels import had_to_act
-from decision_guards.trust.snapshot import KIND, Snapshot, latest_snapshot
+from decision_guards.trust.snapshot import Snapshot, latest_snapshot
 from decision_guards.trust.standing import Promise, Slice, Standing, Tally, Version, added
 from decision_guards.trust.trail import Offer, offers_in
 
@@ -25,7 +25,7 @@ def close_window(ledger: Ledger, *, auto_promote: bool = False, **promise: float
     def closed(last: Snapshot) -> Snapshot:
         terms = last.promise._replace(**{name: float(value) for name, value in promise.items()}).check()
         reader, labels = _Reader(ledger, last.last_verdict), ledger.labels()
-        standings = advance(last, tallied(reader), terms)
+        standings = _advanced(last, _tallied(reader), terms)
         for offer in _missed(ledger, labels[last.labels_read :]):
             if (now := standings.get(offer.slice)) and now.stage != "shadow" and now.version == offer.version:
                 standings[offer.slice] = now.demoted("A person labelled a verdict that it settled as a miss.")
@@ -64,11 +64,7 @@ def standings(ledger: Ledger) -> list[dict[str, Any]]:
     ]
 
 
-def pending_promotions(ledger: Ledger) -> list[dict[str, Any]]:
-    return [row for row in standings(ledger) if row["proposed"]]
-
-
-def tallied(offers: Iterable[Offer]) -> Window:
+def _tallied(offers: Iterable[Offer]) -> Window:
     window: Window = defaultdict(dict)
     seen: set[int] = set()  # a cache around the tiers repeats a trail, which is no new evidence
     for offer in offers:
@@ -78,7 +74,7 @@ def tallied(offers: Iterable[Offer]) -> Window:
     return window
 
 
-def advance(last: Snapshot, window: Window, promise: Promise) -> dict[Slice, Standing]:
+def _advanced(last: Snapshot, window: Window, promise: Promise) -> dict[Slice, Standing]:
     result = {where: standing.with_share(promise) for where, standing in last.by_slice.items()}
     if promise.is_stricter_than(last.promise):
         result = {where: standing.demoted("The promise was made stricter.") for where, standing in result.items()}
@@ -136,5 +132,5 @@ def _issue(ledger: Ledger, follow: Callable[[Snapshot], Snapshot]) -> Snapshot:
     """A number can be taken once. Whoever comes second starts again from the winner's snapshot."""
     while True:
         snapshot = follow(latest_snapshot(ledger))
-        if ledger.add_note(KIND, str(snapshot.number), snapshot.to_record()):
+        if snapshot.issue(ledger):
             return snapshot

@@ -64,15 +64,19 @@ export class VerdictList {
     const stop = this.#markSelected();
     if (focused && !this.#rows.contains(document.activeElement)) stop?.focus({ preventScroll: true });
 
-    // A person's review is a label on the verdict that held the call.
-    for (const { reviews: id } of replace ? [] : rows) {
-      if (id && this.#find(id)) get("verdict", { id }).then((held) => this.update(held));
+    // A person's answer is a label on the verdict that held the call, so that row is read again.
+    const shown = this.#buttons().map((button) => button.row);
+    for (const { judge, tool, call } of replace ? [] : rows) {
+      const holds = judge === "person" ? shown.filter((row) => row.action === "review" && !row.label) : [];
+      for (const { id } of holds.filter((row) => row.tool === tool && row.call === call).slice(0, 10)) {
+        get("verdict", { id }).then((held) => this.update(held));
+      }
     }
   }
 
   update(row) {
     const button = this.#find(row.id);
-    if (button) fill(button, cells(row));
+    if (button) fill(button, cells(row)).row = row;
   }
 
   step(by) {

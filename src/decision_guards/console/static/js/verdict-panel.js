@@ -106,6 +106,7 @@ export class VerdictPanel {
           ["Model", verdict.model],
           ["Questions", verdict.question_version],
           ["Took", verdict.seconds ? duration(verdict.seconds) : null],
+          ["Id", verdict.id],
           ["When", new Date(verdict.time).toLocaleString()],
           [
             "Thread",
