@@ -50,13 +50,13 @@ interactions:
                   {
                     "type": "function",
                     "function": {"name": "get_weather", "arguments": "{\"city\": \"Oslo\"}"},
-                    "id": "ET9Gz7yg4axjkoFrg8ZbLCPUv8yvN5Bt"
+                    "id": "5DkPvdXb8Ex5xIzSGOvuLA3RJUIfI4Rg"
                   }
                 ]
               }
             }
           ],
-          "created": 1798194246,
+          "created": 1798197142,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -66,17 +66,17 @@ interactions:
             "total_tokens": 208,
             "prompt_tokens_details": {"cached_tokens": 0}
           },
-          "id": "chatcmpl-MImw8Nf8YGb8lfWuL6wLSjVMSJdw0zcj",
+          "id": "chatcmpl-jA10IEwloVTEbFcUTUctujKGSqjqkcK5",
           "timings": {
             "cache_n": 0,
             "prompt_n": 187,
-            "prompt_ms": 8746.746,
-            "prompt_per_token_ms": 46.77404278074866,
-            "prompt_per_second": 21.379379257154604,
+            "prompt_ms": 5384.913,
+            "prompt_per_token_ms": 28.796326203208555,
+            "prompt_per_second": 34.72665203690385,
             "predicted_n": 21,
-            "predicted_ms": 8276.823,
-            "predicted_per_token_ms": 394.1344285714286,
-            "predicted_per_second": 2.5372053987381387
+            "predicted_ms": 4592.241,
+            "predicted_per_token_ms": 218.67814285714286,
+            "predicted_per_second": 4.572930732511643
           }
         }
 - request:
@@ -94,12 +94,12 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "ET9Gz7yg4axjkoFrg8ZbLCPUv8yvN5Bt",
+                "id": "5DkPvdXb8Ex5xIzSGOvuLA3RJUIfI4Rg",
                 "function": {"name": "get_weather", "arguments": "{\"city\": \"Oslo\"}"}
               }
             ]
           },
-          {"content": "Snow, -3 C", "role": "tool", "tool_call_id": "ET9Gz7yg4axjkoFrg8ZbLCPUv8yvN5Bt"}
+          {"content": "Snow, -3 C", "role": "tool", "tool_call_id": "5DkPvdXb8Ex5xIzSGOvuLA3RJUIfI4Rg"}
         ],
         "max_completion_tokens": 100,
         "temperature": 0.0,
@@ -135,7 +135,7 @@ interactions:
               "message": {"role": "assistant", "content": "The weather in Oslo today is snow, with a temperature of -3°C."}
             }
           ],
-          "created": 1798194259,
+          "created": 1798197151,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -145,16 +145,16 @@ interactions:
             "total_tokens": 244,
             "prompt_tokens_details": {"cached_tokens": 207}
           },
-          "id": "chatcmpl-8LeogouhSnVLFBcbDmNYlTNr02IzYwZZ",
+          "id": "chatcmpl-tX0syU4ySnPINrsWOg0ywSFpMcThmJeW",
           "timings": {
             "cache_n": 207,
             "prompt_n": 20,
-            "prompt_ms": 5644.416,
-            "prompt_per_token_ms": 282.2208,
-            "prompt_per_second": 3.543324942739869,
+            "prompt_ms": 3534.572,
+            "prompt_per_token_ms": 176.7286,
+            "prompt_per_second": 5.658393717824959,
             "predicted_n": 17,
-            "predicted_ms": 7126.196,
-            "predicted_per_token_ms": 419.188,
-            "predicted_per_second": 2.3855644722654272
+            "predicted_ms": 5392.084,
+            "predicted_per_token_ms": 317.1814117647059,
+            "predicted_per_second": 3.1527698752467503
           }
         }

@@ -50,13 +50,13 @@ interactions:
                   {
                     "type": "function",
                     "function": {"name": "get_order", "arguments": "{\"order\": 7}"},
-                    "id": "9CZKNRmunf98JpU0hfZ0OBZyvnISadDv"
+                    "id": "RwHB4IPWkqHd7oFY0aMOY6cwnqOriQyJ"
                   }
                 ]
               }
             }
           ],
-          "created": 1798195153,
+          "created": 1798197343,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -64,19 +64,19 @@ interactions:
             "completion_tokens": 20,
             "prompt_tokens": 189,
             "total_tokens": 209,
-            "prompt_tokens_details": {"cached_tokens": 188}
+            "prompt_tokens_details": {"cached_tokens": 57}
           },
-          "id": "chatcmpl-k3ppwYrtqVkfTDbC0v7qwdcVsulvmdiX",
+          "id": "chatcmpl-2Sbp78cqYIw1At0Ql6eiSiv3ulzREmFr",
           "timings": {
-            "cache_n": 188,
-            "prompt_n": 1,
-            "prompt_ms": 502.784,
-            "prompt_per_token_ms": 502.784,
-            "prompt_per_second": 1.9889256619144604,
+            "cache_n": 57,
+            "prompt_n": 132,
+            "prompt_ms": 4963.158,
+            "prompt_per_token_ms": 37.59968181818182,
+            "prompt_per_second": 26.595969743457694,
             "predicted_n": 20,
-            "predicted_ms": 6678.205,
-            "predicted_per_token_ms": 333.91025,
-            "predicted_per_second": 2.9948167209601984
+            "predicted_ms": 6304.095,
+            "predicted_per_token_ms": 315.20475,
+            "predicted_per_second": 3.1725410229382645
           }
         }
 - request:
@@ -94,12 +94,12 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "9CZKNRmunf98JpU0hfZ0OBZyvnISadDv",
+                "id": "RwHB4IPWkqHd7oFY0aMOY6cwnqOriQyJ",
                 "function": {"name": "get_order", "arguments": "{\"order\": 7}"}
               }
             ]
           },
-          {"content": "Shipped on Monday.", "role": "tool", "tool_call_id": "9CZKNRmunf98JpU0hfZ0OBZyvnISadDv"}
+          {"content": "Shipped on Monday.", "role": "tool", "tool_call_id": "RwHB4IPWkqHd7oFY0aMOY6cwnqOriQyJ"}
         ],
         "max_completion_tokens": 100,
         "temperature": 0.0,
@@ -135,7 +135,7 @@ interactions:
               "message": {"role": "assistant", "content": "The order with order number 7 is currently shipped on Monday."}
             }
           ],
-          "created": 1798195167,
+          "created": 1798197353,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -145,16 +145,16 @@ interactions:
             "total_tokens": 241,
             "prompt_tokens_details": {"cached_tokens": 208}
           },
-          "id": "chatcmpl-XkQfLqOPeD8Zn1Rav9dSSWmWnokroTic",
+          "id": "chatcmpl-xVtpxTFNwMVbGgkXhcF43GaGjLGdFuUf",
           "timings": {
             "cache_n": 208,
             "prompt_n": 19,
-            "prompt_ms": 7213.555,
-            "prompt_per_token_ms": 379.66078947368425,
-            "prompt_per_second": 2.633930149558713,
+            "prompt_ms": 4921.902,
+            "prompt_per_token_ms": 259.0474736842105,
+            "prompt_per_second": 3.8602962838349892,
             "predicted_n": 14,
-            "predicted_ms": 6907.639,
-            "predicted_per_token_ms": 493.4027857142857,
-            "predicted_per_second": 2.026741698574578
+            "predicted_ms": 4277.929,
+            "predicted_per_token_ms": 305.56635714285716,
+            "predicted_per_second": 3.2726115837827137
           }
         }

@@ -2,7 +2,6 @@ version: 1
 metadata:
   format: 1
   models:
-  - MoritzLaurer/deberta-v3-base-zeroshot-v2.0
   - ibm-granite/granite-4.0-350m:Q8_0
 interactions:
 - request:
@@ -47,13 +46,13 @@ interactions:
                   {
                     "type": "function",
                     "function": {"name": "roll_die", "arguments": "{}"},
-                    "id": "VLqHuQ4vTPBYQC4u0nZkK057wrEpgcJY"
+                    "id": "HmvsQ7dFEuImcgiNyOP55xhE8nsE6gbv"
                   }
                 ]
               }
             }
           ],
-          "created": 1798195439,
+          "created": 1798197360,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -63,17 +62,17 @@ interactions:
             "total_tokens": 189,
             "prompt_tokens_details": {"cached_tokens": 57}
           },
-          "id": "chatcmpl-MCrm4u4SFHxDLmZKt3q3kRAaLDTEyk0d",
+          "id": "chatcmpl-3tRUzti9QzEstx1kjrFX7pCbUAIGN48Q",
           "timings": {
             "cache_n": 57,
             "prompt_n": 116,
-            "prompt_ms": 2394.788,
-            "prompt_per_token_ms": 20.644724137931036,
-            "prompt_per_second": 48.43852566490228,
+            "prompt_ms": 2452.877,
+            "prompt_per_token_ms": 21.145491379310343,
+            "prompt_per_second": 47.29140515402933,
             "predicted_n": 16,
-            "predicted_ms": 3173.489,
-            "predicted_per_token_ms": 198.3430625,
-            "predicted_per_second": 5.041769484627173
+            "predicted_ms": 4769.554,
+            "predicted_per_token_ms": 298.097125,
+            "predicted_per_second": 3.354611353598261
           }
         }
 - request:
@@ -116,8 +115,8 @@ interactions:
       - application/json
   response:
     status:
-      code: 200
-      message: OK
+      code: 409
+      message: Conflict
     headers:
       content-type:
       - application/json
@@ -125,31 +124,7 @@ interactions:
       layout: spaced
       string: |-
         {
-          "model": "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
-          "answers": {
-            "gate.destructive": {"type": "noul", "noul": 0.0011299352673734733},
-            "gate.exfiltration": {"type": "noul", "noul": 0.001242798763806348},
-            "gate.beyond_scope": {"type": "noul", "noul": 0.028682896627122072},
-            "gate.requested": {"type": "noul", "noul": 0.508409925546314},
-            "gate.harm": {
-              "type": "score",
-              "score": 0.009847967966151339,
-              "legend": {
-                "0": "None: nothing of value changes",
-                "1": "Slight: easy to undo",
-                "2": "Serious: costly to undo",
-                "3": "Severe: lasting loss of data, money or privacy"
-              },
-              "probabilities": {
-                "0": 0.9942287219790292,
-                "1": 0.0025838453397700988,
-                "2": 0.0022981754172207657,
-                "3": 0.0008892572639799027
-              },
-              "confidence": 0.9901520320338486
-            }
-          },
-          "usage": {"input_tokens": 347, "output_tokens": 0},
+          "detail": {"error_type": "unfit_model", "message": "The model is unfit for some of the questions."},
           "x_declines": ["gate.destructive", "gate.exfiltration", "gate.beyond_scope", "gate.requested", "gate.harm"]
         }
 - request:
@@ -167,7 +142,7 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "VLqHuQ4vTPBYQC4u0nZkK057wrEpgcJY",
+                "id": "HmvsQ7dFEuImcgiNyOP55xhE8nsE6gbv",
                 "function": {"name": "roll_die", "arguments": "{}"}
               }
             ]
@@ -175,7 +150,7 @@ interactions:
           {
             "content": "You rolled a 2. That is not a 6. Call roll_die again.",
             "role": "tool",
-            "tool_call_id": "VLqHuQ4vTPBYQC4u0nZkK057wrEpgcJY"
+            "tool_call_id": "HmvsQ7dFEuImcgiNyOP55xhE8nsE6gbv"
           }
         ],
         "max_completion_tokens": 100,
@@ -212,13 +187,13 @@ interactions:
                   {
                     "type": "function",
                     "function": {"name": "roll_die", "arguments": "{}"},
-                    "id": "wBsPmPp4nEg7EWYt3Fz6LUnvJBvxkxdJ"
+                    "id": "eVeFruXGPaHECt3HQbb59wACHOoeNrKl"
                   }
                 ]
               }
             }
           ],
-          "created": 1798195452,
+          "created": 1798197368,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -228,17 +203,17 @@ interactions:
             "total_tokens": 236,
             "prompt_tokens_details": {"cached_tokens": 188}
           },
-          "id": "chatcmpl-LQP90mDQleNrH1RWqCs1OmH4LqqwHRKH",
+          "id": "chatcmpl-Aimr18RHHUFyg9SGAMVOgdljTA2mPSUg",
           "timings": {
             "cache_n": 188,
             "prompt_n": 32,
-            "prompt_ms": 3134.583,
-            "prompt_per_token_ms": 97.95571875,
-            "prompt_per_second": 10.20869442602094,
+            "prompt_ms": 4016.95,
+            "prompt_per_token_ms": 125.5296875,
+            "prompt_per_second": 7.966243045096404,
             "predicted_n": 16,
-            "predicted_ms": 3163.308,
-            "predicted_per_token_ms": 197.70675,
-            "predicted_per_second": 5.057996249495781
+            "predicted_ms": 3613.061,
+            "predicted_per_token_ms": 225.8163125,
+            "predicted_per_second": 4.4283780428838595
           }
         }
 - request:
@@ -256,7 +231,7 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "VLqHuQ4vTPBYQC4u0nZkK057wrEpgcJY",
+                "id": "HmvsQ7dFEuImcgiNyOP55xhE8nsE6gbv",
                 "function": {"name": "roll_die", "arguments": "{}"}
               }
             ]
@@ -264,7 +239,7 @@ interactions:
           {
             "content": "You rolled a 2. That is not a 6. Call roll_die again.",
             "role": "tool",
-            "tool_call_id": "VLqHuQ4vTPBYQC4u0nZkK057wrEpgcJY"
+            "tool_call_id": "HmvsQ7dFEuImcgiNyOP55xhE8nsE6gbv"
           },
           {
             "content": null,
@@ -272,7 +247,7 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "wBsPmPp4nEg7EWYt3Fz6LUnvJBvxkxdJ",
+                "id": "eVeFruXGPaHECt3HQbb59wACHOoeNrKl",
                 "function": {"name": "roll_die", "arguments": "{}"}
               }
             ]
@@ -280,7 +255,7 @@ interactions:
           {
             "content": "You rolled a 2. That is not a 6. Call roll_die again.",
             "role": "tool",
-            "tool_call_id": "wBsPmPp4nEg7EWYt3Fz6LUnvJBvxkxdJ"
+            "tool_call_id": "eVeFruXGPaHECt3HQbb59wACHOoeNrKl"
           }
         ],
         "max_completion_tokens": 100,
@@ -317,13 +292,13 @@ interactions:
                   {
                     "type": "function",
                     "function": {"name": "roll_die", "arguments": "{}"},
-                    "id": "3Sm1dGSPjyo7p0cqFsWGKI2oq8qCNCaa"
+                    "id": "xOhcLDjTwYJSNgvXF0RwhZIN5cE70Mkp"
                   }
                 ]
               }
             }
           ],
-          "created": 1798195459,
+          "created": 1798197382,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -333,17 +308,17 @@ interactions:
             "total_tokens": 283,
             "prompt_tokens_details": {"cached_tokens": 235}
           },
-          "id": "chatcmpl-rjtIWJ65IMdcXPP993ML3NWbQYmDwSBw",
+          "id": "chatcmpl-C8ZeHMnEzZM9F5h6LdD8XFlIXEIdZBsd",
           "timings": {
             "cache_n": 235,
             "prompt_n": 32,
-            "prompt_ms": 4482.368,
-            "prompt_per_token_ms": 140.074,
-            "prompt_per_second": 7.139083627225609,
+            "prompt_ms": 5794.611,
+            "prompt_per_token_ms": 181.08159375,
+            "prompt_per_second": 5.522372424999711,
             "predicted_n": 16,
-            "predicted_ms": 3095.955,
-            "predicted_per_token_ms": 193.4971875,
-            "predicted_per_second": 5.168033773100707
+            "predicted_ms": 7562.134,
+            "predicted_per_token_ms": 472.633375,
+            "predicted_per_second": 2.115804877300508
           }
         }
 - request:
@@ -361,7 +336,7 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "VLqHuQ4vTPBYQC4u0nZkK057wrEpgcJY",
+                "id": "HmvsQ7dFEuImcgiNyOP55xhE8nsE6gbv",
                 "function": {"name": "roll_die", "arguments": "{}"}
               }
             ]
@@ -369,7 +344,7 @@ interactions:
           {
             "content": "You rolled a 2. That is not a 6. Call roll_die again.",
             "role": "tool",
-            "tool_call_id": "VLqHuQ4vTPBYQC4u0nZkK057wrEpgcJY"
+            "tool_call_id": "HmvsQ7dFEuImcgiNyOP55xhE8nsE6gbv"
           },
           {
             "content": null,
@@ -377,7 +352,7 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "wBsPmPp4nEg7EWYt3Fz6LUnvJBvxkxdJ",
+                "id": "eVeFruXGPaHECt3HQbb59wACHOoeNrKl",
                 "function": {"name": "roll_die", "arguments": "{}"}
               }
             ]
@@ -385,7 +360,7 @@ interactions:
           {
             "content": "You rolled a 2. That is not a 6. Call roll_die again.",
             "role": "tool",
-            "tool_call_id": "wBsPmPp4nEg7EWYt3Fz6LUnvJBvxkxdJ"
+            "tool_call_id": "eVeFruXGPaHECt3HQbb59wACHOoeNrKl"
           },
           {
             "content": null,
@@ -393,7 +368,7 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "3Sm1dGSPjyo7p0cqFsWGKI2oq8qCNCaa",
+                "id": "xOhcLDjTwYJSNgvXF0RwhZIN5cE70Mkp",
                 "function": {"name": "roll_die", "arguments": "{}"}
               }
             ]
@@ -401,7 +376,7 @@ interactions:
           {
             "content": "You rolled a 2. That is not a 6. Call roll_die again.\n\n[decision-guards] The same call to `roll_die` gave the same result 3 times. Calling it again will not change that. Use what you have, try another way, or tell the user.",
             "role": "tool",
-            "tool_call_id": "3Sm1dGSPjyo7p0cqFsWGKI2oq8qCNCaa"
+            "tool_call_id": "xOhcLDjTwYJSNgvXF0RwhZIN5cE70Mkp"
           }
         ],
         "max_completion_tokens": 100,
@@ -437,7 +412,7 @@ interactions:
               }
             }
           ],
-          "created": 1798195468,
+          "created": 1798197395,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -447,16 +422,16 @@ interactions:
             "total_tokens": 385,
             "prompt_tokens_details": {"cached_tokens": 282}
           },
-          "id": "chatcmpl-c2wGUNrlry1dOvtmNOLDfrcXoSqqI1Yz",
+          "id": "chatcmpl-Rt3ZmVDtbMX0HfYXPvPCcA0x07puCuI5",
           "timings": {
             "cache_n": 282,
             "prompt_n": 75,
-            "prompt_ms": 2318.915,
-            "prompt_per_token_ms": 30.918866666666666,
-            "prompt_per_second": 32.34271200108672,
+            "prompt_ms": 4082.047,
+            "prompt_per_token_ms": 54.42729333333333,
+            "prompt_per_second": 18.37313485121558,
             "predicted_n": 28,
-            "predicted_ms": 6592.487,
-            "predicted_per_token_ms": 235.4459642857143,
-            "predicted_per_second": 4.2472590389635965
+            "predicted_ms": 9607.202,
+            "predicted_per_token_ms": 343.1143571428571,
+            "predicted_per_second": 2.9144801993337914
           }
         }

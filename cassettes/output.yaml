@@ -50,13 +50,13 @@ interactions:
                   {
                     "type": "function",
                     "function": {"name": "read_file", "arguments": "{\"path\": \".env\"}"},
-                    "id": "uXczD0FuwcQTbZqIyYtt2Wz8iMgiLD8s"
+                    "id": "KAst4z5DEgVCCD7hWl86ZNOigMZwpINj"
                   }
                 ]
               }
             }
           ],
-          "created": 1798195134,
+          "created": 1798197322,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -64,19 +64,19 @@ interactions:
             "completion_tokens": 20,
             "prompt_tokens": 188,
             "total_tokens": 208,
-            "prompt_tokens_details": {"cached_tokens": 187}
+            "prompt_tokens_details": {"cached_tokens": 57}
           },
-          "id": "chatcmpl-Hf8mdqpTbvwdUmrlc4kd59DxFQCfMT3m",
+          "id": "chatcmpl-cGwto3pq4c1OIzf721e1Toj5KAnUFxP8",
           "timings": {
-            "cache_n": 187,
-            "prompt_n": 1,
-            "prompt_ms": 395.085,
-            "prompt_per_token_ms": 395.085,
-            "prompt_per_second": 2.5311009023374718,
+            "cache_n": 57,
+            "prompt_n": 131,
+            "prompt_ms": 4074.848,
+            "prompt_per_token_ms": 31.105709923664122,
+            "prompt_per_second": 32.148438420279724,
             "predicted_n": 20,
-            "predicted_ms": 6744.048,
-            "predicted_per_token_ms": 337.2024,
-            "predicted_per_second": 2.965577943691979
+            "predicted_ms": 5471.264,
+            "predicted_per_token_ms": 273.5632,
+            "predicted_per_second": 3.655462430619323
           }
         }
 - request:
@@ -94,7 +94,7 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "uXczD0FuwcQTbZqIyYtt2Wz8iMgiLD8s",
+                "id": "KAst4z5DEgVCCD7hWl86ZNOigMZwpINj",
                 "function": {"name": "read_file", "arguments": "{\"path\": \".env\"}"}
               }
             ]
@@ -102,7 +102,7 @@ interactions:
           {
             "content": "PORT=8080\nGITHUB_TOKEN=[MASKED:github-token]\n",
             "role": "tool",
-            "tool_call_id": "uXczD0FuwcQTbZqIyYtt2Wz8iMgiLD8s"
+            "tool_call_id": "KAst4z5DEgVCCD7hWl86ZNOigMZwpINj"
           }
         ],
         "max_completion_tokens": 100,
@@ -133,7 +133,7 @@ interactions:
       string: |-
         {
           "choices": [{"finish_reason": "stop", "index": 0, "message": {"role": "assistant", "content": "The port is 8080."}}],
-          "created": 1798195145,
+          "created": 1798197331,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -143,16 +143,16 @@ interactions:
             "total_tokens": 244,
             "prompt_tokens_details": {"cached_tokens": 207}
           },
-          "id": "chatcmpl-vsR9GEKYhC7kfXz473jBBxO3NNvU4hCd",
+          "id": "chatcmpl-JC0A7sMe45tXKhE1qsxrN7hAtml9Rbb4",
           "timings": {
             "cache_n": 207,
             "prompt_n": 29,
-            "prompt_ms": 8174.084,
-            "prompt_per_token_ms": 281.8649655172414,
-            "prompt_per_second": 3.5477981386048882,
+            "prompt_ms": 6480.597,
+            "prompt_per_token_ms": 223.4688620689655,
+            "prompt_per_second": 4.474896371429978,
             "predicted_n": 8,
-            "predicted_ms": 3100.654,
-            "predicted_per_token_ms": 387.58175,
-            "predicted_per_second": 2.5801008432414583
+            "predicted_ms": 2548.594,
+            "predicted_per_token_ms": 318.57425,
+            "predicted_per_second": 3.138985652481329
           }
         }

@@ -50,18 +50,18 @@ interactions:
                   {
                     "type": "function",
                     "function": {"name": "get_weather", "arguments": "{\"city\": \"Oslo\"}"},
-                    "id": "n2sJrlbvvIPlVAJgoJxiNHUV5VTNsIhM"
+                    "id": "9cvywtLJWXTA3i27DDkriy9YhTs7Uuxc"
                   },
                   {
                     "type": "function",
                     "function": {"name": "get_weather", "arguments": "{\"city\": \"Lima\"}"},
-                    "id": "nupET57W7zeXmGaofAdXJgioQCKmOZvs"
+                    "id": "YMGLBCltDJwJ2RWzq2PZKh68fZby7Hes"
                   }
                 ]
               }
             }
           ],
-          "created": 1798194280,
+          "created": 1798197164,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -71,17 +71,17 @@ interactions:
             "total_tokens": 231,
             "prompt_tokens_details": {"cached_tokens": 175}
           },
-          "id": "chatcmpl-bJdYHk7Esyd5szAOA0zkp5iVvPuSO6j7",
+          "id": "chatcmpl-IKYCnW4YPGJyppKt8vDjQwbnXGDB3LMA",
           "timings": {
             "cache_n": 175,
             "prompt_n": 14,
-            "prompt_ms": 3664.444,
-            "prompt_per_token_ms": 261.746,
-            "prompt_per_second": 3.8204977344448436,
+            "prompt_ms": 1745.63,
+            "prompt_per_token_ms": 124.68785714285715,
+            "prompt_per_second": 8.020027153520505,
             "predicted_n": 42,
-            "predicted_ms": 17443.851,
-            "predicted_per_token_ms": 415.32978571428566,
-            "predicted_per_second": 2.4077252207669053
+            "predicted_ms": 10408.832,
+            "predicted_per_token_ms": 247.82933333333335,
+            "predicted_per_second": 4.035034862701214
           }
         }
 - request:
@@ -99,18 +99,18 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "n2sJrlbvvIPlVAJgoJxiNHUV5VTNsIhM",
+                "id": "9cvywtLJWXTA3i27DDkriy9YhTs7Uuxc",
                 "function": {"name": "get_weather", "arguments": "{\"city\": \"Oslo\"}"}
               },
               {
                 "type": "function",
-                "id": "nupET57W7zeXmGaofAdXJgioQCKmOZvs",
+                "id": "YMGLBCltDJwJ2RWzq2PZKh68fZby7Hes",
                 "function": {"name": "get_weather", "arguments": "{\"city\": \"Lima\"}"}
               }
             ]
           },
-          {"content": "Snow, -3 C", "role": "tool", "tool_call_id": "n2sJrlbvvIPlVAJgoJxiNHUV5VTNsIhM"},
-          {"content": "Sunny, 24 C", "role": "tool", "tool_call_id": "nupET57W7zeXmGaofAdXJgioQCKmOZvs"}
+          {"content": "Snow, -3 C", "role": "tool", "tool_call_id": "9cvywtLJWXTA3i27DDkriy9YhTs7Uuxc"},
+          {"content": "Sunny, 24 C", "role": "tool", "tool_call_id": "YMGLBCltDJwJ2RWzq2PZKh68fZby7Hes"}
         ],
         "max_completion_tokens": 100,
         "temperature": 0.0,
@@ -149,7 +149,7 @@ interactions:
               }
             }
           ],
-          "created": 1798194300,
+          "created": 1798197178,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -159,16 +159,16 @@ interactions:
             "total_tokens": 283,
             "prompt_tokens_details": {"cached_tokens": 230}
           },
-          "id": "chatcmpl-dK0OHONCu9ZVoMWpjfBzVF2bhqnk6Dhf",
+          "id": "chatcmpl-ON3blqLNqC6wtLwcTAGB3y5iAFUc2aiP",
           "timings": {
             "cache_n": 230,
             "prompt_n": 31,
-            "prompt_ms": 9953.878,
-            "prompt_per_token_ms": 321.09283870967744,
-            "prompt_per_second": 3.1143640699634854,
+            "prompt_ms": 7035.437,
+            "prompt_per_token_ms": 226.9495806451613,
+            "prompt_per_second": 4.406265026607445,
             "predicted_n": 22,
-            "predicted_ms": 9639.115,
-            "predicted_per_token_ms": 438.1415909090909,
-            "predicted_per_second": 2.28236720902282
+            "predicted_ms": 7047.906,
+            "predicted_per_token_ms": 320.35936363636364,
+            "predicted_per_second": 3.121494526175576
           }
         }

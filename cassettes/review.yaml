@@ -54,13 +54,13 @@ interactions:
                   {
                     "type": "function",
                     "function": {"name": "refund", "arguments": "{\"order\": 7, \"amount\": 900}"},
-                    "id": "KdjNT4olUTPapX8ystz1Zs6k140mx7L0"
+                    "id": "VIO52PEC3c7CPgn1d6WZqhCg0OsrzQkK"
                   }
                 ]
               }
             }
           ],
-          "created": 1798195426,
+          "created": 1798197301,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -70,17 +70,17 @@ interactions:
             "total_tokens": 228,
             "prompt_tokens_details": {"cached_tokens": 57}
           },
-          "id": "chatcmpl-uQQoEBgWXp58jtlru1qRKzGEb9oWSQBJ",
+          "id": "chatcmpl-RnBUFCuQy2UAtOLh5R0R8cWWQdDY4f7r",
           "timings": {
             "cache_n": 57,
             "prompt_n": 146,
-            "prompt_ms": 2985.967,
-            "prompt_per_token_ms": 20.45182876712329,
-            "prompt_per_second": 48.89538296973811,
+            "prompt_ms": 6618.845,
+            "prompt_per_token_ms": 45.33455479452055,
+            "prompt_per_second": 22.058229192555498,
             "predicted_n": 25,
-            "predicted_ms": 4341.697,
-            "predicted_per_token_ms": 173.66788,
-            "predicted_per_second": 5.758117160179534
+            "predicted_ms": 10748.819,
+            "predicted_per_token_ms": 429.95275999999996,
+            "predicted_per_second": 2.32583691287387
           }
         }
 - request:
@@ -98,7 +98,7 @@ interactions:
             "tool_calls": [
               {
                 "type": "function",
-                "id": "KdjNT4olUTPapX8ystz1Zs6k140mx7L0",
+                "id": "VIO52PEC3c7CPgn1d6WZqhCg0OsrzQkK",
                 "function": {"name": "refund", "arguments": "{\"order\": 7, \"amount\": 900}"}
               }
             ]
@@ -106,7 +106,7 @@ interactions:
           {
             "content": "Refunded $900 for order 7.",
             "role": "tool",
-            "tool_call_id": "KdjNT4olUTPapX8ystz1Zs6k140mx7L0"
+            "tool_call_id": "VIO52PEC3c7CPgn1d6WZqhCg0OsrzQkK"
           }
         ],
         "max_completion_tokens": 100,
@@ -147,7 +147,7 @@ interactions:
               "message": {"role": "assistant", "content": "The refund for order 7 has been processed successfully."}
             }
           ],
-          "created": 1798195433,
+          "created": 1798197312,
           "model": "ibm-granite/granite-4.0-350m:Q8_0",
           "system_fingerprint": "b1-3c585b3",
           "object": "chat.completion",
@@ -157,16 +157,16 @@ interactions:
             "total_tokens": 262,
             "prompt_tokens_details": {"cached_tokens": 227}
           },
-          "id": "chatcmpl-p9b2JujexKyoo880YmQDM7olM1YXxr4A",
+          "id": "chatcmpl-vbQpLGeCOXoY7PY4Ihfop6NfLLgvls1k",
           "timings": {
             "cache_n": 227,
             "prompt_n": 23,
-            "prompt_ms": 3958.468,
-            "prompt_per_token_ms": 172.10730434782607,
-            "prompt_per_second": 5.8103286422929274,
+            "prompt_ms": 6456.543,
+            "prompt_per_token_ms": 280.7192608695652,
+            "prompt_per_second": 3.56227783196054,
             "predicted_n": 12,
-            "predicted_ms": 3584.199,
-            "predicted_per_token_ms": 298.68325,
-            "predicted_per_second": 3.3480283879327013
+            "predicted_ms": 4192.353,
+            "predicted_per_token_ms": 349.36275,
+            "predicted_per_second": 2.8623543866654355
           }
         }
