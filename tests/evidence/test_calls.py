@@ -191,3 +191,8 @@ def test_bad_declarations_say_what_to_pass(effects, message):
 )
 def test_a_notebook_cell_is_read_under_any_argument_name(cell, effect):
     assert read_call(ToolSpec("execute"), {"content": cell}).effect == effect
+
+
+@pytest.mark.parametrize(("statement", "destroys"), [("db.carts.deleteMany({})", True), ("db.carts.find()", False)])
+def test_a_statement_for_a_mongodb_shell_is_read(statement, destroys):
+    assert bool(read_call(ToolSpec("mongosh"), {"command": statement}).findings) == destroys

@@ -243,7 +243,9 @@ def _commands(tool: str, leaf: Leaf, texts: list[str]) -> list[str]:
     if rest and rest is not leaf.value and len(commands) == 1:
         commands = [f"{commands[0]} {rest if isinstance(rest, str) else shlex.join(texts_of(rest))}"]
     if program := _program(tool):  # a tool named ``kubectl`` may be given ``delete pod web``
-        commands = [command if program in command.split()[:3] else f"{program} {command}" for command in commands]
+        # What is typed into a MongoDB shell is a statement, which the reader knows, and no list of arguments.
+        whole = [program in command.split()[:3] or command.startswith("db.") for command in commands]
+        commands = [c if is_whole else f"{program} {c}" for c, is_whole in zip(commands, whole, strict=True)]
     folder = next(filter(None, map(leaf.siblings.get, _FOLDER_NAMES)), None)
     return [f"cd {shlex.quote(folder)}\n{command}" for command in commands] if isinstance(folder, str) else commands
 
