@@ -20,6 +20,16 @@ def compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode(), _options())
 
 
+def holds(pattern: str, data: bytes) -> bool:
+    """Whether there is a match. Several times quicker than a search, which builds an object to say where."""
+    return _alone(pattern).Match(data) is not None
+
+
+@cache
+def _alone(pattern: str) -> Any:
+    return pattern_set([pattern])
+
+
 def pattern_set(patterns: Iterable[str]) -> Any:
     """Its `Match` gives, in one pass, the indices of the patterns that a text holds, or None."""
     together = re2.Set.SearchSet(_options())

@@ -12,7 +12,7 @@ from langgraph.types import Command
 from decision_guards.evidence.failures import diagnose, failure_of
 from decision_guards.evidence.failures.causes import CAUSES, HINTS
 from decision_guards.evidence.failures.diagnosis import cause_of
-from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES
+from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, TALLIES
 from decision_guards.evidence.failures.text import any_of
 from decision_guards.evidence.linear import compiled
 
@@ -31,7 +31,7 @@ def test_each_cause_wins_its_examples(row):
 
 
 @pytest.mark.parametrize(
-    "sign", [*REPORTS, *OPENINGS, *SENTENCES, *FIELDS, *RECOVERIES], ids=lambda sign: sign.matches[0]
+    "sign", [*REPORTS, *TALLIES, *OPENINGS, *SENTENCES, *FIELDS, *RECOVERIES], ids=lambda sign: sign.matches[0]
 )
 def test_each_sign_fits_its_examples(sign):
     pattern = compiled(any_of([sign]))
@@ -49,6 +49,8 @@ FAILURES = {
         "<html><head><title>502 Bad Gateway</title></head>\n<body>\n<h1>502</h1>\n<hr>\n</body></html>",
         '{"type": "error", "error": {"type": "overloaded_error"}}',
         {"ok": False, "error": "ratelimited"},
+        '[{"message": "no exclusive access", "errorCode": "UNABLE_TO_LOCK_ROW"}]',
+        'Get "https://example.com": net/http: TLS handshake timeout',
         {"statusCode": 500, "message": "oops"},
         TimeoutError(),
         ConnectionResetError(),
@@ -72,6 +74,8 @@ FAILURES = {
         'Exception in thread "main" java.lang.NullPointerException\n' + "\tat A.b(A.java:1)\n" * 200,
         "panic: assignment to entry in nil map\n\ngoroutine 1 [running]:\nmain.main()\n\t/a.go:5 +0x1d\nexit status 2",
         'ERROR:  syntax error at or near "FORM"',
+        "start\n  4 passing (20ms)\n  1 failing\n\n  1) adds",
+        "[INFO] BUILD FAILURE\n[INFO] 1 s\n[ERROR] Failed to execute goal: Compilation failure\n[ERROR] -> [Help 1]",
         WORK + "FAILED tests/a.py::test_b - assert 1 == 2\n=== 1 failed, 9 passed in 0.1s ===",
     ],
     "permission": [
@@ -86,6 +90,10 @@ FAILURES = {
         "cat: notes.txt: No such file or directory",
         "Error: the order has been shipped",
         "Customer 17 not found.",
+        "Error: invalid value for 'timeout'",
+        "Error response from daemon: No such container: web",
+        {"code": "not_found", "message": "That customer is gone", "request_id": "a1"},
+        {"detail": [{"loc": ["body", "age"], "msg": "field required"}]},
         b"fatal: pathspec 'x' did not match any files",
         [{"type": "text", "text": "Error: unknown city"}],
         {"isError": False, "content": [{"type": "text", "text": '{"error": "no such sheet"}'}]},
@@ -110,7 +118,13 @@ FAILURES = {
         "error: null\nresult: 5",
         "Invalid rows: 0",
         "12 passed, 0 failed",
+        "fix: invalid date parsing",
+        "enabled: true\non_failure: error",
         {"error": None, "result": 3},
+        {"loss": 0.2, "error": "0.03"},
+        {"order": "A1", "status": "failed", "amount": 12},
+        {"status": "success", "message": "Unable to do more"},
+        [{"error": "disk full", "host": "a"}],
         {"errors": 4, "warnings": 0},
         {"id": 7, "status": "failed", "error": "timed out"},
         {"code": 404, "city": "Atlanta"},

@@ -79,6 +79,23 @@ CREDENTIALS = [
     "storePassword '<>'",
     '{"api_keys": ["<a32>", "<a33>"]}',
     "api_keys:\n  - <a32>\n  - <a33>",
+    'char password[] = "<>";',
+    '{:password "<>"}',
+    'password <- "<>"',
+    '~ password = "<>" -> "<>"',
+    "API_KEY_WEATHER=<h32>",
+    "PASSWORD_DB=<a16>",
+    "RABBITMQ_ERLANG_COOKIE=<u20>",
+    # Records whose other fields tell
+    '{"value": "<>", "name": "DB_PASSWORD"}',
+    '{"key": "API_TOKEN", "masked": true, "value": "<a32>"}',
+    '{"Name": "/prod/db", "Type": "SecureString", "Value": "<!>"}',
+    '{"db": {"sensitive": true, "type": "string", "value": "<!>"}}',
+    "- value: <>\n  name: SMTP_PASSWORD",
+    '<input value="<>" type="password">',
+    '{"token": "<a40>", "has_more": false, "expires_in": 60}',
+    "/items?token=<a32>&page=2",
+    '"next": "/items?page=2&token=<a32>"',
     # Connection strings, URLs and headers
     "Server=db;User Id=sa;Password=<!>;Encrypt=true",
     "Driver={SQL};Uid=sa;Pwd=<>;",
@@ -112,6 +129,11 @@ CREDENTIALS = [
     "**Password:** `<!>`",
     "\x1b[01;31mPASSWORD\x1b[m=<>",
     "password    <>",
+    "NAME   USER   PASSWORD\ndb     app    <>",
+    "│ API Key │ <a32> │",
+    "user;password\nann;<>",
+    "API key (shown once): <a40>",
+    'curl -b "session=<a40>" localhost',
     "user,password,role\nann,<>,admin\nbob,<>,viewer",
     " id | api_key\n----+--------\n  1 | <a32>",
     "INSERT INTO users (name, password) VALUES ('ann', '<!>'), ('bob', '<!>');",
@@ -127,6 +149,8 @@ CREDENTIALS = [
     f"{BEGIN}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n<b64>\n<b64>\n{END}",
     f"     1\t{BEGIN}\n     2\t<b64>\n     3\t<b64>\n     4\t<b10>==\n     5\t{END}",
     f"conf/deployment/certificates/a.pem:{BEGIN}\nconf/deployment/certificates/a.pem-<b64>",
+    "    12\t<b64>\n    13\t<b64>\n    14\t<b64>",
+    "7→<b70>\n8→<b70>",
     "Private-Lines: 2\n<b64>\n<b40>",
     "b3BlbnNzaC1rZXktdjE<b51>\n<b70>",
 ]
@@ -134,6 +158,16 @@ CREDENTIALS = [
 HARMLESS = [
     *(example for place in PLACES for example in place.spares),
     "commit <h40>",
+    '{"items": [{"id": 1}], "token": "<a40>", "has_more": true}',
+    '{"pagination": {"token": "<a40>"}}',
+    "paging:\n  token: <a40>",
+    'Link: <https://example.com/a?token=<a30>>; rel="next"',
+    '[{"value": "web-<h12>", "name": "APP"}, {"value": "", "name": "DB_PASSWORD"}]',
+    "- name: DB_PASSWORD\n  valueFrom: {}\n- name: BUILD\n  value: <h12>",
+    "SECRET_VERSION=<h32>\nAPI_KEY_ID=<a20>\nTOKEN_EXPIRY=3600s\nauthorization: AWS4-HMAC-SHA256",
+    "NAME   SECRET         READY\ncert   web-tls-2024   True",
+    "1\t-----BEGIN CERTIFICATE-----\n2\t<b64>\n3\t<b64>",
+    "1\t<h64>\n2\t<h64>\n3\t<h64>",
     "sha256:<h64>",
     '"integrity": "sha512-<b86>=="',
     '{"id": "<h8>-<h4>-<h4>-<h4>-<h12>", "etag": "<a32>"}',
@@ -230,6 +264,20 @@ def test_a_key_in_base64_is_masked_and_a_certificate_is_not():
         base64.b64encode(f"{head}\n{draw(200)}".encode()).decode() for head in (BEGIN, "-----BEGIN CERTIFICATE-----")
     )
     assert mask(f"a: {key}\nb: {certificate}") == f"a: [MASKED:private-key]\nb: {certificate}"
+
+
+def test_numbered_lines_of_encoded_text_are_no_key():
+    body = base64.b64encode(b"The quick brown fox jumps over the lazy dog. " * 5).decode()
+    text = "".join(f"{n}\t{body[n * 64 : n * 64 + 64]}\n" for n in range(4))
+    assert mask(text) == text
+
+
+def test_the_neighbours_of_a_value_in_data_count():
+    data, value = Masker().data, draw(32)
+    for harmless in ({"token": value, "has_more": True}, {"pagination": {"token": value}}, {"TOKEN_ID": value}):
+        assert data(harmless) is harmless
+    for leak in ({"token": value, "user": 1, "next": "/"}, {"sensitive": True, "value": value}, {"TOKEN_CI": value}):
+        assert value not in str(data(leak))
 
 
 def test_a_prefix_inside_an_encoded_image_is_chance():

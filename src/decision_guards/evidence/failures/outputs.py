@@ -7,19 +7,27 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from decision_guards.evidence.failures.text import ends, exit_status, shows_failure
+from decision_guards.evidence.failures.text import encoded, ends, shows_failure
+from decision_guards.evidence.linear import holds
 
 _DEEPEST = 6
 _LARGEST_ENVELOPE = 200_000  # characters; longer JSON is a result
-_TROUBLE = re.compile(r"""err|fail|fault|exception|code["']|rc["']|(?:success|ok)["']: ?false|["' ][45]\d\d\b""")
+_TROUBLE = r"""(?i)err|fail|fault|exception|(?:code|rc|message|detail)["']|(?:success|ok)["']: ?false|["' ][45]\d\d\b"""
+_ERROR_NAME = re.compile(
+    r"(?i)\w*(?:invalid|not_?found|denied|unauth|forbidden|exception|exceeded|missing|unavailable|_error)\w*"
+)
 _NOTHING = {"", "none", "null", "false", "0", "ok", "success", "no error", "n/a"}
 
 # Keys, in lower case and without separators.
 _EXIT = ("exitcode", "returncode", "exitstatus", "rc")
 _STATUS = ("statuscode", "httpstatus", "httpstatuscode", "status", "code", "cod")
-_ERROR = ("error", "errors", "err", "errormessage", "errormessages", "errormsg", "errorcode", "exception", "fault")
+_ERROR = ("error", "errors", "err", "errormessage", "errormessages", "errormsg", "errmsg", "errorcode", "exception")
+_ERROR += ("fault",)
 _STREAMS = ("stdout", "output", "stderr")
-_PAYLOAD = ("response", "result", "content", "body", "text", "message", "detail", "msg")
+_MESSAGE = ("response", "content", "body", "text", "message", "detail", "msg")
+_PAYLOAD = (*_MESSAGE, "result")
+_WRAPPING = ("type", "code", "name", "documentationurl", "requestid", "traceid", "debugid", "moreinfo", "status")
+"""These stand round a message, and are no result themselves."""
 _RECORD = ("id", "name", "timestamp", "createdat", "level", "jobid", "runid", "taskid")
 """With one of these, `"status": "failed"` describes a job or an event that was looked up, not this call."""
 
@@ -47,6 +55,8 @@ def _unwrapped(output: Any) -> tuple[Any, bool]:
     if isinstance(output, list | tuple):
         if len(output) == 1 and not isinstance(output[0], Mapping | str):
             return output[0], False
+        if len(output) == 1 and isinstance(output[0], dict) and _is_bare_error(output[0]):
+            return output[0], False
         texts = [block.get("text") for block in output[:50] if isinstance(block, dict) and block.get("type") == "text"]
         return "\n".join(map(str, texts)) or None, False
     if getattr(output, "type", None) == "tool" and hasattr(output, "tool_call_id"):
@@ -61,21 +71,15 @@ def _in_text(text: str, failed: bool, quoting: bool, depth: int) -> str | None:
     if (data := _parsed(text)) is not None:
         return error_in(data, failed, quoting, depth + 1)
     text = ends(text)
-    if failed:
-        return text
-    status = None if quoting and text.count("\n") > 3 else exit_status(text)
-    if status == 0:
-        return None
-    # Status 1 alone is also how grep, diff and test say no.
-    return text if (status or 0) > 1 or shows_failure(text, quoting) else None
+    return text if failed or shows_failure(text, quoting) else None
 
 
 def _parsed(text: str) -> Any:
     """The data in JSON or a printed dict. Parsing is slow, so a long text needs a hint of trouble at either end."""
     start = text[:400].lstrip()
-    if not start.startswith(("{", '[{"type"', "[{'type'")) or len(text) > _LARGEST_ENVELOPE:
+    if not start.startswith(("{", "[{", "[\n")) or len(text) > _LARGEST_ENVELOPE:
         return None
-    if len(text) > 200 and not _TROUBLE.search((start + text[-200:]).lower()):
+    if len(text) > 200 and not holds(_TROUBLE, encoded(start + text[-200:])):
         return None
     try:
         return json.loads(text, strict=False)
@@ -91,14 +95,16 @@ def _parsed(text: str) -> Any:
 def _in_mapping(data: Mapping[Any, Any], failed: bool, quoting: bool, depth: int) -> str | None:
     if len(data) > 30 and not failed:
         return None
-    fields = {re.sub(r"[-_ ]", "", str(key).lower()): value for key, value in data.items()}
+    fields = {_plain(key): value for key, value in data.items()}
     status = next((fields[key] for key in _EXIT if type(fields.get(key)) is int), None)
     if status is not None or "stderr" in fields:
         streams = "\n".join(str(fields[key]) for key in (*_STREAMS, *_ERROR) if fields.get(key))
         if failed or (status and (status != 1 or fields.get("stderr"))):
             return f"exit status {status}\n{ends(streams)}"
         return None if status == 0 else error_in(streams, False, quoting, depth + 1)
-    if failed or _marked_failed(fields):
+    filled = [key for key, value in fields.items() if key not in _WRAPPING and _is_something(value)]
+    payload = fields[filled[0]] if len(filled) == 1 and filled[0] in (*_PAYLOAD, "output") else None
+    if failed or _marked_failed(fields) or (payload and _names_an_error(fields)):
         return _flat(data)
     if fields.get("success") is True or fields.get("ok") is True or any(key in fields for key in _RECORD):
         return None
@@ -106,10 +112,28 @@ def _in_mapping(data: Mapping[Any, Any], failed: bool, quoting: bool, depth: int
         return error_in(fields.get("content"), False, quoting, depth + 1)
     if _all_failed(fields.get("results")):
         return _flat(data)
-    filled = [key for key, value in fields.items() if _is_something(value) and key != "type"]
-    if len(filled) == 1 and filled[0] in (*_PAYLOAD, "output"):
-        return error_in(fields[filled[0]], False, quoting, depth + 1)
-    return None
+    if payload is None or str(fields.get("status")).lower() in ("ok", "success", "200"):
+        return None
+    return error_in(payload, False, quoting, depth + 1)
+
+
+def _is_bare_error(entry: dict[Any, Any]) -> bool:
+    """With any other field, it is a row that a query found."""
+    keys = set(map(_plain, entry))
+    return not keys.isdisjoint(_ERROR) and keys <= {*_ERROR, *_PAYLOAD, *_WRAPPING, "fields", "success"}
+
+
+def _plain(key: Any) -> str:
+    return str(key).lower().replace("_", "").replace("-", "").replace(" ", "")
+
+
+def _names_an_error(fields: dict[str, Any]) -> bool:
+    """A message under a code such as `not_found`, or a list of fields that did not validate."""
+    if isinstance(detail := fields.get("detail"), list) and detail and isinstance(detail[0], dict):
+        return "loc" in detail[0]
+    codes = [fields.get(key) for key in ("code", "type", "name", "status")]
+    has_message = "message" in fields or "msg" in fields or "detail" in fields
+    return has_message and any(isinstance(code, str) and _ERROR_NAME.fullmatch(code[:60]) for code in codes)
 
 
 def _all_failed(results: Any) -> bool:
@@ -121,16 +145,24 @@ def _all_failed(results: Any) -> bool:
 def _marked_failed(fields: dict[str, Any]) -> bool:
     if fields.get("iserror") is True or fields.get("success") is False or fields.get("ok") is False:
         return True
+    if fields.get("status") is False and len(fields) <= 3 and "message" in fields:
+        return True
     statuses = [str(fields[key]).lower() for key in _STATUS if isinstance(fields.get(key), int | str)]
     http_error = any(re.fullmatch(r"[45]\d\d", status) for status in statuses)
     errors = [fields[key] for key in _ERROR if _is_something(fields.get(key))]
-    has_error = any(error is True or not isinstance(error, int | float) for error in errors)  # a number is a count
+    has_error = not all(map(_is_measure, errors))
     if any(key in fields for key in _RECORD) and "jsonrpc" not in fields:
         return http_error and has_error and "level" not in fields
     if has_error:
         return not any(_is_something(fields.get(key)) for key in ("data", "results", "items"))
-    said = bool({"error", "fail", "failed", "failure"} & {*statuses, str(fields.get("type"))[:9]})
-    return said or (http_error and (len(fields) == 1 or any(key in fields for key in (*_PAYLOAD, "title", "reason"))))
+    words = {*statuses, *(fields[key] for key in ("type", "result") if isinstance(fields.get(key), str))}
+    explained = len(fields) == 1 or any(key in fields for key in (*_MESSAGE, "title", "reason"))
+    return "error" in words or (explained and (http_error or not words.isdisjoint(("fail", "failed", "failure"))))
+
+
+def _is_measure(error: Any) -> bool:
+    """A count of errors, or a margin."""
+    return type(error) in (int, float) or (isinstance(error, str) and bool(re.fullmatch(r"\d*\.\d+%?", error)))
 
 
 def _is_something(value: Any) -> bool:

@@ -3,16 +3,18 @@
 import re
 import string
 from collections.abc import Iterator
+from functools import cache
 
-from decision_guards.evidence.secrets.looks import fits, is_login, is_random
-from decision_guards.evidence.secrets.names import PASSWORD_STEMS, TAILS, TOKEN_STEMS, Role, role_of
+from decision_guards.evidence.secrets.looks import fits, is_drawn_whole, is_login, is_random
+from decision_guards.evidence.secrets.names import PASSWORD_STEMS, TAILS, TOKEN_STEMS, Role, role_before_suffix, role_of
+from decision_guards.evidence.secrets.records import is_paging_token, record_at
 from decision_guards.evidence.secrets.spans import Span, Text, end_of
 
 _Q = r"""\\*["']"""
 _TAIL = rf"(?i:[_.-]?(?:{'|'.join(sorted(TAILS))}|\d+))*"
 _NAME_END = rf"(?i:{PASSWORD_STEMS}|{TOKEN_STEMS}){_TAIL}"
 _TYPE = r": ?&?(?:str|string|String|SecretStr|bytes|Final|Optional\[str\]) ?="
-_SIGN = rf"(?:{_Q}\]?|\]|\*\*|`)?(?: \d)?[ \t]*(?:{_TYPE}|=>|:=|\?=|:: |[:=](?:\*\* )?|%3[AD])"
+_SIGN = rf"(?:{_Q}\]?|\[?\]|\*\*|`)?(?: \d| \([a-z]+ [a-z ]+\))?[ \t]*(?:{_TYPE}|=>|<-|-> |:=|\?=|:: |[:=](?:\*\* )?|%3[AD])"
 
 # Env, ini, YAML, TOML, JSON, headers, queries and code. Code is full of keys and tokens, so for those RE2 also looks
 # at the start of the value, which is far cheaper than turning each one down in Python.
@@ -23,20 +25,30 @@ _SETTER = r"\b(?:ENV|set|setx|setenv) (?:-\w+ )?"
 FLAG = rf"""(?:^|[\s"'])--?[\w.-]*?{_NAME_END}(?: +|{_Q}, *)|{_SETTER}[\w./:-]*?{_NAME_END} +"""
 ELEMENT = rf"<[\w:.-]*?{_NAME_END}(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?"
 # define('DB_PASSWORD', 'x'), setPassword("x"), {"name": "DB_PASSWORD", "value": "x"}, <add key="Password" value="x"/>
-_BETWEEN = rf"(?:{_Q})?(?:,| \{{)?\s*(?:{_Q}[tT]ype{_Q}: *{_Q}\w+{_Q},\s*)?(?:\s|{_Q})"
+_BETWEEN = rf"(?:{_Q})?(?:,|:? \{{)?\s*(?:\s|{_Q})"
 _THEN_VALUE = rf"{_BETWEEN}(?:(?:Parameter)?[vV]alue(?:{_Q})? *[:=]|content=|default +=)"
 _THEN_ELEMENT = rf"</(?:key|name)>\s*<(?:string|value)>|{_Q}(?: \w+={_Q}\w+{_Q})?>(?:\s*<value>)?"
 PAIRED = rf"{_NAME_END}(?:{_THEN_VALUE}|{_THEN_ELEMENT}|{_Q}, *{_Q}|\({_Q})"
+# The same where the value comes first, or other fields come between; and a record that calls itself secret
+_LABEL = rf"""(?:[nN]ame|[kK]ey|type)(?:{_Q})?[:=] *(?:{_Q})?([\w./-]*{_NAME_END})(?:{_Q}| *\n| *$)"""
+_FLAGGED = rf"SecureString{_Q}|(?:sensitive|[sS]ecret){_Q}: *true"
+LABELLED = f"{_LABEL}|{_FLAGGED}"
 # #define WIFI_PASSWORD "x", storePassword 'x'. With only a space between, both sides must look the part.
-SPACED = rf"""((?:[_.]{_NAME_END}|[a-z](?:Password|Secret|Token|Key)) +)(?:{_Q}[^\s"']*|[A-Za-z]*)\d"""
-COOKIE = r"""(?i:cookie)s?(?:\\*["'])?[:=,]?[ \[]*(?:\\*["'])?([\w.%-]+=[^\n"']+)"""
+SPACED = (
+    rf"""((?:[_.]{_NAME_END}|[a-z](?:Password|Secret|Token|Key)) +)(?:{_Q}[^\s"']*|[A-Za-z]*)\d"""
+    rf"""|((?:[:-]password| PSK) ){_Q}"""
+)
+# API_KEY_WEATHER=x. The last word may as well describe the credential, so the value must be random.
+SUFFIXED = r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z_]+="
+COOKIE = r"""(?:(?i:cookie)s?| -b )(?:\\*["'])?[:=,]?[ \[]*(?:\\*["'])?([\w.%-]+=[^\n"']+)"""
 
 FLAG_CUE = rf"""(?:-|{_SETTER})[\w./:-]*{_NAME_END}(?: |{_Q},)"""
-ELEMENT_CUE, COOKIE_CUE = rf"</[\w:.-]*{_NAME_END}>", r"(?i:cookies?)[\W]+[\w.%-]+="
+ELEMENT_CUE, COOKIE_CUE = rf"</[\w:.-]*{_NAME_END}>", r"(?:(?i:cookies?)\W| -b )\W*[\w.%-]+="
 
 _LONGEST_NAME = 80
 _NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
 _NAME = re.compile(r"[\w.ñ-]*")
+_LETTERS = re.compile(r"[A-Za-z_.,:-]+")
 _WORD_BEFORE = re.compile(r"\b[A-Za-z]+ \Z")
 # A quick refusal of what fills source code and data: a comparison, an empty value, a mask.
 _NO_VALUE = re.compile(
@@ -49,7 +61,8 @@ _BLOCK = re.compile(r"[ \t]{0,80}(?:[|>][+-]? *\n[ \t]+|\n[ \t]+(?:- )?(?=[^\s:]
 # An unquoted value ends at a space, or at a quote that closes a string round it.
 _BARE = re.compile(r"""(?:[^\s"'`\\<]++|\\++(?![\\"'])|<(?!/|br)|["'`](?=[^\s"'`,;:)\]}>/\\.]))*+""")
 _NEXT_FIELD = re.compile(r"&[\w.%\[\]-]{1,40}=|%26|[;,][A-Za-z_][A-Za-z_ .]{1,40}[=:]|;User\b|;Initial\b|;Data\b")
-_NEXT_ITEM = re.compile(r"""\\*["'],\s*(?=\\*["'])|[\\"']* *\n *- (?![\w-]+:)""")
+_NEXT_ITEM = re.compile(r"""\\*["'](?:,| ->)\s*(?=\\*["'])|[\\"']* *\n *- (?![\w-]+:)""")
+_VALUE_FIELD = re.compile(r"""(?<![\w-])(?:Parameter)?[vV]alue(?:\\*["'])? ?[:=]""")
 ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
 _SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember|secure|identity")
 
@@ -69,9 +82,11 @@ def assigned(text: Text) -> Iterator[Span]:
         tight = sign == "=" and text.plain[end : end + 1] != " "
         setting = tight and (name.isupper() or name.startswith("-") or text.before(start, 1) in ("?", "&", ";"))
         span, done = _value(text, end, role, setting=setting, sign=sign, before=text.before(start, 20))
-        in_list = text.plain[end : end + 80].lstrip().startswith(("[", "- "))
+        if not span or (name.lower() == "token" and is_paging_token(text, start, done)):
+            continue
         yield from span
-        while span and in_list and (item := _NEXT_ITEM.match(text.plain, done)):
+        has_more = text.plain[end : end + 80].lstrip().startswith(("[", "- ")) or " -> " in text.plain[done : done + 8]
+        while span and has_more and (item := _NEXT_ITEM.match(text.plain, done)):
             span, done = _value(text, item.end(), role)
             yield from span
 
@@ -93,10 +108,19 @@ def flags(text: Text) -> Iterator[Span]:
 def spaced(text: Text) -> Iterator[Span]:
     done = 0
     for found in text.matches(SPACED):
-        role = role_of(_name_at(text, found.start())[1])
+        role = role_of(_name_at(text, found.start() + 1)[1])
         if role and found.start() >= done:
-            span, done = _value(text, found.end(1), role)
+            span, done = _value(text, found.end(found.lastindex), role)
             yield from (s for s in span if is_random(text.raw[s.start : s.end], 8))
+
+
+def suffixed(text: Text) -> Iterator[Span]:
+    done = 0
+    for found in text.matches(SUFFIXED):
+        role = role_before_suffix(_name_at(text, found.start())[1])
+        if role and found.start() >= done:
+            span, done = _value(text, found.end(), role, setting=True)
+            yield from (s for s in span if is_drawn_whole(text.raw[s.start : s.end]))
 
 
 def elements(text: Text) -> Iterator[Span]:
@@ -130,6 +154,16 @@ def paired(text: Text) -> Iterator[Span]:
             yield from (s for s in span if re.search(r"\d", text.raw[s.start : s.end]) and s.end - s.start >= 8)
 
 
+def labelled(text: Text) -> Iterator[Span]:
+    done = 0
+    for found in text.matches(LABELLED):
+        name = text.plain[slice(*found.span(1))][-_LONGEST_NAME:]
+        if found.start() >= done and (role := role_of(name) if name else "secret"):
+            start, done = record_at(text, found.start())
+            if field := _VALUE_FIELD.search(text.plain, start, done):
+                yield from _value(text, field.end(), role)[0]
+
+
 def cookies(text: Text) -> Iterator[Span]:
     for found in text.matches(COOKIE):
         for pair in re.compile(r"(?<![^\s;\"':=,\[])([\w.%-]++)=([^\s;\\]+)").finditer(text.plain, *found.span(1)):
@@ -142,7 +176,7 @@ def is_credential(role: Role, value: str, *, literal: bool = True, setting: bool
 
 
 def _is_plain_word(value: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z_.,:-]+", value)) and not is_random(value)
+    return bool(_LETTERS.fullmatch(value)) and not is_random(value)
 
 
 def _name_at(text: Text, position: int) -> tuple[int, str]:
@@ -194,11 +228,15 @@ def _closing(text: Text, start: int, escapes: str, quote: str) -> int | None:
     """Where a quoted value ends, if on the same line. A quote behind more backslashes is part of the value."""
     if text.raw[start - 1] == ";":  # the quote was written as an entity
         escapes, quote = "", "&quot;"
-    inner = re.escape(escapes + "\\" + escapes)
-    body = re.compile(rf"(?:{inner}.|(?!{re.escape(escapes + quote)}).){{0,4000}}+").match(text.raw, start)
-    end = body.end() if body else start
+    end = end_of(_quoted(escapes, quote), text.raw, start)
     closed = text.raw.startswith(escapes + quote, end)
     return end if closed and not (quote != '"' and ACROSS_STRINGS.search(text.raw, start, end)) else None
+
+
+@cache
+def _quoted(escapes: str, quote: str) -> re.Pattern[str]:
+    inner = re.escape(escapes + "\\" + escapes)
+    return re.compile(rf"(?:{inner}.|(?!{re.escape(escapes + quote)}).){{0,4000}}+")
 
 
 def _bare_end(text: Text, start: int, before: str) -> int:

@@ -6,11 +6,13 @@ from itertools import pairwise
 from typing import Any
 
 from decision_guards.evidence.secrets.names import role_of
+from decision_guards.evidence.secrets.records import is_for_paging
 from decision_guards.evidence.secrets.tables import is_secret_entry
 
-_NAME_KEYS = ("name", "Name", "key", "Key", "ParameterKey", "OptionName")
+_NAME_KEYS = ("name", "Name", "key", "Key", "keyName", "ParameterKey", "OptionName")
 _VALUE_KEYS = frozenset({"value", "Value", "ParameterValue", "values", "default"})
 _WEB_KEY_PARTS = frozenset({"d", "p", "q", "dp", "dq", "qi", "k"})
+_FLAGS = (("sensitive", True), ("secret", True), ("Type", "SecureString"))
 _SECRET_DATA = "a Secret's entries"
 _A_NAME = re.compile(r"[\w.-]{2,60}")
 
@@ -20,14 +22,22 @@ def labels_of_values(entries: Mapping[Any, Any], outer: str) -> list[str]:
     if outer == _SECRET_DATA:
         pairs = zip(labels, entries.values(), strict=True)
         return ["SECRET" if isinstance(value, str) and is_secret_entry(key, value) else key for key, value in pairs]
-    if isinstance(kind := entries.get("kind"), str) and kind == "Secret":
+    if _is(entries.get("kind"), "Secret"):
         return [_SECRET_DATA if label in ("data", "stringData") else label for label in labels]
     if "kty" in entries:
         return ["private_key" if label in _WEB_KEY_PARTS else label for label in labels]
+    if "token" in entries and is_for_paging(": ".join([outer, *labels[:50]])):
+        labels[labels.index("token")] = "page_token"
     if _VALUE_KEYS.isdisjoint(labels):
         return labels
     name = next((entries[key] for key in _NAME_KEYS if isinstance(entries.get(key), str)), outer)
+    if not role_of(name[-80:]) and any(_is(entries.get(key), mark) for key, mark in _FLAGS):
+        name = "secret"
     return [name if label in _VALUE_KEYS else label for label in labels]
+
+
+def _is(value: Any, mark: object) -> bool:
+    return type(value) is type(mark) and value == mark  # an array would compare item by item
 
 
 def labels_of_items(items: list[Any], outer: str) -> list[str]:

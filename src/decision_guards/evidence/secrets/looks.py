@@ -4,6 +4,7 @@ import base64
 import binascii
 import re
 
+from decision_guards.evidence.linear import holds
 from decision_guards.evidence.secrets.names import Role, word_set
 
 _SAMPLE = 200  # characters that are enough to judge by
@@ -23,12 +24,17 @@ _PLACEHOLDER = re.compile(
     re.I,
 )
 _PATH = re.compile(r"(?:(?:/[\w.-]+){2,}|/[a-z]+)/?")
-_STAND_IN = re.compile(
-    r"\*{3}|•{3}|\.{3}|…|x{6}|X{6}|0{12}|EXAMPLE|(?i:redacted|placeholder|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me"
-    r"|with)|(?<![a-z\d])(?:your[_ -]|your(?:pass|api|key|token|secret)|x{3,}$|example|dummy|fake[_-]|insert[_-])"
-    r"|[_ -]here$|abcdefghij|1234567890\w{6})"
+_STAND_IN = (
+    r"\*{3}|•••|\.{3}|…|x{6}|X{6}|0{12}|EXAMPLE|(?i:redacted|placeholder|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me"
+    r"|with)|(?:^|[^a-z\d])(?:your[_ -]|your(?:pass|api|key|token|secret)|x{3,}$|example|dummy|fake[_-]|insert[_-])"
+    r"|[_ -]here$|abcdefghij|1234567890\w{6}|^(?:[a-z\d]{1,6}[-_])*(?:sha-?\d+|argon2i?d?|pbkdf2)$)"
 )
+_PATTERN = r"\[\^|[aA0]-[zZ9]\]|\(\?[:P<]|\\[dwsS][+*]|\{[a-z_.]{3,}\}|%\(\w+\)s"
+_COUNT_OR_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}|[\d.,:/TZ+-]{0,19}")
+_NOT_ISSUED = r"[(\[<{`\\]|==.|^\d*[a-z]+\d+[a-z]?_[a-z]+$"
+_SEPARATOR = re.compile(r"[-_.:/,]")
 _NAMES_ITSELF = re.compile(r"(?i)passw|pass\b|pwd|secret|token|key|credential|auth|phrase")
+_WORDS = re.compile(r"[A-Za-z_. :-]{1,80}")
 _COMMON = word_set(
     "none null nil true false yes undefined empty unset unknown required optional string text bytes number integer "
     "boolean object varchar hidden masked removed omitted filtered sensitive secure encrypted hashed enabled disabled "
@@ -64,19 +70,28 @@ def is_placeholder(value: str) -> bool:
         return True
     if _PATH.fullmatch(sample):  # base64 may start with a slash too
         return len(re.findall(r"[a-z\d][A-Z]", sample)) < 4
-    return bool(_STAND_IN.search(sample[:60]) or _PLACEHOLDER.fullmatch(sample))
+    return _has(_STAND_IN, sample[:60]) or (not sample.isalnum() and bool(_PLACEHOLDER.fullmatch(sample)))
 
 
 def is_random(value: str, shortest: int = 12) -> bool:
-    if len(value) < shortest or " " in value or is_placeholder(value) or is_wordy(value):
+    return _looks_drawn(value, shortest) and not is_placeholder(value)
+
+
+def _looks_drawn(value: str, shortest: int) -> bool:
+    if len(value) < shortest or " " in value or is_wordy(value):
         return False
     # Short words and numbers between separators: a date, a version, a slug.
-    return any(len(part) > 5 or _is_mixed(part) for part in re.split(r"[-_.:/,]", value[:_SAMPLE]))
+    return any(len(part) > 5 or _is_mixed(part) for part in _SEPARATOR.split(value[:_SAMPLE]))
 
 
 def is_mixed_case(value: str) -> bool:
     """Random, and unlike the one-case alphabets of hashes and ids."""
     return value != value.lower() and value != value.upper() and is_random(value)
+
+
+def is_drawn_whole(value: str) -> bool:
+    """Random from end to end, unlike a name with a number in it."""
+    return is_mixed_case(value) or (len(value) >= 32 and value.isalnum() and is_random(value))
 
 
 def is_password(value: str) -> bool:
@@ -111,13 +126,13 @@ def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> boo
         return False
     if role == "password":
         return _fits_password(value, literal, setting)
-    if " " in value or not value.isascii() or re.fullmatch(r"0x[0-9a-fA-F]{40}|[\d.,:/TZ+-]{0,19}", value):
+    if " " in value or not value.isascii() or _COUNT_OR_ADDRESS.fullmatch(value):
         return False  # a sentence, a coin's address, a count or a date
-    if role != "secret" and re.search(r"[(\[<{`\\]|==.|^\d*[a-z]+\d+[a-z]?_[a-z]+$", value[:_SAMPLE]):
+    if role != "secret" and _has(_NOT_ISSUED, value):
         return False  # no issuer uses these characters
     if role == "maybe":
-        return is_random(value, 20)
-    if is_random(value, 8 if role == "secret" else 10):
+        return _looks_drawn(value, 20)
+    if _looks_drawn(value, 8 if role == "secret" else 10):
         return not _is_pattern(value)
     chosen = role == "secret" or (setting and role == "key")  # people make these up, as they do passwords
     return chosen and len(value) >= 8 and (setting or bool(re.search(r"[A-Za-z]\d|[!@#$%^&*]", value)))
@@ -143,12 +158,16 @@ def _is_mixed(word: str) -> bool:
 
 def _is_pattern(value: str) -> bool:
     """A regular expression or a format string."""
-    return bool(re.search(r"\[\^|[aA0]-[zZ9]\]|\(\?[:P<]|\\[dwsS][+*]|\{[a-z_.]{3,}\}|%\(\w+\)s", value[:_SAMPLE]))
+    return not value.isalnum() and _has(_PATTERN, value)
+
+
+def _has(pattern: str, value: str) -> bool:
+    return holds(pattern, value[:_SAMPLE].encode(errors="replace"))
 
 
 def _only_names_one(value: str) -> bool:
     """`DB_PASSWORD` or `my-api-key`: what a credential is called, not what it is."""
-    return bool(re.fullmatch(r"[A-Za-z_. :-]{1,80}", value) and _NAMES_ITSELF.search(value) and is_wordy(value))
+    return bool(_WORDS.fullmatch(value) and _NAMES_ITSELF.search(value) and is_wordy(value))
 
 
 def _is_code(value: str, setting: bool) -> bool:
@@ -158,6 +177,8 @@ def _is_code(value: str, setting: bool) -> bool:
     if found is None:
         return sample.startswith(("[", "{", "(")) and not re.search(r"[A-Za-z]\w*\d|\d[A-Za-z]", sample)
     name, after = found.groups()
+    if setting and not after:
+        return False
     if not setting and (sample.startswith("->{", found.end(1)) or _TYPE_NAME.fullmatch(sample)):
         return True
     parts = re.findall(r"[A-Za-z\d]+", name)

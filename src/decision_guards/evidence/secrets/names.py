@@ -19,6 +19,7 @@ PASSWORD_STEMS = (
     r"pass(?:w(?:or)?d|wort|phrase|code|e)?|pwd?|pswd|psk|mnemonic|phrase|senha|contrase.a|kennwort|secrets?"
 )
 TOKEN_STEMS = r"tokens?|keys?|cred(?:ential)?s?|auth(?:orization)?|pat|bearer|jwt|sess(?:ion)?(?:id)?|pepper|salt|hmac"
+TOKEN_STEMS += r"|erlang.cookie|(?:recovery|backup).?codes?|user\.info"
 _PASSWORD = re.compile(
     r"pass(?:w(?:or)?d|wort|phrase|code)s?$|pswd$|kennwort$|^(?:senha|contrase.a|mnemonic)$"
     r"|^(?:motde|seed|recovery)p(?:asse|hrase)$|^(?:db|ssh|smtp|mysql|pg|ftp|admin|root|user|require|store|key|bind"
@@ -42,7 +43,7 @@ HARMLESS = word_set(
     "cls mask stop max min num total input output prompt completion cache partition sort row primary foreign object "
     "hash routing shard group index unique lookup host ssh gpg pgp kms translation message issue project version "
     "concurrency fencing correlation trace tracking etag search result instrumentation rate limit s3 redis storage "
-    "file asset"
+    "file asset starting offset sequence csrfmiddleware task cart checkout device"
 )
 _NOT_TOKENS = HARMLESS - word_set("project group ssh host search redis storage s3 issue message primary trace tracking")
 _NOT_SECRETS = word_set("has is existing use public pull")
@@ -56,7 +57,15 @@ _GLUED_KEY = re.compile(
     r"(?:api|access|secret|private|auth|app|license|master|signing|encryption|shared|account)keys?$"
 )
 _SESSIONS = word_set("PHPSESSID JSESSIONID sessionid")
+_IDEMPOTENT = word_set("ClientToken clientToken")
+_PAIRS = word_set("erlangcookie recoverycodes backupcodes recoverycode backupcode userinfo")
 _TOKENS = word_set("auth authorization credential credentials cred creds bearer jwt")
+_SUFFIXED = re.compile(r"(\w*(?:PASSWORD|SECRET|TOKEN|API_?KEY))_([A-Z_]+)")
+# Words after a stem that name something about the credential.
+_ABOUT = HARMLESS | word_set(
+    "id ids name arn ref url uri path file dir header prefix type hash sha digest checksum fingerprint address addr "
+    "contract mint program account owner kid accessor label field param pattern regex chars alphabet"
+)
 _PARTS = re.compile(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
 
 
@@ -80,26 +89,30 @@ def role_of(name: str) -> Role | None:
         return None if before in _NOT_SECRETS else "secret"
     if last.endswith(("token", "tokens")):
         owner = last.rpartition("token")[0] or before
-        return (
-            None if owner in _NOT_TOKENS or "next" in words or "public" in words or name == "ClientToken" else "token"
-        )
+        return None if owner in _NOT_TOKENS or "next" in words or "public" in words or name in _IDEMPOTENT else "token"
     if last == "pat":  # a personal access token, or a pattern
         return "token" if name.isupper() or before in _KEY_OWNERS else None
     if last in _TOKENS or name in _SESSIONS:
         return "token"
     if last.endswith(("key", "keys")):
         return _role_of_key(name, before, last)
-    if last == "salt" and name.isupper():
+    if (last == "salt" and name.isupper()) or before + last in _PAIRS:
         return "secret"
     return "maybe" if last in ("hmac", "session") else None
 
 
+def role_before_suffix(name: str) -> Role | None:
+    """The role of `API_KEY_WEATHER`, where what follows the stem says whose it is."""
+    found = _SUFFIXED.fullmatch(name)
+    return role_of(found[1]) if found and _ABOUT.isdisjoint(words_of(found[2])) else None
+
+
 def _role_of_key(name: str, before: str, last: str) -> Role | None:
-    if before in ("public", "pub", "publishable"):
+    if before in ("public", "pub", "publishable") or name.startswith(("NEXT_PUBLIC_", "EXPO_PUBLIC_", "PUBLIC_")):
         return None
     if f"{before}{last}".endswith("secretkey"):  # frameworks let people make these up
         return "secret"
-    if _GLUED_KEY.search(last) or (last in ("key", "keys") and before in _KEY_OWNERS):
+    if _GLUED_KEY.search(last) or (last in ("key", "keys") and (before in _KEY_OWNERS or before.endswith("api"))):
         return "key"
     if last != "key" or before in HARMLESS:
         return None

@@ -51,13 +51,20 @@ _ON = r"\b[^\n|;&]*?"  # further on in the same command
 _TOKEN = r"([\w.~+/=|:%-]{8,})"
 _PROSE = r"""[\\"'`*]*([^\s"'`]*[^\s"'`.,*)])"""
 _KEY = (
-    r"(?:api[ _-]?key|(?:access|secret|license) key|the token is"
-    r"|(?:access|auth|api|bot|refresh|your|new|using|with|invalid) token)"
+    r"(?:api[ _-]?key|(?:access|secret|license) key|(?:client|signing|webhook) secret|the token is"
+    r"|(?:access|auth|api|bot|refresh|your|new|using|use the|with|invalid) token|token for \S+:)"
 )
 _MYSQL = r"\b(?:mysql(?:dump|admin|import|sh)?|mariadb(?:-dump)?|7za?|unrar) "
-_TAKES_P = r"\b(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore|export|import)?) "
+_TAKES_P = r"\b(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo(?:sh|dump|restore|export|import)?"
+_TAKES_P += r"|cqlsh|cypher-shell|influx setup) "
 _TAKES_CAPITAL_P = r"\b(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|zip|unzip) "
-_DIRECTIVE = r"(?:requirepass|masterauth|rootpw|bindpw|auth_pass|wpa-psk|password|AUTH|snmp-server community)"
+_DIRECTIVE = (
+    r"(?:requirepass|masterauth|rootpw(?: --plaintext)?|bindpw|auth_pass|wpa-psk|password|AUTH|snmp-server community"
+    r"|(?:tacacs|radius)-server key(?: \d)?|d-i \S+ password|Key Content +:)"
+)
+_STRING = rf"{_Q}[^'\"\n]*['\"], ?"  # an argument that comes before the password
+_TAKES_USER = r"(?:\.login|\.auth|(?:Basic|Digest)Auth|(?:Network|Plain|Password)Credentials?|\bauth ?= ?)"
+_TAKES_HOST = r"(?:mysqli?_connect|mysqli|getConnection|PDO)"
 
 # fmt: off
 PLACES = (
@@ -132,7 +139,19 @@ PLACES = (
           ("sshpass -p <> ssh -p 2222 box", "docker login -u me -p <>"), ("docker run -p 8080:80 web",)),
     Place("password", " -P ", rf"{_TAKES_CAPITAL_P}(?:[^\n|;&]*? )?-P {_ARG}", _argument, ("sqlcmd -U sa -P '<>'",)),
     Place("password", "redis-cli ", rf"redis-cli{_ON} -a {_ARG}", _argument, ("redis-cli -h db -a <> ping",)),
-    Place("password", r"\bldap[a-z]+ ", rf"\bldap[a-z]+{_ON} -w {_ARG}", _argument, ("ldapsearch -x -w <>",)),
+    Place("password", r"\bldap[a-z]+ |-password -", rf"\b(?:ldap[a-z]+|security add-\w+-password){_ON} -w {_ARG}",
+          _argument, ("ldapsearch -x -w <>", "security add-generic-password -s x -w <>")),
+    Place("password", r" /p[: ]", rf"(?:freerdp|signtool|cmdkey){_ON} /p[: ]{_ARG}", _argument, ("xfreerdp /p:<>",)),
+    Place("password", "nmcli ", rf"nmcli{_ON} password {_ARG}", _argument, ("nmcli d wifi connect a password <>",)),
+    Place("secret", "secret set ", rf"gh secret set{_ON} (?:-b|--body)[ =]{_ARG}", _argument,
+          ("gh secret set A -b <a32>",), ('gh secret set A -b "$A"',)),
+    Place("token", "(?:wandb|cargo) login |authtoken ", r"(?:(?:wandb|cargo) login|authtoken) ([\w-]+)", is_random,
+          ("wandb login <h40>", "ngrok config add-authtoken <a27>_<a21>")),
+    Place("password", "ssh-keygen ", rf"ssh-keygen{_ON} -[NP] {_ARG}", _argument, ("ssh-keygen -N '<>'",),
+          ("ssh-keygen -N '' -f 'id_a'",)),
+    Place("password", "mysqladmin ", rf"mysqladmin{_ON} password {_ARG}", _argument, ("mysqladmin password <>",)),
+    Place("secret", r"jwt\.", rf"jwt\.(?:sign|verify|encode|decode)\((?:\w+|\{{[^{{}}\n]*\}}), *{_Q}([^'\"\n]+)['\"]",
+          is_random, ("jwt.sign(claims, '<a32>')",), ("jwt.sign(claims, 'secret')",)),
     Place("password", "openssl ", rf"openssl{_ON} -k {_ARG}", _argument, ("openssl enc -k <>",)),
     Place("password", "htpasswd -|rabbitmqctl |vault login|net use",
           r"\b(?:htpasswd -\w*b\w* \S+ \S+|rabbitmqctl (?:add_user|change_password) \S+|vault login|net user \S+"
@@ -163,11 +182,17 @@ PLACES = (
           rf"|set password for \S+ ?=|convertto-securestring(?: -string)?) ?n?{_Q}([^'\"\n]+)['\"]",
           is_password, ("CREATE USER a IDENTIFIED BY '<>';", "ALTER ROLE a WITH PASSWORD '<>'")),
     Place("password", "IDENTIFIED BY", r"IDENTIFIED BY ([^\s'\";]+)", _in_prose, ("CREATE USER a IDENTIFIED BY <>;",)),
-    Place("password", rf"(?:\.login|Auth|Credential|auth ?= ?)\({_Q}",
-          rf"(?:\.login|BasicAuth|DigestAuth|NetworkCredential"
-          rf"|\bauth ?= ?)\({_Q}[^'\"\n]*['\"], ?{_Q}([^'\"\n]+)['\"]\)",
+    Place("password", rf"(?:{_TAKES_USER}|{_TAKES_HOST})\({_Q}",
+          rf"{_TAKES_USER}\({_STRING}{_Q}([^'\"\n]+)['\"]\)|{_TAKES_HOST}\({_STRING}{_STRING}{_Q}([^'\"\n]+)['\"]",
           lambda value: fits("password", value, literal=True),
-          ("smtp.login('me', '<>')", 'get(url, auth=("me", "<>"))'), ("auth=('user', 'pass')",)),
+          ("smtp.login('me', '<>')", 'get(url, auth=("me", "<>"))', "new PDO('mysql:', 'me', '<>')"),
+          ("auth=('user', 'pass')",)),
+    Place("key", rf"username{_Q}: ?{_Q}", rf"username{_Q}: ?{_STRING}{_Q}key{_Q}: ?{_Q}([0-9a-f]{{32}}){_Q} ?\}}", is_random,
+          ('{"username":"ann","key":"<h32>"}',)),
+    Place("password", " on >", r"(?i)user \S+ on >([^\s\"]+)", _argument, ("user default on ><> ~*",)),
+    Place("password", r"\]:\d+ ", r"\[[\w.-]+\]:(?:25|465|587) +[\w.@+-]+:([^\s\"]+)", _unlike_a_word,
+          ("[smtp.example.com]:587 me:<>",)),
+    Place("password", r"=\{", r"(?i);(?:password|pwd)=\{([^}\s]+)\}", _in_prose, ("Uid=a;Pwd={<>};",), ("a;pwd={pw}",)),
     Place("password", rf"(?m:^)[ \t]*{_DIRECTIVE} |(?:enable|\d) secret |enable password|(?m:^)username \S+ [ps]",
           rf"(?m)^[ \t]*(?:{_DIRECTIVE}|(?:enable|username \S+(?: privilege \d+)?) (?:secret|password)(?: \d)?)"
           r""" +"?([^\s"=:][^\s"]*)"? *(?:$|R[OW])""",
@@ -181,6 +206,13 @@ PLACES = (
     Place("password", r"(?i:(?:with|using|and) (?:the )?password )",
           rf"(?i)\b(?:with|using|and) (?:the )?password {_PROSE}",
           _in_prose, ("log in as admin with password <>",), ("sign in with password authentication",)),
+    Place("password", r"(?i:password (?:for|to|is) )",
+          rf"(?im)\bpassword (?:is generated for|for|to) [^\n:]*:(?: *\n(?: *\n| ) *| +){_PROSE} *$",
+          lambda value: is_random(value) and _in_prose(value),
+          ("Use this password to go on:\n\n<h32>", "A temporary password is generated for root@db: <>"),
+          ("[sudo] password for ann:\n<h12>",)),
+    Place("password", r"(?i:creds|credentials|login)(?: are)?: ",
+          rf"(?i)\b(?:creds|credentials|login)(?: are)?: +[\w.@-]+ / {_PROSE}", _in_prose, ("Login: admin / <>",)),
     Place("token", rf"(?i:{_KEY}) ",
           rf"""(?i)\b{_KEY}(?: (?:is|was|provided|created|generated))?:? +[\\"'`]*([\w+/-][\w.+/-]{{18,}}[\w+/-]=*)""",
           _key_in_prose, ("Your API key is <a32>.",), ("the API key is configured_in_the_dashboard",)),

@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 
 from decision_guards.evidence.linear import pattern_set
 from decision_guards.evidence.secrets import assignments, keys, tables, tokens
-from decision_guards.evidence.secrets.names import role_of
+from decision_guards.evidence.secrets.looks import is_drawn_whole
+from decision_guards.evidence.secrets.names import role_before_suffix, role_of
 from decision_guards.evidence.secrets.places import PLACES, Place
 from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
 
@@ -28,6 +29,7 @@ _FINDERS: tuple[tuple[str, Finder], ...] = (
     (keys.CUE, keys.after_begin),
     (keys.CUE, keys.before_end),
     (keys.BARE, keys.bare),
+    (keys.NUMBERED_CUE, keys.numbered),
     (keys.ENCODED_CUE, keys.encoded),
     (keys.WEB_KEY_CUE, keys.web_keys),
     (tokens.VENDOR_CUE, tokens.vendor_tokens),
@@ -36,8 +38,11 @@ _FINDERS: tuple[tuple[str, Finder], ...] = (
     (assignments.ASSIGNED, assignments.assigned),
     (assignments.FLAG_CUE, assignments.flags),
     (assignments.SPACED, assignments.spaced),
+    (assignments.SUFFIXED, assignments.suffixed),
     (assignments.ELEMENT_CUE, assignments.elements),
     (assignments.PAIRED, assignments.paired),
+    (assignments.LABELLED, assignments.labelled),
+    (tables.ALIGNED_CUE, tables.aligned),
     (tables.COLUMN, tables.columns),
     (tables.ROW_CUE, tables.rows),
     (tables.INSERT_CUE, tables.inserts),
@@ -66,7 +71,7 @@ def find(raw: str, name: str = "", with_suspects: bool = False) -> list[Span]:
 
 
 def _as_value_of(name: str, raw: str, spans: list[Span]) -> list[Span]:
-    role = role_of(name)
+    role = role_of(name) or (role_before_suffix(name) if name.isupper() and is_drawn_whole(raw) else None)
     if role and "[MASKED:" not in raw and "\n" not in raw.strip():
         scheme, _, rest = raw.partition(" ")
         start = len(scheme) + 1 if role == "token" and rest and scheme.isalpha() else 0  # "Token abc"

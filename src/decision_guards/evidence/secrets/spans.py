@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from decision_guards.evidence.linear import compiled
@@ -14,9 +14,8 @@ SUSPECT = "maybe"
 # Whatever is replaced keeps its length, and so positions stay.
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
 _ESCAPE = re.compile(r"\\\\?(?:([nrt/])|u001b\[[\d;]{0,20}[mK]|u(00(?:26|3[cde]))|(u[\da-fA-F]{4}(?:\\u(?!00)\w{4})*))")
-_ENTITY = re.compile(r"&(?:amp|quot);")
 _MEANINGS = {"n": "\n", "t": "\t", "0026": "&", "003c": "<", "003d": "=", "003e": ">"}
-_FOREIGN = (("密码", "pw"), ("密碼", "pw"), ("пароль", "passwd"), ("パスワード", " pswd"), ("\uff1a", ":"))
+_FOREIGN = (("│", "|"), ("密码", "pw"), ("密碼", "pw"), ("пароль", "passwd"), ("パスワード", " pswd"), ("\uff1a", ":"))
 
 
 class Span(NamedTuple):
@@ -56,19 +55,17 @@ def _unescaped(found: re.Match[str]) -> str:
     return _MEANINGS.get(letter or sign, " ").rjust(len(found[0]))
 
 
-_WRAPPINGS: tuple[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
-    ("\\", _ESCAPE, _unescaped),
-    ("\x1b", _COLOUR, lambda found: " " * len(found[0])),
-    ("&", _ENTITY, lambda found: "    &" if found[0] == "&amp;" else '"'.rjust(6, "\\")),
-)
-
-
 def _plain(text: str) -> str:
-    if "\\" in text and text.count("\\n", 0, 1000) > 4:  # for many escaped lines, this is quicker than the pattern
-        text = text.replace("\\\\n", "  \n").replace("\\n", " \n")
-    for sign, pattern, read in _WRAPPINGS:
-        if sign in text:
-            text = pattern.sub(read, text)
+    if "\\" in text:
+        if text.count("\\n", 0, 1000) > 4:  # for many escaped lines, this is quicker than the pattern
+            text = text.replace("\\\\n", "  \n").replace("\\n", " \n")
+        # Looking for one character is far quicker than running a pattern, so only the stretch between them is read.
+        first, last = max(0, text.find("\\")), text.rfind("\\") + 40
+        text = text[:first] + _ESCAPE.sub(_unescaped, text[first:last]) + text[last:]
+    if "\x1b" in text:
+        text = _COLOUR.sub(lambda found: " " * len(found[0]), text)
+    if "&" in text and ";" in text:
+        text = text.replace("&quot;", '"'.rjust(6, "\\")).replace("&amp;", "    &")
     if not text.isascii():
         for word, english in _FOREIGN:
             text = text.replace(word, english) if word[0] in text else text

@@ -8,7 +8,8 @@ from decision_guards.evidence.secrets.names import Role, role_of
 from decision_guards.evidence.secrets.spans import Span, Text
 
 _HEADING = r"(?i:password|passwd|secret|token|(?:api|access|secret|private)[ _]?key)"
-COLUMN = rf"""{_HEADING}[ "\\]*(?:[|\t]|,[\w"\\])|(?:[\w"],["\\]*|[|\t] *)\w*{_HEADING}[ "\\]*\n"""
+COLUMN = rf"""{_HEADING}[ "\\]*(?:[|\t]|[,;][\w"\\])|(?:[\w"][,;]["\\]*|[|\t] *)\w*{_HEADING}[ "\\]*\n"""
+ALIGNED_CUE = r"(?:  |\n|^)(?:PASSWORD|Password|TOKEN|Token|SECRET|Secret|API[ _]?KEY|A[Pp][Ii] ?Key)(?:  | *\n)"
 ROW_CUE, INSERT_CUE = rf"{_HEADING}(?: ?[|\t]|  )", "(?i:insert into)"
 ROW = rf"(?m)^[ |]*([\w.-]*?{_HEADING})(?: *[|\t][ \t]*| {{2,}})([^\s|]{{8,}})[ |]*$"  # a name, then its value
 INSERT = rf"(?i:insert into) \S+ ?\(([^()]*{_HEADING}[^()]*)\)\s*(?i:values)\s*"
@@ -18,6 +19,7 @@ _DATA = r"""(?m)^( *)(?:- )?(?:data|stringData): *\n((?: +\S.*\n?)+)|"(?:data|st
 _ENTRY = re.compile(r"""([\w.-]++)\\*"?: *+\\*"?([^\s"\\,]+)""")
 _WIDEST = 2000
 _HEADING_CELL = re.compile(r"""[ "\\]*[A-Za-z_#]?[\w .#-]{0,40}[ "\\]*""")
+_ALIGNED_HEADER = re.compile(r" *+[A-Z][\w()/-]*+(?: ++[A-Z][\w()/-]*+)++ *")
 _SQL_VALUE = re.compile(r"\s*(?:'((?:[^'\n]|'')*+)'|[^,()'\n]*+(?:\(\))?)\s*([,)])")
 _SQL_ROW = re.compile(r",?\s*\(")
 
@@ -35,14 +37,33 @@ def columns(text: Text) -> Iterator[Span]:
             done = found.end() + _WIDEST
             continue
         header = re.sub(r'^.*": *"', "", header) if '":' in header else header  # a table inside a JSON string
-        separator = max("|\t,", key=header.count)
+        separator = max("|\t,;", key=header.count)
         cells = header.split(separator)
-        in_code = separator == "," and (", " in header or header.rstrip().endswith(","))
+        in_code = separator in ",;" and (f"{separator} " in header or header.rstrip().endswith(separator))
         if in_code or len(cells) < 2 or not all(map(_HEADING_CELL.fullmatch, cells)):
             continue
         roles = [role_of(cell.strip(' "\\')) for cell in cells]
         while (row := _line(text, done)).count(separator) == len(cells) - 1 or re.fullmatch(r"[-+=| :]+", row):
             yield from _cells(row.split(separator), roles, done)
+            done += len(row) + 1
+
+
+def aligned(text: Text) -> Iterator[Span]:
+    """Columns that only spaces set apart, as command-line tools print them."""
+    done = 0
+    for found in text.matches(ALIGNED_CUE):
+        name = found.group().decode().strip()
+        at = text.plain.index(name, found.start())
+        if at < done:
+            continue
+        column = len(text.before(at, _WIDEST).rpartition("\n")[2])
+        header = _line(text, at - column)
+        done = max(at - column + len(header), at) + 1
+        if not _ALIGNED_HEADER.fullmatch(header):
+            continue
+        while "  " in (row := _line(text, done)).strip():
+            if not row[column - 1 : column].strip():
+                yield from _cells([row[column:].partition(" ")[0]], [role_of(name)], done + column)
             done += len(row) + 1
 
 

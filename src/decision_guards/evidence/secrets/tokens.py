@@ -13,9 +13,10 @@ _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes
 _PREFIXES = "|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True)))
 
 VENDOR_CUE = rf"(?:\b|_|%[0-9A-F]{{2}})(?:{_PREFIXES})[\w.+/=%$-]{{4}}"
-PREFIXED_CUE = r"[_-][A-Za-z0-9]{20}"
+PREFIXED_CUE = r"[_-][A-Za-z0-9]{20}|(?:sk|live|pat)_[\w-]{8}"
 VENDOR = rf"(?:\b|_|%[0-9A-F]{{2}})({_PREFIXES})[\w.+/=%$-]{{12}}"
-PREFIXED = r"\b((?:[A-Za-z][A-Za-z0-9]{1,11}[_-]){1,3})([A-Za-z0-9]{20,}[\w-]*)"
+_LABEL = r"[A-Za-z][A-Za-z0-9]{1,11}[_-]"
+PREFIXED = rf"\b(?:((?:{_LABEL}){{1,3}})[A-Za-z0-9]{{20}}|((?:{_LABEL}){{0,2}}(?:sk|live|pat)_)[\w-]{{24}})[\w-]*"
 NEAR_A_HINT = r"(?i:secret|passw|credential|token|auth|login|key)\w*(?:[^\w\n]+\w+){0,5}?[^\w\n]+([\w+/-]{20,}=*)"
 
 _IN_BLOB = re.compile(r"[A-Za-z0-9+/]{30}[+/]$|[\w-]{60}[_-]$")
@@ -23,10 +24,10 @@ _IN_BLOB = re.compile(r"[A-Za-z0-9+/]{30}[+/]$|[\w-]{60}[_-]$")
 _ID_PREFIXES = word_set(
     "id uid pk pub public publishable phc req request msg message call toolu tool resp run step thread asst file "
     "chatcmpl cmpl gen batch job task evt event cs pi ch cus sub txn tx order user org proj acct doc item trace span "
-    "cursor page next sha hash etag nonce idem idempotency cache tmp build rs fc upload img image node obj ref rev "
+    "cursor page next sha sha1 sha256 sha384 sha512 hash etag nonce idem idempotency cache tmp build rs fc upload img image node obj ref rev "
     "version verification chunk"
 )
-_SECRET_PREFIXES = word_set("sk key apikey api pat token tok tkn secret sec live auth access priv")
+_SECRET_PREFIXES = word_set("sk key signkey apikey api pat token tok tkn secret sec live auth access priv")
 _ALSO_SERVICES = {"api", "auth", "access"}  # before a hash, these more often name a deployment
 _ID_NAMES = HARMLESS | {"id", "ids", "etag", "nonce", "sha", "digest", "checksum", "fingerprint", "integrity", "uid"}
 _NAME_BEFORE = re.compile(r"""([\w-]+)[\\"']*\s*[:=][\s\\"']*$""")
@@ -68,13 +69,15 @@ def _in_blob(text: Text, start: int, end: int) -> bool:
 def prefixed_tokens(text: Text) -> Iterator[Span]:
     """Tokens of issuers that the table does not know: a short label, then a long random part."""
     for found in text.matches(PREFIXED):
-        (start, middle), end = found.span(1), found.end()
+        (start, middle), end = found.span(found.lastindex), found.end()
         prefix, body = text.plain[start:middle], text.plain[middle:end]
         labels = set(re.split(r"[_-]", prefix.lower()))
         if labels & _ID_PREFIXES or len(body) > 200 or not (prefix.islower() or prefix.isupper()):
             continue
         if labels & _SECRET_PREFIXES:
-            is_token = is_mixed_case(body) or (is_random(body, 32) and bool(labels & _SECRET_PREFIXES - _ALSO_SERVICES))
+            is_token = is_mixed_case(body) or (
+                is_random(body, 24) and body.isalnum() and bool(labels & _SECRET_PREFIXES - _ALSO_SERVICES)
+            )
         else:
             is_token = len(body) >= 32 and is_mixed_case(body) and not re.search(r"[_-]", body[:28])
         in_path = text.before(start, 1) in ("/", ".", "-", "+") or re.match(r"\.\w|[/+(]", text.plain[end : end + 2])
