@@ -1,7 +1,8 @@
 """One line that makes a LangGraph agent safe to leave alone: ``with_decision_guards(agent)``."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from decision_guards.lazy import on_first_use
 
 if TYPE_CHECKING:
     from decision_guards.graph.coverage import coverage
@@ -38,30 +39,22 @@ __all__ = [
 ]
 
 # Names load on first use, so that the command and a lone guard do not pay for importing LangGraph.
-_HOMES = {
-    "AgentAdapter": "graph.nodes",
-    "ConfidencePolicy": "guards.confidence",
-    "DecisionGuardsMiddleware": "graph.middleware",
-    "FailureClassifier": "guards.failures",
-    "Gate": "guards.gate",
-    "LoopDetector": "guards.loops",
-    "OutputJudge": "guards.output",
-    "ReflectionJudge": "guards.reflection",
-    "Rule": "guards.rules",
-    "ToolRepairer": "guards.repair",
-    "Verdict": "verdict",
-    "coverage": "graph.coverage",
-    "stop_reason": "guards.stamps",
-    "verdicts": "guards.stamps",
-    "with_decision_guards": "graph.wrap",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = on_first_use(
+    __name__,
+    {
+        "graph.coverage": "coverage",
+        "graph.middleware": "DecisionGuardsMiddleware",
+        "graph.nodes": "AgentAdapter",
+        "graph.wrap": "with_decision_guards",
+        "guards.confidence": "ConfidencePolicy",
+        "guards.failures": "FailureClassifier",
+        "guards.gate": "Gate",
+        "guards.loops": "LoopDetector",
+        "guards.output": "OutputJudge",
+        "guards.reflection": "ReflectionJudge",
+        "guards.repair": "ToolRepairer",
+        "guards.rules": "Rule",
+        "guards.stamps": "stop_reason verdicts",
+        "verdict": "Verdict",
+    },
+)

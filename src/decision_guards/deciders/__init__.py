@@ -1,9 +1,9 @@
 """Models that answer typed questions, each a LangChain ``BaseDecisionModel``, and tools for working with questions."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from decision_guards.errors import DeciderError
+from decision_guards.lazy import on_first_use
 
 if TYPE_CHECKING:
     from decision_guards.deciders.cache import Cached
@@ -47,25 +47,17 @@ __all__ = [
 ]
 
 # Every guard imports this package, so its names load on first use.
-_MODULES = {
-    "cache": ("Cached",),
-    "chat": ("ChatDecider",),
-    "deciding": ("Batch", "adecide", "confidence", "decide", "strength"),
-    "linting": ("lint",),
-    "local": ("Local",),
-    "policy": ("ChoiceRule", "NoulRule", "Policy", "PolicyAnswerError", "PolicyDefinitionError", "ScoreRule"),
-    "registry": ("register", "resolve"),
-    "static": ("Static",),
-    "system_one": ("SystemOne",),
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = on_first_use(
+    __name__,
+    {
+        "deciders.cache": "Cached",
+        "deciders.chat": "ChatDecider",
+        "deciders.deciding": "Batch adecide confidence decide strength",
+        "deciders.linting": "lint",
+        "deciders.local": "Local",
+        "deciders.policy": "ChoiceRule NoulRule Policy PolicyAnswerError PolicyDefinitionError ScoreRule",
+        "deciders.registry": "register resolve",
+        "deciders.static": "Static",
+        "deciders.system_one": "SystemOne",
+    },
+)

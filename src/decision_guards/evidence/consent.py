@@ -21,7 +21,7 @@ _STRONG = _phrases(
     """yes, yeah, yep, yup, approve, approved, i approve, confirm, confirmed, i confirm, go ahead, go for it, proceed,
     do it, please do, do so, absolutely, of course, affirmative, i agree, permission granted, you have my permission,
     you have my approval, sí, oui, ja, jawohl, sim, sì, adelante, hazlo, vas y, allez y, mach das, да, evet, ναι,
-    kyllä, はい, 是的, 好的, 可以, 确认, 네, 예, نعم, כן, हाँ, हां"""
+    kyllä, はい, 是的, 好的, 可以, 确认, 네, 예, نعم, כן, हाँ, हां"""  # noqa: RUF001
 )
 # Consent only alone, because they also open a new subject ("OK, now list the files") or are words of another language.
 _WEAK = _phrases(
@@ -36,11 +36,13 @@ _FILLER = _phrases(
 # A condition, a correction or a refusal anywhere in the message.
 _HEDGE = _phrases(
     """no, not, don t, dont, never, but, except, only, unless, if, instead, rather, wait, hold on, actually, first,
-    before, after, later, tomorrow, maybe, keep, leave, however, stop, cancel, abort, wrong, pero, mais, aber, nicht, nur, pas, mas, não, но, не"""
+    before, after, later, tomorrow, maybe, keep, leave, however, stop, cancel, abort, wrong, pero, mais, aber,
+    nicht, nur, pas, mas, não, но, не"""
 )
 _NO = _phrases(
     """no, n, nope, nah, don t, dont, do not, never, stop, cancel, abort, deny, denied, reject, rejected, leave it,
-    keep it, absolutely not, of course not, please don t, please do not, non, nein, nee, não, nie, нет, いいえ, 不, 不要"""
+    keep it, absolutely not, of course not, please don t, please do not, non, nein, nee, não, nie, нет,
+    いいえ, 不, 不要"""
 )
 
 _ONLY_YES = rf"(?:(?:{_FILLER}) )*(?:{_STRONG}|{_WEAK}) (?:(?:{_STRONG}|{_WEAK}|{_FILLER}) )*+"

@@ -1,7 +1,8 @@
 """Decisions beyond guarding: whatever picks from a closed set can be a question instead of an LLM call."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from decision_guards.lazy import on_first_use
 
 if TYPE_CHECKING:
     from decision_guards.guards.quality import QualityJudge
@@ -27,25 +28,17 @@ __all__ = [
     "decide_tool",
 ]
 
-_HOMES = {
-    "ArgumentResolver": "toolkit.arguments",
-    "DecisionState": "toolkit.state",
-    "QualityJudge": "guards.quality",
-    "Reader": "toolkit.reader",
-    "Reranker": "toolkit.reranker",
-    "StructuredStateLoop": "toolkit.loop",
-    "ToolRouter": "toolkit.router",
-    "Triage": "toolkit.triage",
-    "add_decide_tool": "toolkit.tool",
-    "decide_tool": "toolkit.tool",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"decision_guards.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = on_first_use(
+    __name__,
+    {
+        "guards.quality": "QualityJudge",
+        "toolkit.arguments": "ArgumentResolver",
+        "toolkit.loop": "StructuredStateLoop",
+        "toolkit.reader": "Reader",
+        "toolkit.reranker": "Reranker",
+        "toolkit.router": "ToolRouter",
+        "toolkit.state": "DecisionState",
+        "toolkit.tool": "add_decide_tool decide_tool",
+        "toolkit.triage": "Triage",
+    },
+)

@@ -139,7 +139,6 @@ FAILURES = {
 @pytest.mark.parametrize(
     ("expected", "output"),
     [(name, output) for name, outputs in FAILURES.items() for output in outputs],
-    ids=lambda value: repr(value)[-40:],
 )
 def test_the_class_of_an_output(expected, output):
     assert failure_of(output) == expected

@@ -45,7 +45,8 @@ CAUSES = (
           ("AttributeError: 'Client' object has no attribute 'rate_limit'",)),
     Cause("transient", "A rate limit was reached",
           r"rate.?limit|too ?many ?(?:concurrent )?requests|throttl|slow ?down\b|resource.?(?:has been )?exhausted"
-          r"|request ?limit ?exceeded|throughput ?exceeded|(?:requests|tokens|calls|queries) per (?:sec|min)|retry.after|"
+          r"|request ?limit ?exceeded|throughput ?exceeded|(?:requests|tokens|calls|queries) per (?:sec|min)"
+          r"|retry.after|"
           + _status("429"),
           ("403 API rate limit exceeded", "An error occurred (ThrottlingException)", "HTTP 429")),
     Cause("environment", "A credential or setting is missing",
@@ -71,7 +72,8 @@ CAUSES = (
           ("[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed",)),
 
     Cause("permission", "Access was denied",
-          r"permissions?.?(?:denied|error)|access.?(?:to .{1,40} )?(?:is |was )?denied|operation not permitted|\be(?:acces|perm)\b"
+          r"permissions?.?(?:denied|error)|access.?(?:to .{1,40} )?(?:is |was )?denied|operation not permitted"
+          r"|\be(?:acces|perm)\b"
           r"|forbidden|unauthori[sz]ed|not.?authori[sz]ed|unauthenticated|not (?:authenticated|logged in|subscribed)"
           r"|auth(?:entication|orization)?.?(?:fail|error|required|exception)|requires? (?:authentication|admin|root)"
           r"|(?:invalid|incorrect|bad|expired|revoked|wrong|missing).(?:\w+.)?(?:api.?key|credentials?|auth|password)"
@@ -116,13 +118,15 @@ CAUSES = (
           ("Connection reset by peer", "MySQL server has gone away"), cut_off=True),
     Cause("transient", "The service is busy or down",
           r"service.?(?:is )?unavailable|(?:temporarily|currently) (?:unavailable|down)|overloaded"
-          r"|(?:server|service) (?:is )?(?:too )?busy|\b14 unavailable|on our end|too many (?:connections|clients)|(?:under|for) maintenance"
+          r"|(?:server|service) (?:is )?(?:too )?busy|\b14 unavailable|on our end|too many (?:connections|clients)"
+          r"|(?:under|for) maintenance"
           r"|is (?:starting up|currently loading)|statuscode\.unavailable|code = unavailable|no healthy upstream"
           r"|at capacity|insufficient\w*capacity|high (?:load|demand)|leader changed|not (?:writable )?primary"
           r"|is loading the|connection slots|" + _status("503|529"),
           ("503 Service Unavailable", "overloaded_error")),
     Cause("transient", "The server failed",
-          r"internal.?(?:server.?error|failure)|\(internalerror\)|bad.?gateway|\bserver.error|backend.?error|" + _status("500|502|52[0-3]"),
+          r"internal.?(?:server.?error|failure)|\(internalerror\)|bad.?gateway|\bserver.error|backend.?error|"
+          + _status("500|502|52[0-3]"),
           ("HTTP/1.1 502 Bad Gateway", "status_code: 500"), cut_off=True),
 
     Cause("environment", "A program, package or library is missing",
@@ -152,7 +156,8 @@ CAUSES = (
           r"no space left|\benospc\b|disk (?:is )?(?:full|quota)|out.?of.?memory|memoryerror"
           r"|(?:cannot|unable to) allocate|oomkilled|^killed$|too many open files"
           r"|(?:address|port \d+) (?:is )?already in use|eaddrinuse|already allocated|read-only file system"
-          r"|no (?:nvidia|cuda|gpus?\b)|not compiled with|(?:nvidia|device) driver|cuda (?:driver|is not|unavailable|device)"
+          r"|no (?:nvidia|cuda|gpus?\b)|not compiled with|(?:nvidia|device) driver"
+          r"|cuda (?:driver|is not|unavailable|device)"
           r"|requires? (?:an? )?(?:gpu|cuda)|(?:open|no|missing x server or) \W?display|not a tty|not been booted with"
           r"|exit(?:ed with)? (?:code|status):? 137",
           ("OSError: [Errno 28] No space left on device", "listen EADDRINUSE")),

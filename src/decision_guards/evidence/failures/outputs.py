@@ -21,8 +21,18 @@ _NOTHING = {"", "none", "null", "false", "0", "ok", "success", "no error", "n/a"
 # Keys, in lower case and without separators.
 _EXIT = ("exitcode", "returncode", "exitstatus", "rc")
 _STATUS = ("statuscode", "httpstatus", "httpstatuscode", "status", "code", "cod")
-_ERROR = ("error", "errors", "err", "errormessage", "errormessages", "errormsg", "errmsg", "errorcode", "exception")
-_ERROR += ("fault",)
+_ERROR = (
+    "error",
+    "errors",
+    "err",
+    "errormessage",
+    "errormessages",
+    "errormsg",
+    "errmsg",
+    "errorcode",
+    "exception",
+    "fault",
+)
 _STREAMS = ("stdout", "output", "stderr")
 _MESSAGE = ("response", "content", "body", "text", "message", "detail", "msg")
 _PAYLOAD = (*_MESSAGE, "result")

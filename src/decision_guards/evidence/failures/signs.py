@@ -30,13 +30,16 @@ REPORTS = (
          ("class MyError(Exception):", "onError: x")),
     Sign(r"traceback \(most recent call last\)|\w+error +traceback \(|exception in thread |panic: "
          r"|thread '.*panicked at|segmentation fault|killed$|aborted \(core|execution halted"
-         r"|\S+:\d+:in .*\(\S+error\)$|\*\* \(\w[\w.]*\) |stack ?trace(?:back)?:$|terminate called |==\d+==(?:error|abort)"
-         r"|.*\(core dumped\)|.* at \S+\.p[lm] line \d+[.,]|execution of \S+ aborted|! (?:undefined control|latex error)"
+         r"|\S+:\d+:in .*\(\S+error\)$|\*\* \(\w[\w.]*\) |stack ?trace(?:back)?:$|terminate called "
+         r"|==\d+==(?:error|abort)"
+         r"|.*\(core dumped\)|.* at \S+\.p[lm] line \d+[.,]|execution of \S+ aborted"
+         r"|! (?:undefined control|latex error)"
          r"|at line:\d+ char:\d+|\w+\.\w+: (?:timeout \d+ms exceeded|executable doesn't exist|net::err_)",
          ("Traceback (most recent call last):", "panic: nil map", "** (KeyError) no key", "Died at a.pl line 2."),
          ("Killed by a dragon", "** Notes **")),
     Sign(r"(?:[^\w\n]{1,8})?(?:(?:php |parse |syntax |runtime |fatal |cmake |sql |mcp |api |http |tool )*error"
-         r"|fatal)(?: ?\[\w+\]| -?\d+(?: \(\w+\))?(?: at line \d+)?| [a-z]+\d+|(?: response)? from [\w ]+(?:\(\w+\))?| code"
+         r"|fatal)(?: ?\[\w+\]| -?\d+(?: \(\w+\))?(?: at line \d+)?| [a-z]+\d+|(?: response)? from [\w ]+(?:\(\w+\))?"
+         r"| code"
          r"| in .{1,80}| at \S+)? ?:",
          ("fatal: not a git repository", "ERROR 1064 (42000): x", "error[E0382]: moved",
           "Error from server (Forbidden): x"),
@@ -55,8 +58,10 @@ REPORTS = (
          r"|error command failed|ora-\d{5}|msg \d+, level|\(error\) |sqlstate\[|an error occurred|cannot connect to"
          r"|unable to connect to|the connection to the server|\[errno -?\d+\]|rpc error: |try '.*--help'"
          r"|.{1,80} is not recognized as |\[error\] (?:failed to execute goal|.*\[help 1\])|(?-i:ERR_PNPM_)"
-         r"|code: \d+\. db::exception|error \S+@\S+: |× (?:no|fail\w*) |your requirements could not|automatic merge failed|.* hunks? failed"
-         r"|\((?-i:[A-Z])\w+(?:notfound|failed|error|exists)\) |(?-i:GraphQL: [A-Z])|(?:waiting for cache lock|could not get lock)",
+         r"|code: \d+\. db::exception|error \S+@\S+: |\x{d7} (?:no|fail\w*) |your requirements could not"
+         r"|automatic merge failed|.* hunks? failed"
+         r"|\((?-i:[A-Z])\w+(?:notfound|failed|error|exists)\) |(?-i:GraphQL: [A-Z])"
+         r"|(?:waiting for cache lock|could not get lock)",
          ("npm ERR! code E404", "E: Unable to locate package x", "make: *** [all] Error 2")),
     Sign(r"[\d :-]{19} ERROR [45]\d\d: |[^\n:]*: (?:-c: )?line \d+: (?:syntax error|unexpected eof"
          r"|.*command not found)",
@@ -95,14 +100,16 @@ SENTENCES = (
          r"|missing required|unknown (?:tool|command|column|option)|no such|something went wrong|error \w+ing"
          r"|usage: .*\n.*error|insufficient (?:funds|balance|permi\w+|privi\w+|credits?|quota|stock)|unsupported \w+"
          r"|missing (?:auth\w+|api.?key|param\w+|argument|permissions?|access|'\w+' \w+)|expected .{1,40} but got"
-         r"|not (?:authenticated|authori[sz]ed|logged in|enough \w+)|the system cannot|you must (?:be logged|specify|provide)"
+         r"|not (?:authenticated|authori[sz]ed|logged in|enough \w+)|the system cannot"
+         r"|you must (?:be logged|specify|provide)"
          r"|please (?:provide an? valid|specify|log ?in|authenticate)|only (?:\w+ )?(?:admin\w*|owners?) (?:can|may)"
          r"|no \w*[^s\W] (?:(?:found|exists) with|with (?:the |that )?(?:id|name|email)|named)"
          r"|no replacement was|upstream connect error)\b",
          ("Failed to fetch the page", "Invalid date.", "Insufficient funds.", "No user found with id 7"),
          ("Failed payments: 3", "No users found with that name")),
     # A refusal that ends by saying what to do, or why not
-    Sign(r".*(?:busy|unavailable|high load|limit|unable|problem|per minute).*(?:try again|retry) (?:later|shortly|in |after)"
+    Sign(r".*(?:busy|unavailable|high load|limit|unable|problem|per minute).*(?:try again|retry) (?:later|shortly|in "
+         r"|after)"
          r"|.*(?:\. please (?:log|sign) ?in again|please run\W+[\w ]+ login|upgrade (?:to \w+|your plan))\W*$"
          r"|[^:\n]*(?:(?:cannot|can't|could not) be \w+(?: because it|:| as it)|must be run as)",
          ("We are busy. Try again later.", "Order 7 cannot be changed because it has shipped."),
@@ -116,7 +123,8 @@ SENTENCES = (
          r"|read-only file system|network is unreachable|net::err_\w+)|out of memory:|lock wait timeout"
          r"|transaction .*deadlocked|(?-i:AADSTS)\d+: ",
          ("write /a: no space left on device", "net::ERR_CONNECTION_RESET"), ("12:00 too many open files",)),
-    Sign(r"(?:[\w'\"`./#@-]+ |'[^'\n]+' ){1,5}(?:failed(?:[:.]|$| with| due| because)|(?:was )?not (?:found|provided|valid)\b"
+    Sign(r"(?:[\w'\"`./#@-]+ |'[^'\n]+' ){1,5}(?:failed(?:[:.]|$| with| due| because)"
+         r"|(?:was )?not (?:found|provided|valid)\b"
          r"|does(?: not|n't) exist|is (?:required|invalid|not set|not installed)\b|must be (?:one of|an? )"
          r"|already exists|could not be found|is not a valid|must be (?:after the|before the|positive|greater"
          r"|in \S+ format)|is missing(?:\.?$| or )|is already (?:in use|booked|taken)|(?:is|was) not granted"
@@ -126,16 +134,19 @@ SENTENCES = (
          ("Event not found.", "Upload failed: disk full", "'x' is not a valid code."),
          ("No results found.", "3 tests passed, 0 failed")),
     Sign(r"(?:[45]\d\d\W{1,3})?(?:the |your |api )?(?:(?:permission|access) (?:is )?denied|unauthori[sz]ed(?:$|[:.,])"
-         r"|forbidden(?:$|[:.,])|not found(?:$|[:.,])|login required|bad (?:request|gateway|credentials)|too many requests|internal server error"
+         r"|forbidden(?:$|[:.,])|not found(?:$|[:.,])|login required|bad (?:request|gateway|credentials)"
+         r"|too many requests|internal server error"
          r"|rate.limit(?:ed| exceeded| reached)|(?:service|server) (?:is )?(?:\w+ )?(?:unavailable|overloaded|busy)"
-         r"|(?:\w+ ){0,2}timed out|(?:gateway |request |read |connection )?time-?out(?:$|\.|: [a-z]+ [a-z]| after| while| exceeded)"
+         r"|(?:\w+ ){0,2}timed out|(?:gateway |request |read |connection )?time-?out(?:$|\.|: [a-z]+ [a-z]| after"
+         r"| while| exceeded)"
          r"|connection (?:was )?(?:reset|refused|aborted|closed|lost)|(?:read |connect )?e(?:conn[a-z]+|timedout)"
          r"|socket hang|database is locked|you (?:are not|do not|don't) (?:authori|allowed|subscribed"
          r"|have (?:permission|access))|you have exceeded|quota exceeded|authentication (?:is )?required|(?:remote end"
          r"|server) (?:closed|disconn)|(?:context )?deadline exceeded|you(?:'ve| have) (?:hit|reached) .*limit"
          r"|timeout \d+ ?ms exceeded)",
          ("Connection reset by peer", "503 Service Unavailable"), ("Forbidden Planet (1956)", "timeout: 30")),
-    Sign(r"(?s:<(?:!doctype|html|\?xml|[\w-]+:envelope).*)(?:<title>\s*(?:error [45]\d\d|[45]\d\d\W+(?:bad|not|forb|unau|too|inte|serv"
+    Sign(r"(?s:<(?:!doctype|html|\?xml|[\w-]+:envelope).*)(?:<title>\s*(?:error [45]\d\d"
+         r"|[45]\d\d\W+(?:bad|not|forb|unau|too|inte|serv"
          r"|gate))|<error>\s*<code>|<faultcode>)",
          ("<html><head><title>502 Bad Gateway</title>",), ("<html><title>500 recipes</title>",)),
 )
@@ -146,14 +157,16 @@ FIELDS = (
          r"|state|reason|type|level|event|question|answer|issue|todo|last_?\w+|conclusion|severity|phase|category"
          r"|query|fix|feat|chore|docs|refactor|hint|warning|debconf): \D",
          ("title: Cannot log in", "status: failed"), ("cat: a: No such file",)),
-    Sign(r"\W*(?:\w+ )*(?:errors?|exception|failed|invalid): *(?:0|none|null|nil|false|''|\"\"|\[\]|[\d.]+%|0?\.\d+)\W*$"
+    Sign(r"\W*(?:\w+ )*(?:errors?|exception|failed|invalid): *(?:0|none|null|nil|false|''|\"\"|\[\]|[\d.]+%"
+         r"|0?\.\d+)\W*$"
          r"|no errors?\b|error (?:handl|report|logg|track|monitor)ing [^:\n]*$|(?:invalid|failed|missing) \w+s: \d+$"
          r"|(?:\w+ )*(?:mean|squared|absolute|standard|relative|training|test|validation) error ?: *[\d.]",
          ("error: null", "Invalid rows: 3", "Mean squared error: 12.5", "No errors: all good"),
          ("Error: 404", "KeyError: 3")),
     Sign(r"(?-i:[a-z_]+: (?:error|fatal|invalid|missing|failed_\w+))$", ("log_level: error",), ("error: timeout",)),
     # A warning, a try that is not the last, and a sentence about errors
-    Sign(r"[\w./-]+: warning: |attempt \d.*retrying|.*, skipping$|(?:invalid|missing|unsupported) \w+s (?:were|are|have been) \w+ed\b"
+    Sign(r"[\w./-]+: warning: |attempt \d.*retrying|.*, skipping$"
+         r"|(?:invalid|missing|unsupported) \w+s (?:were|are|have been) \w+ed\b"
          r"|an? [\w ]{1,40} (?:means|indicates) ",
          ("bash: warning: cannot change locale", "Invalid rows were skipped."), ("Invalid rows: a, b",)),
 )

@@ -14,7 +14,8 @@ _Q = r"""\\*["']"""
 _TAIL = rf"(?i:[_.-]?(?:{'|'.join(sorted(TAILS))}|\d+))*"
 _NAME_END = rf"(?i:{PASSWORD_STEMS}|{TOKEN_STEMS}){_TAIL}"
 _TYPE = r": ?&?(?:str|string|String|SecretStr|bytes|Final|Optional\[str\]) ?="
-_SIGN = rf"(?:{_Q}\]?|\[?\]|\*\*|`)?(?: \d| \([a-z]+ [a-z ]+\))?[ \t]*(?:{_TYPE}|=>|<-|-> |:=|\?=|:: |[:=](?:\*\* )?|%3[AD])"
+_SIGN = rf"(?:{_Q}\]?|\[?\]|\*\*|`)?(?: \d| \([a-z]+ [a-z ]+\))?[ \t]*"
+_SIGN += rf"(?:{_TYPE}|=>|<-|-> |:=|\?=|:: |[:=](?:\*\* )?|%3[AD])"
 
 # Env, ini, YAML, TOML, JSON, headers, queries and code. Code is full of keys and tokens, so for those RE2 also looks
 # at the start of the value, which is far cheaper than turning each one down in Python.

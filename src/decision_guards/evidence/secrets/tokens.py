@@ -24,8 +24,8 @@ _IN_BLOB = re.compile(r"[A-Za-z0-9+/]{30}[+/]$|[\w-]{60}[_-]$")
 _ID_PREFIXES = word_set(
     "id uid pk pub public publishable phc req request msg message call toolu tool resp run step thread asst file "
     "chatcmpl cmpl gen batch job task evt event cs pi ch cus sub txn tx order user org proj acct doc item trace span "
-    "cursor page next sha sha1 sha256 sha384 sha512 hash etag nonce idem idempotency cache tmp build rs fc upload img image node obj ref rev "
-    "version verification chunk"
+    "cursor page next sha sha1 sha256 sha384 sha512 hash etag nonce idem idempotency cache tmp build "
+    "rs fc upload img image node obj ref rev version verification chunk"
 )
 _SECRET_PREFIXES = word_set("sk key signkey apikey api pat token tok tkn secret sec live auth access priv")
 _ALSO_SERVICES = {"api", "auth", "access"}  # before a hash, these more often name a deployment
