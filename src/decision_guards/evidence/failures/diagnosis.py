@@ -18,7 +18,9 @@ _ROWS = (*CAUSES, *HINTS)
 _TRACEBACK = re.compile(r"Traceback \(most|^[ \t]+at \S.*:\d+|^ +File \".*\", line \d|^-+> +\d+ ", re.M)
 # Source lines and warnings are full of misleading words. One frame stays: it shows that a missing file is a program.
 _FRAME = re.compile(
-    r"^(?: +File \".*(?<!_execute_child)\n(?: {4}.*\n)*|[ \t]+at \S.*|-*>? +\d+ .*|.*Warning: .*|(?i:warn).*)", re.M
+    r"^(?: +File \".*(?<!_execute_child)\n(?: {4}.*\n)*|[ \t]+at \S.*|-*>? +\d+ (?!failing$).*"
+    r"|.*Warning: .*|(?i:warn).*)",
+    re.M,
 )
 _WAIT = re.compile(
     r"(?:retry[-_ ]?(?:after|delay|in)|(?:try again|retry|resets?|available) (?:in|after)|wait(?: for)?)(?P<key>[-_]ms"

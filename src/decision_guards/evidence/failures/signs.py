@@ -119,7 +119,7 @@ SENTENCES = (
          r"|u?mount|touch|stat|ping|rsync|scp): +[^\s/]\S* \S+ \S",
          ("gzip: a.txt: not in gzip format", "mv: 'a' and 'a' are the same file"), ("ls: /bin/ls /usr/share/ls.1 x",)),
     # What the system or a server says, after at most a few words about what was tried
-    Sign(r"(?:[a-z][\w./-]*:? ){0,3}(?:no space left on device|operation not permitted|too many open files"
+    Sign(r"(?:[a-z/][\w./-]*:? ){0,3}(?:no space left on device|operation not permitted|too many open files"
          r"|read-only file system|network is unreachable|net::err_\w+)|out of memory:|lock wait timeout"
          r"|transaction .*deadlocked|(?-i:AADSTS)\d+: ",
          ("write /a: no space left on device", "net::ERR_CONNECTION_RESET"), ("12:00 too many open files",)),

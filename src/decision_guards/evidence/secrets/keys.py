@@ -15,7 +15,7 @@ END = rf"-{{4,5}} ?END{_LABEL}"
 # How PKCS #8, PKCS #1, SEC 1, Ed25519 and OpenSSH keys start in base64.
 BARE = r"\b(?:MII[\w+/]{3}IBA(?:DANBgkqhkiG9w0BAQEFAAS|AKC)|MIGHAgEAMBMG|MHcCAQEEI|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE)"
 ENCODED = r"\bLS0tLS1CRUdJTi[A-Za-z0-9+/]{42,}=*"  # armour, in base64 again
-_NUMBER = r" *\d+ *[\t?:|-] *"  # an arrow is read as ?
+_NUMBER = r" *\d+ *[\t:|-] *"
 NUMBERED_CUE = rf"\n{_NUMBER}[A-Za-z0-9+/]{{20}}"
 NUMBERED = rf"(?:{_NUMBER}(?:[A-Za-z0-9+/]{{64}}|[A-Za-z0-9+/]{{70}}) *(?:\n|\\*\"|$)){{2,}}"
 WEB_KEY = r'"(?:d|p|q|dp|dq|qi|k)\\*" *: *\\*"([\w-]{22,})'

@@ -1,5 +1,6 @@
 """A found credential, its mask, and the text as the finders see it."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,8 @@ SUSPECT = "maybe"
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
 _ESCAPE = re.compile(r"\\\\?(?:([nrt/])|u001b\[[\d;]{0,20}[mK]|u(00(?:26|3[cde]))|(u[\da-fA-F]{4}(?:\\u(?!00)\w{4})*))")
 _MEANINGS = {"n": "\n", "t": "\t", "0026": "&", "003c": "<", "003d": "=", "003e": ">"}
-_FOREIGN = (("│", "|"), ("密码", "pw"), ("密碼", "pw"), ("пароль", "passwd"), ("パスワード", " pswd"), ("\uff1a", ":"))
+_FOREIGN = {"│": "|", "→": "|", "密码": "pw", "密碼": "pw", "пароль": "passwd", "パスワード": " pswd", "\uff1a": ":"}
+_MEANINGS |= {json.dumps(word)[2:-1]: english for word, english in _FOREIGN.items()}
 
 
 class Span(NamedTuple):
@@ -50,9 +52,9 @@ class Text:
 
 def _unescaped(found: re.Match[str]) -> str:
     letter, sign, foreign = found.groups()
-    if letter == "/" or foreign:
+    if letter == "/" or (foreign and foreign not in _MEANINGS):
         return (letter or "¿") * len(found[0])
-    return _MEANINGS.get(letter or sign, " ").rjust(len(found[0]))
+    return _MEANINGS.get(letter or sign or foreign, " ").rjust(len(found[0]))
 
 
 def _plain(text: str) -> str:
@@ -67,7 +69,7 @@ def _plain(text: str) -> str:
     if "&" in text and ";" in text:
         text = text.replace("&quot;", '"'.rjust(6, "\\")).replace("&amp;", "    &")
     if not text.isascii():
-        for word, english in _FOREIGN:
+        for word, english in _FOREIGN.items():
             text = text.replace(word, english) if word[0] in text else text
     if "[MASKED:" in text:
         text = MASK.sub(lambda found: "*" * len(found[0]), text)
