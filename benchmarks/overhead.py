@@ -5,6 +5,7 @@ The model and the tools take no time, so this is the worst case. Usage: python b
 
 import argparse
 import asyncio
+import compileall
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from langchain_core.tools import tool
 from rich.console import Console
 from rich.table import Table
 
+import decision_guards
 from decision_guards import DecisionGuardsMiddleware, with_decision_guards
 from decision_guards.testing import ScriptedModel, Static, call
 
@@ -105,6 +107,7 @@ def ratios(calls: int, asynchronous: bool, rounds: int) -> dict[str, float]:
 
 
 def import_share(rounds: int) -> float:
+    compileall.compile_dir(decision_guards.__path__[0], quiet=1)  # as pip does, and has done for LangChain
     code = (
         "from time import process_time as t; a = t(); from langchain.agents import create_agent; b = t();"
         "from decision_guards import with_decision_guards; print((t() - b) / (b - a))"
