@@ -6,18 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
+from decision_guards.cli import ledger_options as options
 from decision_guards.cli import terminal
-from decision_guards.cli.ledger_options import (
-    ActionOption,
-    GuardOption,
-    JudgeOption,
-    LedgerOption,
-    SinceOption,
-    ThreadOption,
-    ToolOption,
-    UntilOption,
-    moment,
-)
 from decision_guards.cli.terminal import err, out, plain
 
 if TYPE_CHECKING:
@@ -28,14 +18,14 @@ _SCREENFUL = 50
 
 
 def log(
-    ledger: LedgerOption,
-    guard: GuardOption = None,
-    tool: ToolOption = None,
-    action: ActionOption = None,
-    judge: JudgeOption = None,
-    thread: ThreadOption = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
+    ledger: options.LedgerOption,
+    guard: options.GuardOption = None,
+    tool: options.ToolOption = None,
+    action: options.ActionOption = None,
+    judge: options.JudgeOption = None,
+    thread: options.ThreadOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
     limit: Annotated[
         int | None, typer.Option(min=1, help=f"Only the latest so many: by default {_SCREENFUL}, or all with --json.")
     ] = None,
@@ -46,7 +36,7 @@ def log(
 
     store = Ledger(ledger, create=False)
     filters: Filters = {"guard": guard, "tool": tool, "action": action, "judge": judge, "thread": thread}
-    filters |= {"since": moment(since), "until": moment(until)}
+    filters |= {"since": options.moment(since), "until": options.moment(until)}
     if as_json and limit is None:
         for entry in store.verdicts(**filters):
             print(json.dumps(entry.to_record()))

@@ -8,16 +8,8 @@ import typer
 from rich.table import Column, Table
 from rich.text import Text
 
+from decision_guards.cli import ledger_options as options
 from decision_guards.cli import terminal
-from decision_guards.cli.ledger_options import (
-    GuardOption,
-    LedgerOption,
-    SinceOption,
-    ThreadOption,
-    ToolOption,
-    UntilOption,
-    moment,
-)
 from decision_guards.cli.terminal import out, plain
 
 if TYPE_CHECKING:
@@ -25,12 +17,12 @@ if TYPE_CHECKING:
 
 
 def report(
-    ledger: LedgerOption,
-    guard: GuardOption = None,
-    tool: ToolOption = None,
-    thread: ThreadOption = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
+    ledger: options.LedgerOption,
+    guard: options.GuardOption = None,
+    tool: options.ToolOption = None,
+    thread: options.ThreadOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print each row as a line of JSON.")] = False,
 ) -> None:
     """Sum up a ledger's verdicts by guard and tool."""
@@ -38,7 +30,8 @@ def report(
 
     store = Ledger(ledger, create=False)
     groups: dict[tuple[str, str], list[Count]] = defaultdict(list)
-    for count in store.counts(guard=guard, tool=tool, thread=thread, since=moment(since), until=moment(until)):
+    start, end = options.moment(since), options.moment(until)
+    for count in store.counts(guard=guard, tool=tool, thread=thread, since=start, until=end):
         if count.judge != "person":  # a review is a label on the held verdict, not one more call
             groups[count.guard, count.tool or ""].append(count)
     rows = [_summed(groups[key]) for key in sorted(groups)]
