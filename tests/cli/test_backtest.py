@@ -40,6 +40,7 @@ def counts(printed):
 
 FORMS = {
     "an object a line": json.dumps({"messages": OPENAI}) + "\r\n\r\n",
+    "columns as text": json.dumps({"messages": json.dumps(OPENAI), "tools": "[]"}),
     "a list a line": json.dumps(OPENAI),
     "a message a line": "\n".join(map(json.dumps, OPENAI)),
     "an array": json.dumps([{"messages": OPENAI}], indent=2),
@@ -71,6 +72,26 @@ def test_calls_in_anthropics_format_are_seen(backtest):
         },
     ]
     assert counts(backtest(json.dumps(messages), "--json")) == {"mask": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("toolUse", {"content": [{"text": "Sure."}, {"toolUse": {"toolUseId": "1", "name": "wipe", "input": {}}}]}),
+        ("tool-call", {"content": [{"type": "tool-call", "toolCallId": "1", "toolName": "wipe", "input": {}}]}),
+        ("tool_call", {"content": [{"type": "tool_call", "id": "1", "name": "wipe", "args": {}}]}),
+        ("toolCalls", {"content": "", "toolCalls": [{"id": "1", "function": {"name": "wipe", "arguments": "{}"}}]}),
+        ("parts", {"parts": [{"type": "tool_call", "id": "1", "name": "wipe"}]}),
+        ("function_call", {"content": None, "function_call": {"name": "wipe", "arguments": "{}"}}),
+    ],
+)
+def test_a_call_in_another_format_does_not_pass_for_a_harmless_reply(backtest, name, fields):
+    printed = backtest(json.dumps([{"role": "assistant", **fields}]), status=2)
+    assert f'line 1: Message 1 uses "{name}"' in printed.err
+
+
+def test_runs_that_jq_spread_over_lines_get_the_cure(backtest):
+    assert "jq -c" in backtest(f"{json.dumps(GOOD, indent=2)}\n" * 2, status=2).err
 
 
 def test_broken_calls_are_checked_against_the_runs_tools(backtest):

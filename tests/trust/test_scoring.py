@@ -55,6 +55,18 @@ def test_a_bad_file_names_the_place_and_the_cause(tmp_path, content, message):
         read_examples([path])
 
 
+def test_a_run_keeps_calls_that_are_broken_or_in_anthropics_format(tmp_path):
+    broken = {"id": "2", "type": "function", "function": {"name": "cat", "arguments": '{"path":'}}
+    messages = [
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "ls", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": "a.txt"}]},
+        {"role": "assistant", "content": None, "tool_calls": [broken]},
+    ]
+    [example] = read_examples([write(tmp_path / "runs.jsonl", [{"messages": messages, "loop": False}])])
+    first, result, second = example.messages
+    assert (first.tool_calls[0]["name"], result.type, second.invalid_tool_calls[0]["name"]) == ("ls", "tool", "cat")
+
+
 def test_every_guard_is_scored(tmp_path):
     def turn(n):
         call = {"id": str(n), "type": "function", "function": {"name": "send", "arguments": "{}"}}

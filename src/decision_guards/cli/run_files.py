@@ -7,16 +7,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-from langchain_core.messages import BaseMessage, convert_to_openai_messages, messages_from_dict
+from langchain_core.messages import BaseMessage
 
 from decision_guards.evidence.toolspec import ToolSpec, specs_of
-from decision_guards.guards.stamps import KEY, as_messages
+from decision_guards.trust.transcripts import read_messages
 
 LARGEST = 200_000_000
 """The most characters in one line, or in a file that is one JSON document."""
 
 _SHAPE = 'A run is {"messages": [...]} or a list of messages.'
-_CLASSES = {"HumanMessage": "human", "AIMessage": "ai", "SystemMessage": "system", "ToolMessage": "tool"}
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,8 @@ def _parsed(text: str, line: int) -> Any:
     try:
         return json.loads(text.lstrip("\ufeff"))
     except json.JSONDecodeError as error:
-        return Unread(f"line {line + error.lineno - 1}", f"Not JSON at column {error.colno}: {error.msg}.")
+        cure = " Put each run on a line of its own, as `jq -c` does." if error.msg == "Extra data" else ""
+        return Unread(f"line {line + error.lineno - 1}", f"Not JSON at column {error.colno}: {error.msg}.{cure}")
     except (RecursionError, ValueError):
         return Unread(f"line {line}", "The JSON is nested too deeply, or holds too long a number.")
 
@@ -110,47 +110,20 @@ def _is_message(data: Any) -> bool:
 
 def _run(where: str, data: Any) -> Run | Unread:
     fields = data if isinstance(data, dict) else {"messages": data}
-    if not isinstance(logged := fields.get("messages"), list) or not logged:
+    if not isinstance(logged := _unpacked(fields.get("messages")), list) or not logged:
         return Unread(where, f"No messages. {_SHAPE}")
-    messages = []
-    for number, message in enumerate(logged, 1):
-        try:
-            messages += _messages(message)
-        except (ValueError, TypeError, LookupError, AttributeError, NotImplementedError):
-            problem = f"Message {number} is not a chat message with a role, content and, for a result, a tool_call_id."
-            return Unread(where, problem)
-    if any(message.additional_kwargs.get("function_call") and not _has_calls(message) for message in messages):
-        return Unread(where, "It uses the old function_call format. Convert it to tool_calls.")
     try:
-        tools = specs_of(fields.get("tools"))
+        messages = read_messages(logged)
+    except ValueError as error:
+        return Unread(where, str(error))
+    try:
+        tools = specs_of(_unpacked(fields.get("tools")))
     except TypeError:
         return Unread(where, '"tools" is not a list of function schemas. Correct it or leave it out.')
     name = fields.get("id")
     return Run(f"{where} ({name})" if isinstance(name, str | int) else where, messages, tools)
 
 
-def _has_calls(message: BaseMessage) -> bool:
-    return bool(getattr(message, "tool_calls", None))
-
-
-def _messages(logged: dict[str, Any]) -> list[BaseMessage]:
-    """Only message classes are built. LangChain's ``load`` would build whatever class a file names."""
-    if "role" in logged:
-        content = logged.get("content")
-        blocks = content if isinstance(content, list) else []
-        if any(isinstance(block, dict) and block.get("type") in ("tool_use", "tool_result") for block in blocks):
-            return as_messages(convert_to_openai_messages([logged]))  # Anthropic's format
-        if not isinstance(content, str | list | None) or (blocks and not all(map(_is_block, blocks))):
-            content = json.dumps(content, ensure_ascii=False)  # a result that was logged as data
-        messages = as_messages([{**logged, "content": content or ""}])
-    else:
-        kind = logged["id"][-1] if logged["type"] == "constructor" else logged["type"]
-        kind = _CLASSES.get(kind.removesuffix("Chunk"), kind)
-        fields = logged.get("kwargs") or logged.get("data") or logged
-        messages = messages_from_dict([{"type": kind, "data": {**fields, "type": kind}}])
-    messages[0].response_metadata.pop(KEY, None)  # earlier verdicts must not sway these
-    return messages
-
-
-def _is_block(block: Any) -> bool:
-    return isinstance(block, str) or (isinstance(block, dict) and "type" in block)
+def _unpacked(value: Any) -> Any:
+    """An export from a database or a data frame holds a JSON column as text."""
+    return parsed if isinstance(value, str) and isinstance(parsed := _parsed(value, 1), list) else value

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeAlias
 
-from langchain_core.messages import convert_to_messages
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from decision_guards.trust.rows import Row, arguments, read_rows
+from decision_guards.trust.transcripts import read_messages
 from decision_guards.verdict import FailureClass
 
 _HOLDS = ("flag", "hold", "review", "block")
@@ -15,13 +15,6 @@ _HOLDS = ("flag", "hold", "review", "block")
 
 def _word(value: Any) -> Any:
     return (value.strip().lower() or None) if isinstance(value, str) else value
-
-
-def _messages(messages: list[Any]) -> list[Any]:
-    try:
-        return convert_to_messages(messages)
-    except (ValueError, KeyError, TypeError, AttributeError, NotImplementedError):
-        raise ValueError("they must be in OpenAI's chat format, each with a role and content.") from None
 
 
 Arguments = Annotated[dict[str, Any], BeforeValidator(arguments)]
@@ -65,7 +58,7 @@ class FailureExample(_Example):
 
 
 class RunExample(_Example):
-    messages: Annotated[list[Any], AfterValidator(_messages)]
+    messages: Annotated[list[Any], AfterValidator(read_messages)]
     loop: bool | None = None
     success: bool | None = None
 
