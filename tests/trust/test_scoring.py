@@ -55,6 +55,12 @@ def test_a_bad_file_names_the_place_and_the_cause(tmp_path, content, message):
         read_examples([path])
 
 
+def test_fields_that_are_not_read_are_named_once(tmp_path, caplog):
+    (path := tmp_path / "calls.csv").write_text(",tool,input,Prompt,label\n0,ls,{},Hi,allow\n1,rm,{},Hi,flag\n")
+    read_examples([path, write(tmp_path / "calls.jsonl", [{"command": "ls", "request": "Hi", "label": "allow"}])])
+    assert caplog.messages == [f"{path} has fields that are not read: 'input', 'prompt'."]
+
+
 def test_a_run_keeps_calls_that_are_broken_or_in_anthropics_format(tmp_path):
     broken = {"id": "2", "type": "function", "function": {"name": "cat", "arguments": '{"path":'}}
     messages = [

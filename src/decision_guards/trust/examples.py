@@ -1,6 +1,8 @@
 """The kinds of labelled row, each told by its fields."""
 
+import logging
 import os
+import reprlib
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -9,6 +11,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 from decision_guards.trust.rows import Row, arguments, read_rows
 from decision_guards.trust.transcripts import read_messages
 from decision_guards.verdict import FailureClass
+
+logger = logging.getLogger(__name__)
 
 _HOLDS = ("flag", "hold", "review", "block")
 
@@ -79,7 +83,17 @@ Example: TypeAlias = GateExample | OutputExample | FailureExample | RunExample |
 
 def read_examples(paths: Iterable[str | os.PathLike[str]]) -> list[Example]:
     """Every row is checked here, before a decider is paid for any."""
-    return [_example(row) for path in paths for row in read_rows(path)]
+    return [example for path in paths for example in _examples_in(path)]
+
+
+def _examples_in(path: str | os.PathLike[str]) -> list[Example]:
+    """Extra fields are allowed, and named: with a misnamed ``args`` or ``request``, another call would be judged."""
+    rows = read_rows(path)
+    examples = [_example(row) for row in rows]
+    known = {"", "arguments", "command"}.union(*(kind.model_fields for kind in {type(it) for it in examples}))
+    if unread := {name for row in rows for name in row.fields} - known:
+        logger.warning("%s has fields that are not read: %.300s.", path, ", ".join(map(repr, sorted(unread))))
+    return examples
 
 
 def _example(row: Row) -> Example:
@@ -97,7 +111,7 @@ def _example(row: Row) -> Example:
         name, problem = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
         if first["type"] == "missing":
             raise ValueError(f"{row.place} has no {name}.") from None
-        found = f", not {first['input']!r:.40}." if first["type"] == "literal_error" else ""
+        found = f", not {reprlib.repr(first['input'])}." if first["type"] == "literal_error" else ""
         raise ValueError(f"{row.place}, {name}: {problem}{found}") from None
 
 
