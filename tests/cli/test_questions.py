@@ -50,6 +50,12 @@ def test_ask_one_question(command, decider, extra, line):
     assert decider.requests[0]["state"] == "42"
 
 
+def test_output_outside_the_code_page_is_spelt_out(command, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written := io.BytesIO(), encoding="cp1252"))
+    assert command("ask", "Which?", "--state", "x", "--option", "é→", "--option", "b") == (0, "")
+    assert written.getvalue().startswith(b"answer: \xe9\\u2192 ")
+
+
 def test_ask_reads_json_state_from_standard_input(command, decider, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b'{"a": 1}')))
     code, text = command("ask", "--questions", "q.json", "--state-file", "-", "--json")

@@ -1,5 +1,6 @@
 """The ``decision-guards`` command."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -38,6 +39,8 @@ def build() -> typer.Typer:
 
 
 def main(argv: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it takes only the code page's characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build()(argv, prog_name="decision-guards")
     except (ValueError, OSError, ImportError, DeciderError) as error:
