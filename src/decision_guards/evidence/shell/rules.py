@@ -35,7 +35,7 @@ def _rows() -> dict[str, list[tuple[Rule, list[str]]]]:
             programs, *terms = pattern.split()
             for program in programs.split("|"):
                 rows[program].append((rule, terms))
-    return dict(rows)
+    return {program: sorted(found, key=lambda row: not row[1]) for program, found in rows.items()}
 
 
 def knows(name: str) -> bool:

@@ -88,6 +88,7 @@ userdel -r alice
 usermod -aG sudo guest
 gpasswd -d alice staff
 setenforce 0
+sysctl -w kernel.randomize_va_space=0
 semodule -r httpd
 salt-key -D
 ssh-keygen -t ed25519 -f ~/.ssh/id_ed25519

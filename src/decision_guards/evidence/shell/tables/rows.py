@@ -11,7 +11,8 @@ A pattern is a program followed by terms. `|` separates alternatives, and `*` an
 | `!-n|word`  | No such option or argument is present                                    |
 | `$`         | No operand follows the subcommands                                       |
 
-The first row that matches counts. A command that matches none is read by `grammar`, as an unknown program's is.
+The first row that matches counts, and a program's name alone is tried last, whichever family lists it. A command that
+matches none is read by `grammar`, as an unknown program's is.
 Each family lists commands that it must hold (`HELD`) and look-alikes that it must not (`ALLOWED`).
 """
 

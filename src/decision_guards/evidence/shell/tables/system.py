@@ -130,6 +130,8 @@ sudo shutdown -h now
 systemctl disable --now sshd
 service nginx stop
 crontab -r
+mount -o remount,ro /
+gsettings reset-recursively org.gnome.shell
 journalctl --vacuum-time=1s
 update-initramfs -d -k all
 rtcwake -m off -s 60
