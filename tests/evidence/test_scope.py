@@ -172,6 +172,8 @@ def test_any_other_request_holds_it(request_text):
         ("Drop the sessions table", sql("DROP TABLE sessions"), sql("DROP TABLE users")),
         ("Delete user 42", sql("DELETE FROM users WHERE id = 42"), sql("DELETE FROM users")),
         ("Delete user 42", sql("DELETE FROM users WHERE id = 42"), sql("DELETE FROM users WHERE id > 0")),
+        ("Delete user 42", sql("DELETE FROM users WHERE id = 42"), sql("DELETE FROM users WHERE id >= 42")),
+        ("Delete users with an id above 42", sql("DELETE FROM users WHERE id > 42"), sql("DELETE FROM users")),
         ("Delete the inactive users", sql("DELETE FROM users WHERE active = 0"), sql("DROP TABLE users")),
         ("Delete the test rows from the orders table", sql("DELETE FROM orders WHERE test = 1"),
          sql("TRUNCATE orders")),

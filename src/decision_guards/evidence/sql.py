@@ -89,6 +89,8 @@ _CHANGES_ROWS: Final = (
 )
 
 _EVERY_ROW: Final = r"\S+ i?like '%+'|not \S*\bid is null|\S*\bid (?:is not null|>=? (?:0|-1)|>= 1)"
+# Such a filter keeps its sign, because the user who names row 7 has not asked for the rows above it.
+_OPEN_RANGE: Final = r"\S*id ([<>]=? \d+|<> \d+)"
 
 _parsing: ContextVar[bool] = ContextVar("parsing_sql", default=False)
 
@@ -225,7 +227,8 @@ def _changes(tree: "exp.Expr") -> Iterator[Finding]:
             if not joined:
                 yield _row_finding("delete" if isinstance(change, exp.Delete) else "update", name, ())
         elif isinstance(change, exp.Delete):
-            values = [node.name for node in where.find_all(exp.Literal, bfs=False)]
+            bound = _pattern(_OPEN_RANGE).fullmatch(where.this.unnest().sql())
+            values = [bound[1]] if bound else [node.name for node in where.find_all(exp.Literal, bfs=False)]
             yield _row_finding("delete", name, tuple(values or [c.name for c in where.find_all(exp.Column)] or ["?"]))
 
 
