@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from decision_guards.deciders.jsontext import read_json
+
 FORMAT = 1
 _MAX_BYTES = 10_000_000
 
@@ -36,14 +38,14 @@ class Calibration:
         try:
             if len(content) > _MAX_BYTES:
                 raise ValueError("It is over 10 MB.")
-            data = json.loads(content)
+            data = read_json(content)
             if not isinstance(data, dict) or type(data.get("format")) not in (int, float):
                 raise ValueError("It must be a JSON object whose 'format' is the number 1.")
             if data["format"] > FORMAT:
                 raise ValueError(f"It has format {data['format']}. Upgrade decision-guards to read it.")
             fields: list[Any] = [data.get(name) for name in ("model", "question_version", "thresholds", "notes")]
             return cls(*fields)
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             raise ValueError(f"Cannot use the calibration file {path}: {error}") from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
