@@ -10,6 +10,10 @@ class Turn(NamedTuple):
     text: str
     accepted: str = ""
     """What the agent had just proposed, if this message is a yes."""
+    declined: str = ""
+    """What the agent had just said, if this message is a no."""
+    done: tuple[str, ...] = ()
+    """The tools that ran with success between the user's previous message and this one."""
 
 
 def _phrases(text: str) -> str:

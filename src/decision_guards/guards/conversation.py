@@ -87,14 +87,13 @@ class Conversation:
         conversation, unread = _resume(as_messages(messages), memo)
         conversation._read(unread, words, agents)
         if words is not None:
-            accepted = conversation.turns[-1].accepted if conversation.turns else ""
-            conversation.turns = [Turn(words, accepted)]
+            conversation.turns = [conversation.turns[-1]._replace(text=words) if conversation.turns else Turn(words)]
         return conversation
 
     def memo(self, step: str) -> dict[str, Any]:
         """Plain data that covers all the messages before the one stamped with ``step``."""
         consent = {name: sorted(getattr(self, name)) for name in _CONSENT}
-        rows = {"turns": list(map(list, self.turns)), "steps": list(map(list, self.steps))}
+        rows = {"turns": [[*turn[:-1], list(turn.done)] for turn in self.turns], "steps": list(map(list, self.steps))}
         return {**vars(self), **consent, **rows, "format": FORMAT, "step": step}
 
     def under(self, parent: "Conversation | None") -> "Conversation":
@@ -131,10 +130,13 @@ class Conversation:
             elif is_critique(message):
                 self.redos += 1
             elif from_user(message) and message.name not in agents and message.id not in self.heard:
-                held = [step[:2] for step in [*self.steps, *results]]
-                self._hear(message, words, proposal, str(held) if self.held else "")
+                self._add_steps(results)
+                self._hear(message, words, proposal)
                 results, proposal = [], ""
             self._read_stamp(stamp_of(message))
+        self._add_steps(results)
+
+    def _add_steps(self, results: Sequence[tuple[str, Any, ToolMessage, int]]) -> None:
         self.steps = [*self.steps, *(_step(*result) for result in results[-_STEPS:])][-_STEPS:]
 
     def _read_stamp(self, stamp: Mapping[str, Any]) -> None:
@@ -149,13 +151,15 @@ class Conversation:
         elif self.released and not text.startswith(NOT_RUN) and (key := call_key(tool, args)) in self.released:
             self.note({key: "used"})
 
-    def _hear(self, message: BaseMessage, words: str | None, proposal: str, held: str) -> None:
-        answer = None
+    def _hear(self, message: BaseMessage, words: str | None, proposal: str) -> None:
+        answer, held = None, str([step[:2] for step in self.steps]) if self.held else ""
         if proposal or self.held:
             answer = answer_to(proposal, words or "", held) or answer_to(proposal, message.text, held)
         # A yes to held calls releases just those, whatever else the agent's message spoke of.
         accepts = answer == "yes" and not self.held and is_proposal(proposal)
-        self.turns = [*self.turns, Turn(str(message.text), str(proposal) if accepts else "")]
+        accepted, declined = str(proposal) if accepts else "", str(proposal) if answer == "no" else ""
+        done = tuple(dict.fromkeys(step.tool for step in self.steps if step.outcome == "ok"))
+        self.turns = [*self.turns, Turn(str(message.text), accepted, declined, done)]
         self.heard = {**self.heard, message.id: _checksum(message)} if message.id else self.heard
         self.released = self.held if answer == "yes" else set()
         self.rejected = self.held if answer == "no" else set()
@@ -180,7 +184,7 @@ def _resume(messages: list[BaseMessage], memo: Mapping[str, Any] | None) -> tupl
     if rewound or edited:  # Trimming only drops the oldest messages. Here something that was said was taken back.
         return Conversation(), messages
     conversation = Conversation(
-        turns=list(map(Turn._make, memo["turns"])),
+        turns=[Turn._make((*said, tuple(done))) for *said, done in memo["turns"]],
         steps=list(map(Step._make, memo["steps"])),
         **{name: set(memo[name]) for name in _CONSENT},  # type: ignore[arg-type]
         **{name: memo[name] for name in ("nudged", "redos", "heard")},
