@@ -33,6 +33,13 @@ _REPORTS = wordset(
     "status info information detail history stat statistic metric log balance price quote weather summary top schema "
     "checker validator calculator finder viewer reader retriever"
 )
+# These may end the name of a read or of a payment: ``refund_policy``, ``charge_fee``.
+_TERMS = wordset("policy fee rate limit option eligibility availability faq rule term catalog catalogue tracker")
+# A verb with its object: first in a description, after "and", or in the third person at the start of a sentence.
+_STATED_ACT = (
+    r"(?:^\W*|\b(?:and|then|also) |[.;]\s+(?:it |this )?(?=\w+s ))(\w+) "
+    r"(?=(?:an?|the|it|them|its|their|your|new|one)\b)"
+)
 _PREAMBLE = wordset(
     "this a an the tool function method endpoint api it use used useful for to that which will can be is you when need "
     "want allows lets helps permanently irreversibly immediately recursively safely forcefully quickly"
@@ -79,13 +86,24 @@ def _profile(name: str, description: str) -> Profile:
     own = words_of(_NAMESPACE.split(name)[-1])
     if re.fullmatch(verbs.PLUMBING, "_".join(own)) and _opening_act(description) not in ("delete", "spend"):
         return Profile(None, plumbing=True)
-    words, told = words_of(name), _opening_verb(description)
+    words = words_of(name)
+    told = None if words_of(description[:200]) in (own, [*own, "tool"]) else _opening_verb(description)
     nouns = frozenset(map(singular, words))
     verb = _reconciled(_main_verb(own) or _main_verb(words), told, own)
     runs = _language(nouns, description)
     if verb is None:
         return Profile(None, nouns=nouns, runs=runs)
-    return with_verb(Profile(None, nouns=nouns - {verb.base}, runs=runs), verb)
+    profile = with_verb(Profile(None, nouns=nouns - {verb.base}, runs=runs), verb)
+    return profile._replace(effect=None) if profile.effect == "read" and _tells_of_write(description, told) else profile
+
+
+def _tells_of_write(description: str, opening: Verb | None) -> bool:
+    """Whether a read may have a side effect. "Create a forecast" has none, so this is no proof of one."""
+    stated = {form for word in re.findall(_STATED_ACT, description[:400].lower()) for form in (word, singular(word))}
+    if opening and not opening.nounlike:
+        stated.add(opening.base)
+    acts = verbs.acts_of(stated - verbs.ROUTINE_VERBS - {"return"})
+    return bool(acts - verbs.HARMLESS - {"run"} or stated & verbs.USING_UP)
 
 
 def with_verb(profile: Profile, verb: Verb) -> Profile:
@@ -112,6 +130,8 @@ def _main_verb(words: Sequence[str]) -> Verb | None:
     main = _first_or_last(found, table.get(words[-1]))
     # ``find_and_remove`` does the strongest thing that it names.
     joined = [table[word] for before, word in pairwise(words) if before in _JOINERS and word in table]
+    if joined and main.act == "read" and words[1] in _JOINERS:  # the "book" of ``search_and_book`` is no noun
+        joined[0] = joined[0]._replace(nounlike=False)
     return main if main.base == "drag" else max([main, *joined], key=lambda verb: list(FAMILIES).index(verb.act))
 
 
@@ -132,6 +152,8 @@ def _reconciled(named: Verb | None, told: Verb | None, words: Sequence[str]) -> 
     """Choose between the verb of the name and the verb that opens the description."""
     if told and told.act == "delete" and not (named and FAMILIES[named.act].effect == "destroy"):
         return told
+    if named and named.act == "read" and told and not told.nounlike and told.act in ("spend", "cancel"):
+        return told
     if named and not named.nounlike:
         return told if told and named.act == "run" and told.act != "read" else named
     if named and named.act == "read":
@@ -141,6 +163,8 @@ def _reconciled(named: Verb | None, told: Verb | None, words: Sequence[str]) -> 
         return told
     if reports and (named is None or named.act in ("send", "spend")):
         return _GET
+    if named and named.act == "spend" and told is None and words and singular(words[-1]) in _TERMS:
+        return None
     if named is told is None and not verbs.SMALL_CHANGES.isdisjoint(words[:2]):
         return Verb(next(word for word in words if word in verbs.SMALL_CHANGES), "change", True)
     return named or told
@@ -150,7 +174,7 @@ def _opening_verb(description: str) -> Verb | None:
     """The verb of "Deletes a row", "Use this tool to delete a row" or "Useful for deleting rows"."""
     text = description[:400].rpartition("escription:")[2]
     word = next((word for word in words_of(text[:120]) if word not in _PREAMBLE), "")
-    if word in ("returns", "return", "provides", "gives"):
+    if word in ("returns", "return", "provides", "gives", "questions"):
         return Verb("get", "read", True) if word.endswith("s") else None
     forms = (word, singular(word), word.removesuffix("ing"), word.removesuffix("ing") + "e", word[:-4])
     table = tool_verbs()

@@ -177,6 +177,8 @@ PAPERWORK = wordset("draft template note link filter rule label list method repo
 NOT_MONEY = wordset("call chat conversation file ticket issue ownership repo repository data control")
 # Mostly reads, but ``extract_archive`` and ``verify_email`` are not, so they are neither retried nor waved through.
 UNSURE_READS = wordset("convert extract sort watch verify")
+# In the description of a read, these say that a second call would not find the same: "Pop the next job".
+USING_UP = wordset("pop dequeue consume claim lease allocate increment decrement acknowledge redeem deduct debit")
 # Removing these loses nothing of value.
 TRIFLES = wordset(
     "cache filter selection highlight background whitespace label tag reaction breakpoint cart watchlist wishlist "
