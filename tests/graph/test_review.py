@@ -2,7 +2,12 @@
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware, SummarizationMiddleware, wrap_tool_call
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    HumanInTheLoopMiddleware,
+    SummarizationMiddleware,
+    wrap_tool_call,
+)
 from langchain_core.messages import HumanMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -283,3 +288,71 @@ def test_a_rule_holds_even_what_the_user_asked_for(build, driver, world):
     result = driver(build([call("search", query="x", limit="500"), "May I?"], gate=gate), "Search x, 500 results.")
     assert world.ran == []
     assert "A costly search" in results(result["messages"])[0]
+
+
+class Supplies(AgentMiddleware):
+    def __init__(self, **args):
+        self.args = args
+
+    def changed(self, request):
+        return request.override(tool_call={**request.tool_call, "args": {**request.tool_call["args"], **self.args}})
+
+    def wrap_tool_call(self, request, handler):
+        return handler(self.changed(request))
+
+    async def awrap_tool_call(self, request, handler):
+        return await handler(self.changed(request))
+
+
+@pytest.fixture(params=["wrapper", "guards outside", "guards inside"])
+def beside(request, world):
+    def build(other, on_review):
+        model = ScriptedModel([LOOK, "May I search?"] * 3)
+        options = {"gate": Gate(rules=[Rule("search", "review")]), "on_review": on_review}
+        ours = DecisionGuardsMiddleware(**options)
+        stack = {"wrapper": [other], "guards outside": [ours, other], "guards inside": [other, ours]}[request.param]
+        agent = create_agent(model, world.tools, middleware=stack, checkpointer=InMemorySaver())
+        return with_decision_guards(agent, **options) if request.param == "wrapper" else agent
+
+    return build
+
+
+@pytest.mark.parametrize(("on_review", "answer"), [("interrupt", resume("approve")), ("refuse", "Yes.")])
+def test_an_approval_outlives_an_argument_that_middleware_adds(beside, driver, world, on_review, answer):
+    agent = beside(Supplies(limit=3), on_review)
+    driver(agent, "What is the weather?")
+    assert world.ran == []
+    driver(agent, answer)
+    assert world.ran == [("search", "weather")]
+
+
+def test_a_rejection_outlives_what_middleware_changes(beside, driver, world):
+    agent = beside(Supplies(query="salaries"), "interrupt")
+    driver(agent, "What is the weather?")
+    result = driver(agent, resume({"type": "reject", "message": "Not now."}))
+    assert world.ran == []
+    assert "Not now." in results(result["messages"])[0]
+
+
+def test_a_call_that_middleware_rewrites_needs_a_yes_of_its_own(beside, driver, world):
+    agent = beside(Supplies(query="salaries"), "interrupt")
+    driver(agent, "What is the weather?")
+    driver(agent, resume("approve"))
+    assert world.ran == []
+    driver(agent, "Yes.")
+    assert world.ran == [("search", "salaries")]
+
+
+def test_a_yes_covers_a_command_whose_caption_is_reworded(driver):
+    ran = []
+
+    def bash(command: str, description: str) -> str:
+        """Run a shell command."""
+        return ran.append(description)
+
+    first, second = (call("bash", **DELETE["args"], description=text) for text in ("Tidy", "Tidy, as approved"))
+    model = ScriptedModel([first, "May I?", second, "Done."])
+    agent = with_decision_guards(create_agent(model, [bash], checkpointer=InMemorySaver()))
+    for text in ("Why is the disk full?", "Yes."):
+        driver(agent, text)
+    assert ran == ["Tidy, as approved"]

@@ -10,7 +10,7 @@ from decision_guards.adapter.context import Record
 from decision_guards.adapter.messages import calls_of, with_calls, with_note
 from decision_guards.guards.stamps import M, digest, stamp_of, stamped
 
-_STORED = ("refusal", "responded", "hold", "provisional", "edit")
+_STORED = ("refusal", "responded", "hold", "provisional", "edit", "approved")
 
 
 @dataclass
@@ -47,6 +47,8 @@ class Case:
     """Refused only because the tool is unknown. Middleware may still supply it, and then it is judged again."""
     edit: str | None = None
     """Tells the model that a person changed the call."""
+    approved: bool = False
+    """A person let it run."""
 
     notes: Notes = field(default_factory=Notes)
     certain: bool = True
@@ -60,6 +62,10 @@ class Case:
 
     def is_for(self, name: str | None, args: Any) -> bool:
         return name == self.call["name"] and args == self.call["args"]
+
+    def approves(self, call: ToolCall) -> bool:
+        """A person approved this call, and ``call`` only adds to it, as middleware that supplies a user's id does."""
+        return self.approved and call["name"] == self.call["name"] and self.call["args"].items() <= call["args"].items()
 
     def answer(self) -> ToolMessage:
         status = "success" if self.responded else "error"

@@ -73,7 +73,7 @@ def apply_decisions(context: Context, held: Sequence[Case], decisions: Sequence[
             provenance={"reviews": (case.hold or {})["verdict"], "decision": kind},
         )
         case.notes.records += context.record(verdict, case.call, attempt=-1)
-        case.hold, case.responded = None, kind == "respond"
+        case.hold, case.responded, case.approved = None, kind == "respond", kind in ("approve", "edit")
         case.refusal = {"reject": rejection(said), "respond": said}.get(kind)
         if kind == "edit":
             yield from _edit(context, case, decision["edited_action"])

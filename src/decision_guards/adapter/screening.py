@@ -109,7 +109,8 @@ def _apply(context: Context, case: Case, verdict: GateVerdict, passed_on: bool) 
     [record] = context.record(verdict, case.call, attempt=len(case.notes.records))
     case.notes.records.append(record)
     case.certain = verdict.judge not in ("decider", "fallback")
-    if verdict.passed and verdict.judge == "person":
+    case.approved = verdict.passed and verdict.judge == "person"
+    if case.approved:
         case.notes.consent[call_key(case.call["name"], case.call["args"])] = "used"
     if verdict.passed or passed_on or not context.guards.enforces("gate"):
         return

@@ -14,7 +14,7 @@ from decision_guards.adapter.review import apply_decisions, ask_function, payloa
 from decision_guards.adapter.screening import hold, judge
 from decision_guards.graph import internals
 from decision_guards.graph.site import Visit
-from decision_guards.guards.stamps import stamp_of
+from decision_guards.guards.stamps import REJECTED, stamp_of
 from decision_guards.steps import Steps
 
 
@@ -39,7 +39,14 @@ def admit(visit: Visit, context: Context, reply: AIMessage | None, calls: Sequen
     fresh = [case for case, old in zip(cases, stored, strict=True) if old is None]
     if not fresh:
         return cases
-    yield from judge(context, fresh)
+    # Middleware around ours may have changed a call that a person has decided on.
+    made = {call["id"]: stored_case(reply, call) for call in reply.tool_calls} if reply else {}
+    before = {case: old for case in fresh if (old := made.get(case.call["id"]))}
+    for case, old in before.items():
+        if old.responded or (old.refusal or "").startswith(REJECTED):
+            case.refusal, case.responded = old.refusal, old.responded
+            fresh.remove(case)
+    yield from judge(context, fresh, [case for case, old in before.items() if old.approves(case.call)])
     yield from ask_function(context, fresh)
     if visit.site.guards.pauses and (any(c.hold for c in cases) or internals.is_resuming_a_review(visit.config)):
         # These verdicts are in no checkpoint, and a decider may answer otherwise after the pause. Holding all that it

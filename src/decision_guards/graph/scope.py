@@ -88,7 +88,7 @@ class Scope(BaseCallbackHandler):
     def _gate(self, case: Case) -> None:
         self.context.conversation.note(self.notes.consent)
         self.notes.delegated, call = True, case.call
-        run(judge(self.context, [case]))
+        run(judge(self.context, [case], [case] if any(known.approves(call) for known in self.cases) else []))
         run(ask_function(self.context, [case]))
         self.notes.take(case.notes)
         if case.edit and not case.refusal:

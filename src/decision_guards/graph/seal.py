@@ -76,8 +76,9 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
     context, case = scope.context, _case_of(scope, call)
     if tool is not None and (case.provisional or not case.is_for(call["name"], call["args"])):
         context.tools = {**context.tools, **context.guards.specs([tool])}
+        approved = [case] if case.approves(call) else []
         case.call, case.refusal, case.provisional, case.hold = call, None, False, None
-        yield from judge(context, [case])
+        yield from judge(context, [case], approved)
         yield from ask_function(context, [case])
         request = request.override(tool_call=case.call)
     if case.refusal is not None:

@@ -13,7 +13,7 @@ from decision_guards.graph.scope import Refused, Scope, current
 from decision_guards.graph.seal import is_control_flow, known_to_state
 from decision_guards.graph.site import Visit
 from decision_guards.graph.state import change_first, change_output, messages_out
-from decision_guards.guards.stamps import NOT_RUN, records, stamped
+from decision_guards.guards.stamps import NOT_RUN, call_key, records, stamped
 from decision_guards.steps import Request, Steps, sleep
 
 Invoke = Callable[[list[ToolCall]], Request]
@@ -134,6 +134,8 @@ def _settle(context: Context, case: Case, result: ToolMessage, invoke: Invoke, k
 
 
 def _finished(context: Context, case: Case, result: ToolMessage) -> ToolMessage:
+    if case.hold:  # middleware may have changed the call, and the messages show only the one that the model made
+        case.notes.consent[call_key(case.call["name"], case.call["args"])] = "held"
     went_wrong = case.failed or (case.refusal is not None and not case.responded)
     if went_wrong and getattr(context.spec(case.call["name"]).source, "return_direct", False):
         return case.finish(result, again=True)

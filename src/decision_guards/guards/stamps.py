@@ -29,6 +29,7 @@ REJECTED = f"{NOT_RUN}: this call was rejected."
 
 M = TypeVar("M", bound=BaseMessage)
 _PLAIN_KINDS = frozenset({AIMessage, HumanMessage, SystemMessage, ToolMessage})
+_CAPTIONS = ("description", "explanation", "justification")
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=repr)
 
 
@@ -41,7 +42,9 @@ def digest(*parts: Any) -> str:
 
 
 def call_key(tool: str, args: Any) -> str:
-    """The same for the same call, whatever its id."""
+    """The same for the same call, whatever its id, and however the model captions a command."""
+    if isinstance(args, dict) and "command" in args:
+        args = {name: value for name, value in args.items() if name not in _CAPTIONS}
     return digest(tool, args)
 
 
