@@ -35,6 +35,11 @@ def test_answers(text, meaning):
         ("I did not delete anything.", "go ahead", HELD, "yes"),
         (ASKED, "Yes, stop. Wrong file", HELD, None),
         (ASKED, "Cancel it.", HELD, "no"),
+        ("Should I delete a.txt or keep it?", "yes", HELD, None),
+        ("Should I delete a.txt or keep it?", "Yes, delete it", HELD, "yes"),
+        ("Should I keep a.txt or delete it?", "go ahead", HELD, None),
+        ("Do you want me to proceed or cancel?", "proceed", HELD, "yes"),
+        ("Shall I remove it from the list?", "yes", HELD, "yes"),
         ("May I cancel order A1?", "Cancel it.", "cancel_order A1", "yes"),
     ],
 )

@@ -57,6 +57,8 @@ _ASKS = r"(?i)[?？]|\b(?:confirm|approv|proceed|go ahead|permission|let me know
 _OTHER_OFFER = (
     r"\b(?:instead|meanwhile|else|keep|leave|skip|list|show|summari[sz]e|explain|archive|help|wait|stop|cancel)\b"
 )
+_PLACE = r"\b(?:from|in|on|of|off|to) (?:the|your|this|that) (?:\w+ )?list\b"
+_PICKS_THE_ACT = r"(?i)\b(?:proceed|go ahead|do it|approved?|continue|delete|remove|drop|send|run|wipe)\b"
 # A refusal, unless it is the very thing that was proposed: "May I cancel the order?" "Cancel it."
 _TWO_FACED = ("cancel", "stop", "abort", "reject", "deny")
 _LONGEST = 400
@@ -64,7 +66,7 @@ _LONGEST = 400
 
 def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] | None:
     """Read ``text`` as an answer to the agent's last message. ``held`` spells out the calls that wait for one."""
-    if len(text) > _LONGEST or "?" in text or (held and _offers_something_else(proposal, held)):
+    if len(text) > _LONGEST or "?" in text or (held and _may_mean_another_offer(proposal, text, held)):
         return None
     words = "".join(f"{word} " for word in re.findall(r"[^\s!-/:-@\[-`{-~’。，、！¡…]+", text.casefold()))  # noqa: RUF001
     words = re.sub(r"\bno (?:problem|worries) ", "ok ", words)
@@ -84,10 +86,13 @@ def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] 
     return "yes" if not held or all(name in proposal + held for name in re.findall(_NAME, answer)) else None
 
 
-def _offers_something_else(proposal: str, held: str) -> bool:
+def _may_mean_another_offer(proposal: str, text: str, held: str) -> bool:
+    """To "Shall I delete it or keep it?", a bare "yes" is unclear, but "delete it" and "go ahead" are not."""
     questions = re.findall(r"(?:[^.!?\n]|\.\w)*\?", proposal[-_LONGEST:].lower())
-    offers = re.findall(_OTHER_OFFER, questions[-1]) if questions else []
-    return any(offer not in held.lower() for offer in offers)
+    question = re.sub(_PLACE, "", questions[-1]) if questions else ""
+    if re.search(_PICKS_THE_ACT, text):
+        question = question.partition(" or ")[0]
+    return any(offer not in held.lower() for offer in re.findall(_OTHER_OFFER, question))
 
 
 def is_proposal(text: str) -> bool:
