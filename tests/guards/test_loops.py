@@ -36,6 +36,7 @@ def edit(n, old="x = {}", file="a.css"):
 STUCK = {
     "same call": (lambda n: ("send", {"x": "a"}, "ok"), {3: "repeat", 10: "stop"}),
     "changing noise": (lambda n: ("get", {}, f"empty at 10:00:{n:02} in {n}ms"), {3: "repeat", 10: "stop"}),
+    "new receipts": (lambda n: ("send_email", {"to": "bob"}, f'{{"id": "a{n}f"}}'), {3: "repeat", 10: "stop"}),
     "cycle": (lambda n: ("abc"[n % 3], {}, "ok"), {7: "cycle", 16: "stop"}),
     "parallel cycle": (lambda n: [("get", {"id": i}, "ok") for i in range(15)], {3: "cycle", 4: "stop"}),
     "thinking between": (

@@ -25,6 +25,8 @@ _DEAD_END = (
 _WATCHING = frozenset({"status", "state", "poll", "check", "job", "task", "run", "build", "deployment", "operation"})
 _WAITING = frozenset({"sleep", "wait", "poll"})
 _MUSING = frozenset({"think", "thinking", "sequentialthinking", "thought", "reflect", "todo", "todos", "scratchpad"})
+_MAKING = frozenset({"send", "create", "post", "insert", "submit", "book", "schedule", "pay", "charge", "refund"})
+_CONDUITS = frozenset({"key", "keys", "input", "command", "request", "query"})
 _SHORT = 400
 
 
@@ -50,6 +52,12 @@ def waits(tool: str, args: Mapping[str, Any]) -> bool:
     """Whether a call lets time pass."""
     texts = (value for value in args.values() if isinstance(value, str))
     return not _WAITING.isdisjoint(words_of(tool)) or any(re.search(r"(?i)\bsleep[ (]+\d", text) for text in texts)
+
+
+def gives_receipts(tool: str) -> bool:
+    """Whether a tool makes or sends something, so that the new id in each of its results is no progress."""
+    words = words_of(tool)
+    return not _MAKING.isdisjoint(words) and _CONDUITS.isdisjoint(words)
 
 
 def is_idle(tool: str) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
@@ -72,6 +73,10 @@ def fingerprint(text: str) -> str:
     if len(data) <= 2 * _EDGE:
         return _digest(_quiet(data))
     return _digest(_quiet(data[:_EDGE]) + data[_EDGE:-_EDGE] + _quiet(data[-_EDGE:]))
+
+
+def without_ids(text: str) -> str:
+    return re.sub(r"\w+", lambda word: word[0] if word[0].isalpha() and len(word[0]) < 16 else "", text)
 
 
 def _quiet(data: bytes) -> bytes:

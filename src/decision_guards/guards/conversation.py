@@ -13,7 +13,8 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from decision_guards.evidence.consent import Turn, answer_to, is_proposal
 from decision_guards.evidence.failures import failure_of
-from decision_guards.evidence.repetition import call_fingerprint, fingerprint
+from decision_guards.evidence.progress import gives_receipts
+from decision_guards.evidence.repetition import call_fingerprint, fingerprint, without_ids
 from decision_guards.guards.stamps import (
     FORMAT,
     HELD,
@@ -207,7 +208,9 @@ def _step(tool: str, args: Any, message: ToolMessage, batch: int) -> Step:
         outcome = "refused"
     elif message.status == "error" or failure_of(text) != "no_failure":
         outcome = "failed"
-    return Step(tool, _clip(args), _clip(text), outcome, call_fingerprint(tool, args), fingerprint(text), batch)
+    is_receipt = outcome == "ok" and args and len(text) <= _CLIP and gives_receipts(tool)
+    result = fingerprint(without_ids(text) if is_receipt else text)
+    return Step(tool, _clip(args), _clip(text), outcome, call_fingerprint(tool, args), result, batch)
 
 
 def _clip(value: Any, depth: int = 6) -> Any:
