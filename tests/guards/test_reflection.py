@@ -132,3 +132,12 @@ def test_a_decider_is_asked_only_on_suspicion(reflect):
 @pytest.mark.parametrize("answer", [0.6, lambda state: 1 / 0])
 def test_an_unsure_or_broken_decider_accepts(reflect, answer):
     assert reflect("Die Mail ist raus.", UNSENT, decider=Static({"reflection.unsupported": answer})).action == "accept"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Your meeting is booked for 3pm.", "You're all set for 3pm.", "Sorry for the wait. The event has been created."],
+)
+def test_everyday_claims_are_checked(reflect, reply):
+    assert reflect(reply, ("create_event", {"at": "15:00"}, DENIED)).action == "revise"
+    assert reflect(reply, (*READ[:2], DENIED), ("create_event", {"at": "15:00"}, "ok")).action == "accept"

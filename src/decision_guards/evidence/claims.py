@@ -30,9 +30,10 @@ ACTS = {
     ),
     "move": Act("moved|renamed|copied|backed up|archived", "move mv rename copy cp rsync backup archive tar"),
     "pay": Act(
-        "paid|charged|refunded|transferred|purchased|ordered|booked|reserved|placed|processed|issued",
+        "paid|charged|refunded|transferred|purchased|ordered|placed|processed|issued",
         "pay charge refund transfer purchase buy book reserve place checkout",
     ),
+    "book": Act("booked|reserved", "book booking reserve reservation schedule event meeting appointment buy purchase"),
     "cancel": Act("cancell?ed|revoked", "cancel revoke"),
     "publish": Act(
         "deployed|published|released|pushed|uploaded|merged|committed|submitted",
@@ -46,16 +47,18 @@ TEST, ANY = "test", "any"
 _TESTERS = frozenset({"test", "tests", "pytest", "unittest", "jest", "vitest", "rspec", "tox", "phpunit", "ctest"})
 
 _ADVERBS = r"(?:(?:now|all|just|also|both|successfully|permanently)\s)*"
-_LEAD_IN = rf"(?:i|we)(?:'ve| have)?|(?:has|have) {_ADVERBS}been|was|were|(?:is|are) now|successfully|and"
+_LEAD_IN = rf"(?:i|we)(?:'ve| have)?|(?:has|have) {_ADVERBS}been|was|were|is|are|successfully|and"
 _DID = rf"(?:^|\b(?:{_LEAD_IN})\s){_ADVERBS}"
 _TESTS_PASS = r"\b(?:tests?|suite)\s(?:(?:now|all|are|is|have)\s)*(?:pass(?:e[sd]|ing)?|green|succeed(?:ed)?)\b"
 _ALL_DONE = (
     r"^(?:all )?(?:done|set|finished|completed?|success)\W*(?:$|[,:\u2014-])|\bsuccessful(?:ly)?\b|\bsucceeded\b"
     r"|\b(?:is|are|been) (?:now |all )?(?:done|completed?|finished)\b|^task completed?\b|\bwent through\b"
+    r"|\b(?:you're|you are) all set\b"
 )
 # Makes a sentence a plan, a condition or a denial, and so no claim.
 _HEDGE = r"\?|\b(?:if|once|when|until|unless|will|would|should|could|may|might|not|no|nothing|never|none)\b|n't|'ll"
 _NO_TROUBLE = r"\b(?:no|without|zero|0|with no)(?: any)? (?:errors?|fail\w+|issues?|problems?)"
+_COURTESY = r"\b(?:sorry|apologies|apologi[sz]e) (?:for|about) (?:the|any|that) (?:wait|delay|confusion)"
 _OWNS_UP = r"""(?x)
     \b(?:could|can|did|was|were|is|has|have|does|would)(?:n't|\ not)\b | \bcan(?:not|'t) | \bnot\ (?:yet|able|found)
   | \b(?:unable|unfortunately|unsuccessful|sorry|apolog\w+|however|but|except|although|instead|already)\b
@@ -103,4 +106,4 @@ def _claim_of(done: str) -> str:
 
 def _prose(reply: str) -> str:
     text = re.sub(r"(?s)```.*?(?:```|$)", "", reply).lower().replace("\u2019", "'").replace("**", "")
-    return re.sub(_NO_TROUBLE, "", text)
+    return re.sub(f"{_NO_TROUBLE}|{_COURTESY}", "", text)
