@@ -158,6 +158,7 @@ CREDENTIALS = [
 HARMLESS = [
     *(example for place in PLACES for example in place.spares),
     "commit <h40>",
+    '{"booking_token": "<a40>", "document_token": "<a30>"}',
     '{"items": [{"id": 1}], "token": "<a40>", "has_more": true}',
     '{"pagination": {"token": "<a40>"}}',
     "paging:\n  token: <a40>",

@@ -43,7 +43,8 @@ HARMLESS = word_set(
     "cls mask stop max min num total input output prompt completion cache partition sort row primary foreign object "
     "hash routing shard group index unique lookup host ssh gpg pgp kms translation message issue project version "
     "concurrency fencing correlation trace tracking etag search result instrumentation rate limit s3 redis storage "
-    "file asset starting offset sequence csrfmiddleware task cart checkout device"
+    "file asset starting offset sequence csrfmiddleware task cart checkout device booking departure quote "
+    "offer document folder product"
 )
 _NOT_TOKENS = HARMLESS - word_set("project group ssh host search redis storage s3 issue message primary trace tracking")
 _NOT_SECRETS = word_set("has is existing use public pull")
