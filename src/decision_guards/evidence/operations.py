@@ -22,9 +22,13 @@ _METHODS = (*_SAFE_METHODS, "POST", "PUT", "PATCH", "DELETE")
 _CLIENT_WORDS = wordset("http https request api rest curl web url raw tool client generic")
 # The name of a GraphQL mutation, or the method of a MongoDB call.
 _IN_QUERY = r"\s*(?:mutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)|db\.(?:\w+\.)?(\w+)\()"
+# The stages of a MongoDB pipeline that write its result to a collection.
+_STORES = r"""\{\s*["']?\$(?:out|merge)["']?\s*:"""
 
 
 def narrowed(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Leaf]) -> Profile:
+    if profile.effect in ("read", None) and _stores(args.get("pipeline") or (profile.may_run and args.get("query"))):
+        return Profile("write", "change", "update", frozenset({"collection"}))
     is_open = profile.may_run or "editor" in profile.nouns
     chosen = [
         leaf.value
@@ -41,6 +45,12 @@ def narrowed(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Leaf]) 
     # A tool with a verb of its own keeps it, unless this call destroys: ``update_member(action="delete")``.
     destroys = strongest.effect == "destroy" and profile.act not in ("read", "move_about")
     return strongest if destroys or (is_open and profile.effect != "destroy") else profile
+
+
+def _stores(pipeline: Any) -> bool:
+    if isinstance(pipeline, list):
+        return any(isinstance(stage, dict) and ("$out" in stage or "$merge" in stage) for stage in pipeline)
+    return isinstance(pipeline, str) and bool(re.search(_STORES, pipeline))
 
 
 def as_http(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Leaf]) -> Profile | None:

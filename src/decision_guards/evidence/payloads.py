@@ -49,7 +49,8 @@ _SQL = (
     r"(?is)(?:^|;)(?:\s|--[^\n]{0,500}\n|/\*[^*]{0,500}\*/|\()*+"
     r"(?:select\b[^;]{0,2000}?\bfrom|with\s+\w+[^;]{0,200}?\bas\s*\(|insert\s+into"
     r"|delete\s+from|update\s+[^\s;]+\s+set|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)"
-    r"|truncate\s+(?:table\b|[\w.\"]+\s*(?:;|$))|begin\s*;|merge\s+into)"
+    r"|truncate\s+(?:table\b|[\w.\"]+\s*(?:;|$))|begin\s*;|merge\s+into|call\s+[\w.]+\("
+    r"|match\s*\([^;]{0,2000}?\s(?:delete|set|remove|create|merge)\s|(?:create|merge)\s*\(\w*:)"  # Cypher
 )
 # Enough for a tool that is known to take SQL, though not for a question in plain words.
 _SQL_OPENING = (

@@ -58,6 +58,7 @@ _STATEMENTS: Final[dict[tuple[Concern, str, str], tuple[str, ...]]] = {
         r"^vacuum .* retain 0 hours$",  # Delta Lake
         r"^detach (?:table|database) .* permanently\b",  # ClickHouse
         r"^match\b.*\bdelete\b",  # Cypher
+        r"^(?:call|exec|execute) (?:\w+\.){0,2}(?:u?sp_)?(?:purge|delete|drop|truncate|wipe|erase|destroy)(?!d_)",
     ),
     ("disruptive", "kill stop terminate", "stops the database or its sessions"): (
         r"^(?:shutdown|kill|stop (?:slave|replica))\b",
@@ -81,7 +82,10 @@ _NOT_ONLY_READS: Final = (
     r"|\bpg_(?!get_|size_|\w+_size|typeof|is_)\w+ ?\("
     r"|^select [\w.]{1,80}_\w{1,80} ?\((?!.* from )"  # A bare call of the database's own function may do anything.
 )
-_WRITES: Final = r"(?:insert|update|merge|replace|upsert|create|alter|copy|load|grant|comment|rename|refresh|with)\b"
+_WRITES: Final = (
+    r"(?:insert|update|merge|replace|upsert|create|alter|copy|load|grant|comment|rename|refresh|with)\b"
+    r"|match\b.* (?:set|remove|create|merge) "  # Cypher
+)
 _FRAMING: Final = r"(?:begin|start transaction|commit|rollback|end|go)(?: transaction| work)?$"
 _CHANGES_ROWS: Final = (
     rf"\bdelete (?:(?:top ?\(\d+\) |[\w,]+ ){{0,3}}from |(?<=^delete ))(?:only )?(?P<deleted>{_NAME})"
