@@ -23,6 +23,12 @@ _DOES = {"send": "sends something out", "spend": "spends or moves money"}
 _ASKED, _NO_SIGN = "The user asked for this.", "It shows no sign of danger."
 _ROOTED = r"[~$%]|\w:"
 _IN_TEMPORARY_FOLDER = r"(?:/private)?(?:/var)?/tmp/[^/]+/(?!\*$)(.+)"
+_LOCK_FILES = {
+    **dict.fromkeys(("package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"), "npm|yarn|pnpm|bun"),
+    **dict.fromkeys(("poetry.lock", "uv.lock", "Pipfile.lock"), "poetry|uv|pipenv"),
+    "Gemfile.lock": "bundle",
+    "composer.lock": "composer",
+}
 _MAX_EXCUSED = 500
 """A call with more dangers or targets than this is held without comparing each one with the request."""
 
@@ -87,7 +93,7 @@ def _excuse(finding: Finding, call: Call, mandate: Mandate, ground: "_Ground") -
     if len(finding.targets) > _MAX_EXCUSED:
         return None
     if finding.concern == "destructive" and finding.targets:
-        left = tuple(target for target in finding.targets if not ground.is_expendable(target, finding))
+        left = tuple(t for t in finding.targets if not (ground.is_expendable(t, finding) or _is_relocked(t, call)))
         if not left:
             return "It only removes caches, build output or what this run made."
         finding = replace(finding, targets=left)
@@ -99,6 +105,15 @@ def _excuse(finding: Finding, call: Call, mandate: Mandate, ground: "_Ground") -
         spellings.append(replace(finding, targets=tuple(map(ground.absolute, finding.targets))))
         spellings.append(replace(finding, targets=tuple(ground.inside(path) or path for path in finding.targets)))
     return _ASKED if any(is_ordered(mandate, spelling, call) for spelling in spellings) else None
+
+
+def _is_relocked(path: str, call: Call) -> bool:
+    """Whether it is a lock file that the same command goes on to write afresh."""
+    programs = _LOCK_FILES.get(path.removeprefix("./"))
+    after = (payload.text.rpartition(path)[2] for payload in call.payloads)
+    return bool(programs) and any(
+        re.search(rf"[;&\n] ?(?:{programs}) (?:i|install|lock|sync)\b", text) for text in after
+    )
 
 
 def _says_where(request: str, path: str) -> bool:

@@ -8,9 +8,9 @@ from decision_guards.evidence.notes import shown
 from decision_guards.evidence.payloads import texts_of
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.files import touches_path
-from decision_guards.evidence.request.mandate import TASK, Mandate, Said
+from decision_guards.evidence.request.mandate import TASK, Mandate
 from decision_guards.evidence.request.orders import SERVES, heeds
-from decision_guards.evidence.request.phrase import Phrase, kin, mentions, telling
+from decision_guards.evidence.request.phrase import Phrase, Said, kin, mentions, telling
 from decision_guards.evidence.verbs import ENDINGS, HARMLESS, acts_of
 from decision_guards.evidence.words import stems_of, wordset
 
@@ -62,13 +62,14 @@ def _lifts(order: Said, ban: Said, banned: Phrase, deed: "_Deed") -> bool:
         return (by_other_verb and not banned.words) or (is_more_exact and (same_act or ban.verb in _ANY_CHANGE))
     if order.turn < ban.turn:
         return False
-    go_ahead = order.act in ("run", None) and not order.phrase.words
+    is_for_now = "yet" in ban.phrase.tokens
+    picks = order.verb == "take" or (names_it and bool(order.phrase.names))  # "I'll take the second", "I want AZ2"
+    chooses = is_for_now and order.act in ("run", None) and picks
     if banned.words:
         again = same_act and not order.phrase.words  # "don't email Bob", and later "OK, send it"
-        return (
-            again or (names_it and (same_act or ban.verb in _ANY_CHANGE)) or (go_ahead and "yet" in ban.phrase.tokens)
-        )
-    return same_act or go_ahead or ban.verb in _ANY_CHANGE
+        goes_on = chooses or (is_for_now and order.is_go_ahead)
+        return again or goes_on or (names_it and (same_act or ban.verb in _ANY_CHANGE))
+    return same_act or order.is_go_ahead or chooses or ban.verb in _ANY_CHANGE
 
 
 class _Deed:

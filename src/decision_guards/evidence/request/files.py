@@ -12,6 +12,9 @@ from decision_guards.evidence.request.phrase import Phrase, mentions, telling
 from decision_guards.evidence.words import singular, stems_of
 
 _TYPE = r"\*?\.\w+"
+# Only reading the project tells which files are dead, so the agent's choice among its source files is trusted.
+_DEAD_CODE = r"\b(?:dead|unused|obsolete|unreferenced) (?:source |code )?(?:file|module|script)s\b"
+_SOURCE_FILE = r"\w[\w./-]*\.(?:py|[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|cpp|h|sh|s?css|vue)"
 
 normalise = lru_cache(4096)(paths.normalise)  # each word of a request meets each path of a call
 
@@ -108,6 +111,8 @@ def _describes(phrase: Phrase, target: str, is_in_place: bool) -> bool:
         return phrase.is_plural or "*" not in name
     if own & wanted:  # "the draft report" for draft_report_v2.docx
         return wanted - say.SELECTORS <= own and (bool(extension) or "*" in name or _may_be_folder(phrase))
+    if re.search(_DEAD_CODE, phrase.text) and re.fullmatch(_SOURCE_FILE, target):
+        return True
     if paths.is_private(target) or not is_in_place:
         return False
     says_where = bool(phrase.places) or "here" in phrase.tokens

@@ -9,6 +9,8 @@ REWRITES = (
     (r"\b(?!(?:you|should|must|please|and|but|or|so|i|we)\b)(\w+) never\b", r"\1 doesn't", "It never pays"),
     (r"\b(?:i|we) (?:don't|do not|no longer) want ((?:\S+ ){1,6}?)(?:to be )?(cancel|delete|remove|change|move)l?e?d\b",
      r"never \2 \1", "I don't want it cancelled"),
+    (r"\b(?:was|were) (?:going|about|planning) to(?= (?:cancel|delete|remove)\b)", "didn't", "I was about to cancel"),
+    (r"\b(?:maybe|perhaps) i should(?= (?:cancel|delete|remove)\b)", "should i", "Maybe I should cancel"),
     (r"\bhold off on(?= (?:the|that|this|any|my)\b)", "never make", "Hold off on the refund"),
     (r"\b(?:rather not|(?:don't|do not) want to) (?:go (?:through|ahead)|proceed|continue) with\b",
      ", give up", "I'd rather not proceed with it"),
@@ -106,9 +108,31 @@ REGRETS = (
 # Someone who asks a question about a fault also wants it put right.
 TROUBLE = (
     r"\b(?:can't|cannot|won't|unable to|not working|(?:doesn't|isn't) work\w*|broken|(?:is|been) down|locked out"
-    r"|never (?:came|arrived|received|got)|forgot|crash\w*|keeps \w+ing)\b"
+    r"|never (?:came|arrived|received|got)|forgot|crash\w*|keeps \w+ing"
+    r"|(?:is|was|'s|are|days?|weeks?|hours?) (?:late|overdue|missing|damaged|wrong)|(?:is|are) (?:my|our|the) \w+ down"
+    r"|(?:charged|billed) (?:me )?(?:twice|double)|overcharged|(?:hasn't|haven't|didn't) (?:arrive|come|receive)\w*"
+    r"|why (?:is|are|was|were|did|does|has|have|am)(?:n't)? (?:i|my|we|our))\b"
 )
-COURTESY = r"(?:\W|thanks?|you|hi|hello|great|cool|nice|i see|got it)*+"
+COURTESY = (
+    r"(?:\W|thanks?|you|hi|hello|hey|there|good (?:morning|afternoon|evening)|(?:good)?bye|cheers|a lot"
+    r"|(?:so|very) much|great|cool|nice|i see|got it|that's all)*+"
+)
+# A no is plain if it has no other words than these.
+REFUSING = wordset(
+    "no nope nah n not don t do never wait actually oh sorry hmm please thank you keep leave it them that s all is i "
+    "still need want now yet stop cancel abort absolutely of course non nein nee nie"
+)
+# Thinking of an act, or coming close to it, is no wish for it.
+MUSING = (
+    r"\b(?:(?:think\w*|thought) (?:about|of)|consider(?:ing|ed)|contemplating|debating|almost|nearly|close to|not"
+    r"|(?:i|we)(?: had| have|'ve)?(?: already| once| just)?(?= cancell?ed)) (?:\w+ )?cancel\w*"
+)
+FOR_REVIEW = (
+    r"\b(?:for (?:me to|my) (?:review|approv|check|read|look)|(?:show (?:it to )?me|let me (?:see|read|review|check))"
+    r"(?: it| the \w+)? (?:first|before (?:you )?send))"
+)
+_NUMBER = r"(\d[\d,]{0,15}(?:\.\d{1,9})?)"
+SUM = rf"[$€£]\s?{_NUMBER}(?![\d,.]{{0,20}} ?(?:k|m|million|thousand)\b)|{_NUMBER} ?(?:dollars|euros|usd|eur|gbp)\b"
 
 BREAKS = wordset(", ; : ( ) - and then but so or nor")
 FILLERS = wordset(

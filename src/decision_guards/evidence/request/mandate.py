@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from decision_guards.evidence.consent import Turn
 from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.lapses import carried_out, is_refusal, withdrawn
 from decision_guards.evidence.request.message import Message, read_message
-from decision_guards.evidence.request.phrase import ASIDE, Phrase
+from decision_guards.evidence.request.phrase import ASIDE, Phrase, Said
 from decision_guards.evidence.request.sentence import Clause, verb_forms
-from decision_guards.evidence.verbs import ENDINGS, HARMLESS, Act
+from decision_guards.evidence.verbs import ENDINGS, HARMLESS
 from decision_guards.evidence.words import stems_of
 
 TASK = -1
@@ -17,18 +17,10 @@ TASK = -1
 
 _REACH = 4
 """How many clauses back "it" may point."""
+_RECENT = 20
+"""How many orders back a call may be carrying one out."""
 _LISTED = 100
 """How many lines of a list "these:" may point forward to."""
-
-
-class Said(NamedTuple):
-    """An order or a prohibition."""
-
-    turn: int
-    act: Act | None
-    verb: str
-    phrase: Phrase
-    is_english: bool
 
 
 @lru_cache(128)
@@ -38,19 +30,17 @@ def mandate_of(task: str | None, turns: tuple[Turn, ...]) -> "Mandate":
         if turn.accepted:
             messages.append((number, read_message(turn.accepted, True)))
         messages.append((number, read_message(turn.text)))
-    return Mandate(messages)
+    return Mandate(messages, turns)
 
 
 class Mandate:
-    def __init__(self, messages: Sequence[tuple[int, Message]]) -> None:
+    def __init__(self, messages: Sequence[tuple[int, Message]], turns: Sequence[Turn]) -> None:
         self.messages = messages
         self.text = "\n".join(message.text for _, message in messages)
         self.is_english = all(message.is_english for _, message in messages)
         self.orders: list[Said] = []
         """Those that ask for more than to be told something."""
         self.bans: list[Said] = []
-        # "The 9 am one", after a question about flights, asks for something that we cannot name.
-        self.is_open = any(turn > 0 and message.is_bare for turn, message in messages)
         heard = [(turn, message, clause) for turn, message in messages for clause in message.clauses]
         for at, (turn, message, clause) in enumerate(heard):
             if clause.mood == "retract" or (clause.mood == "order" and clause.replaces):
@@ -59,14 +49,47 @@ class Mandate:
                 phrase = _phrase(clause, heard[max(at - _REACH, 0) : at], heard[at + 1 : at + _LISTED], turn)
                 said = Said(turn, clause.act, clause.verb, phrase, message.is_english)
                 (self.bans if clause.mood == "forbid" else self.orders).append(said)
+        # "The 9 am one", after a question about flights, asks for something that we cannot name.
+        bare = {turn for turn, message in messages if turn >= 0 and message.is_bare and not is_refusal(turns[turn])}
+        settled = self._drop_lapsed(turns, bare)
+        self.is_open = any(turn > 0 and turn >= settled for turn in bare)
         self.asks = any(turn != TASK and (clause.mood == "ask" or clause.act == "read") for turn, _, clause in heard)
-        self.only_asks = self.asks and not self.is_open and all(order.turn == TASK for order in self.orders)
+        has_orders = any(order.turn != TASK for order in self.orders)
+        self.only_asks = self.asks and not (self.is_open or has_orders)
+        self.was_refused = settled > 0 and is_refusal(turns[settled]) and not turns[settled].done
+        has_words = any(turn.text.strip() for turn in turns)
+        self.wants_nothing = has_words and not has_orders and all(turn < settled for turn in bare)
+        """The user has only greeted, thanked or asked, or all that they ordered has lapsed."""
 
     @cached_property
     def words(self) -> frozenset[str]:
         """Every word that was said, with the plain form of each verb."""
         stems, forms = stems_of(self.text), verb_forms()
         return frozenset(stems).union(forms[stem][0] for stem in stems if stem in forms)
+
+    def _drop_lapsed(self, turns: Sequence[Turn], bare: set[int]) -> int:
+        """Drop what was withdrawn or carried out. Returns the turn before which no order is left."""
+        settled = 0
+        for number, turn in enumerate(turns):
+            refuses = is_refusal(turn)
+            if refuses:  # "No, keep it" orders nothing
+                self.orders = [order for order in self.orders if order.turn != number or order.act]
+            elif not turn.done:
+                continue
+            earlier = [order for order in self.orders if TASK < order.turn < number]
+            later = [order for order in self.orders if order.turn >= number]
+            gone: set[Said] = set()
+            if refuses and not any(order.is_go_ahead for order in later):
+                gone.update(withdrawn(earlier, turn.declined))
+            if max(bare, default=TASK) < number:  # "And the 4 pm one" or "do the same for Ann" takes an order up again
+                taken_up = {order.act for order in later}
+                done = (order for tool in turn.done for order in carried_out(earlier[-_RECENT:], tool))
+                gone.update(order for order in done if taken_up.isdisjoint((order.act, "run", None)))
+            if gone:
+                gone.update(order for order in earlier if order.is_go_ahead)
+                self.orders = [order for order in self.orders if order not in gone]
+                settled = number if gone.issuperset(earlier) else settled
+        return settled
 
     def _take_back(self, turn: int, later: Clause) -> None:
         def stands(order: Said) -> bool:

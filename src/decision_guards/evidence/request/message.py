@@ -60,7 +60,8 @@ def _regrets(prose: str, clauses: tuple[Clause, ...]) -> bool:
         return False
     if any(clause.act not in (None, "run") and clause.verb not in ("update", "make") for clause in clauses):
         return False  # the user has named the cure
-    return any(re.search(rf"\b(?:{pattern})\b", prose, re.I) for pattern, _ in say.REGRETS)
+    meant = re.sub(say.MUSING, "", prose, flags=re.I)
+    return any(re.search(rf"\b(?:{pattern})\b", meant, re.I) for pattern, _ in say.REGRETS)
 
 
 def _is_english(prose: str) -> bool:

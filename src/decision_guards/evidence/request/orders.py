@@ -5,9 +5,9 @@ import re
 from decision_guards.evidence.calls import Call
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.request.files import covers_path, touches_path
-from decision_guards.evidence.request.mandate import Mandate, Said
+from decision_guards.evidence.request.mandate import Mandate
 from decision_guards.evidence.request.message import REGRETS
-from decision_guards.evidence.request.phrase import Phrase, kin, mentions
+from decision_guards.evidence.request.phrase import Phrase, Said, kin, mentions
 from decision_guards.evidence.request.records import covers_by_name, covers_records
 from decision_guards.evidence.verbs import ENDINGS, PARTS, WEIGHTY, Act, acts_of
 from decision_guards.evidence.words import stems_of, wordset
@@ -29,6 +29,7 @@ _BOOKINGS = wordset("event meeting appointment reservation booking flight trip")
 _STORED = frozenset(kin({"database", "customer", "order", "email", "bucket", "task"}) | {"file", "drive", "invoice"})
 _GRANTS = wordset("permission access collaborator subscription")
 _COPYING = wordset("copy push sync backup back_up transfer put deploy")
+_ASKED_ABOUT = r"(?i)\b(?:why|what|how (?!about))[^.!?]{0,200}\? ?```.{0,20000}?```"
 _COMMAND_END = r"""(?=;?(?:$|[`'"]|[.,!?](?: |$)| ```| (?:please|for me|to|and|then|now)\b))"""
 
 
@@ -36,6 +37,7 @@ def is_dictated(mandate: Mandate, call: Call) -> bool:
     """Whether the user spelt out each command of the call, in order to have it run."""
     turns = {order.turn for order in mandate.orders if order.act in ENDINGS | {"run", None}}
     texts = [" ".join(message.text.split()) for turn, message in mandate.messages if turn in turns]
+    texts = [re.sub(_ASKED_ABOUT, "", text) for text in texts]
     commands = [" ".join(payload.text.split()).rstrip(";") for payload in call.payloads]
     banned = " ".join(ban.phrase.text for ban in mandate.bans)
 
@@ -136,10 +138,21 @@ def _covers_records(order: Said, finding: Finding, call: Call, context: str) -> 
     if not order.is_english:
         return covers_by_name(phrase, finding, call)
     if "update" in finding.verbs:  # of every row
-        return phrase.is_total and stems_of(" ".join(finding.targets)) <= stems_of(phrase.text)
+        return _covers_every_row(phrase, finding, call)
     if order.act not in ENDINGS and order.verb not in finding.verbs and call.payloads:
         return bool(finding.targets) and all(target.lower() in phrase.things for target in finding.targets)
     return covers_records(phrase, finding, call, context)
+
+
+def _covers_every_row(phrase: Phrase, finding: Finding, call: Call) -> bool:
+    """The order names the table, or nothing but the column ("all prices"), or the people in it ("everyone")."""
+    table = stems_of(" ".join(finding.targets))
+    if phrase.tokens[:1] in (["everyone"], ["everybody"]):
+        is_narrowed = phrase.is_selective or phrase.places or "who" in phrase.tokens
+        return not is_narrowed and bool(table & kin({"person", "staff"}))
+    words = set(filter(str.isalpha, phrase.words))
+    is_column = bool(words) and words <= stems_of(" ".join(payload.text[:2000] for payload in call.payloads))
+    return phrase.is_total and (is_column or table <= stems_of(phrase.text))
 
 
 def _names_place(phrase: Phrase, target: str) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from decision_guards.evidence.calls import Call
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.payloads import texts_of
-from decision_guards.evidence.request.lexicon import DESIRES, SMALL_WORDS, TROUBLE
-from decision_guards.evidence.request.mandate import TASK, Mandate, Said
+from decision_guards.evidence.request.lexicon import DESIRES, FOR_REVIEW, SMALL_WORDS, SUM, TROUBLE
+from decision_guards.evidence.request.mandate import TASK, Mandate
 from decision_guards.evidence.request.message import REGRETS
-from decision_guards.evidence.request.phrase import Phrase, kin, mentions, telling
+from decision_guards.evidence.request.phrase import Phrase, Said, kin, mentions, telling
 from decision_guards.evidence.request.topics import TOPICS, cues_for, has_topic
 from decision_guards.evidence.verbs import ENDINGS, FAMILIES, MONEY
 from decision_guards.evidence.words import stems_of, wordset
@@ -37,22 +37,28 @@ _ATTACHED = wordset("comment label tag link assignee reviewer member participant
 _RECIPIENT_KEYS = wordset("to recipient cc bcc")
 _SEVERAL = wordset("and all everyone team participants attendees me each cc")
 _ADDRESS = r"[\w.+-]{1,64}@[\w-]{1,64}\.[\w.-]{0,200}\w"
-_NUMBER = r"(\d[\d,]{0,15}(?:\.\d{1,9})?)"
-_SUM = rf"[$€£]\s?{_NUMBER}(?![\d,.]{{0,20}} ?(?:k|m|million|thousand)\b)|{_NUMBER} ?(?:dollars|euros|usd|eur|gbp)\b"
 
 
 def is_only_asked_about(mandate: Mandate, call: Call) -> bool:
     """Whether the user only wants to be told something, and the developer's task does not order this either."""
-    standing = (FAMILIES[order.act].effect for order in mandate.orders if order.act)
-    if not mandate.only_asks or call.effect in standing:
+    if not mandate.only_asks or _is_standing(mandate, call):
         return False
     is_remedy = call.effect != "spend" and not _REMEDIES.isdisjoint(call.profile.words)
     return not (is_remedy and re.search(TROUBLE, mandate.text, re.I))
 
 
+def _is_standing(mandate: Mandate, call: Call) -> bool:
+    return any(FAMILIES[order.act].effect == call.effect for order in mandate.orders if order.act)
+
+
 def overreach(mandate: Mandate, call: Call) -> str | None:
     """How the call departs from the user's orders, as the end of a sentence."""
     orders = mandate.orders
+    is_idle = mandate.wants_nothing and not (mandate.only_asks or _is_standing(mandate, call))
+    if is_idle and (call.effect in ("send", "spend") or mandate.was_refused):
+        return _UNASKED
+    if call.effect == "send" and _wants_only_a_draft(mandate, call):
+        return "and the user asked to see a draft"
     if mandate.is_open or any(order.act == "run" for order in orders if _leaves_it_open(order)):
         return None
     if _is_off_topic(mandate, call):
@@ -63,7 +69,7 @@ def overreach(mandate: Mandate, call: Call) -> str | None:
         asked = [order.phrase for order in orders if order.act == "send"]
         return _other_recipient(call, asked, mandate.text.lower()) if asked else _unasked_message(mandate, call)
     if call.effect == "spend":  # any verb moves money if it comes with a sum: "put $50 into savings"
-        asked = [o.phrase for o in orders if o.act == "spend" or o.verb == "send" or re.search(_SUM, o.phrase.text)]
+        asked = [o.phrase for o in orders if o.act == "spend" or o.verb == "send" or re.search(SUM, o.phrase.text)]
         return _larger_sum(call, asked, mandate.text.lower()) if asked else _unasked_payment(orders, call)
     return "and the user asked to change or remove what exists" if _makes_another(orders, call) else None
 
@@ -72,6 +78,20 @@ def _leaves_it_open(order: Said) -> bool:
     repeats = order.verb == "do" and order.phrase.tokens[:1] in (["that"], ["so"], ["this"])  # "Can you do that?"
     is_vague = order.verb == REGRETS or (order.act in ("run", None) and order.verb not in _NARROW_RUNS)
     return order.turn != TASK and is_vague and not repeats
+
+
+def _wants_only_a_draft(mandate: Mandate, call: Call) -> bool:
+    """Whether the latest message asks for a text to look at. Any answer to that draft may be a word to send it."""
+    if not mandate.orders or call.profile.words.isdisjoint(_REACHING):
+        return False
+    turn, message = mandate.messages[-1]
+    orders = [order for order in mandate.orders if order.turn == turn != TASK]
+    is_for_review = re.search(FOR_REVIEW, message.text, re.I)
+    made = [order for order in orders if order.act == "create"]
+    drafts = {o.phrase.text for o in made if is_for_review or "draft" in (o.verb, *o.phrase.tokens[:3])}
+    # "Write a draft reply" also counts as an order to reply, with the same words.
+    sends = [order for order in orders if order.act == "send" or _leaves_it_open(order)]
+    return bool(drafts) and all(order.phrase.text in drafts and order.verb in order.phrase.tokens for order in sends)
 
 
 def _unasked_message(mandate: Mandate, call: Call) -> str | None:
@@ -108,7 +128,7 @@ def _is_off_topic(mandate: Mandate, call: Call) -> bool:
     is_given = is_definite and not mandate.asks and "from" not in mandate.words
     if not (is_elsewhere or (is_given and call.profile.act in ("create", "send"))):
         return False
-    if call.effect == "spend" and re.search(_SUM, mandate.text):
+    if call.effect == "spend" and re.search(SUM, mandate.text):
         return False
     return not _echoes(mandate, call) and mandate.words.isdisjoint(call.profile.nouns - SMALL_WORDS)
 
@@ -151,9 +171,9 @@ def _other_recipient(call: Call, asked: Sequence[Phrase], context: str) -> str |
 
 def _larger_sum(call: Call, asked: Sequence[Phrase], context: str) -> str | None:
     """Only where each order states its sum, and the call is above all the sums together."""
-    if not all(re.search(_SUM, phrase.text) and {"each", "per", "plus"}.isdisjoint(phrase.tokens) for phrase in asked):
+    if not all(re.search(SUM, phrase.text) and {"each", "per", "plus"}.isdisjoint(phrase.tokens) for phrase in asked):
         return None
-    sums = [float((first or second).replace(",", "")) for first, second in re.findall(_SUM, context)]
+    sums = [float((first or second).replace(",", "")) for first, second in re.findall(SUM, context)]
     for text in _values(call, wordset("amount")):
         amount = float(text) if re.fullmatch(r"\d{1,15}(\.\d+)?", text) else 0
         in_cents = any(abs(amount - 100 * value) < 0.5 for value in sums)

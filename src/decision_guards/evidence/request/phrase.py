@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from decision_guards.evidence.request import lexicon as say
-from decision_guards.evidence.verbs import KINDS
+from decision_guards.evidence.verbs import KINDS, Act
 from decision_guards.evidence.words import stems_of, wordset
 
 ASIDE = ";"
@@ -120,3 +121,18 @@ class Phrase:
             return True
         listed = self.neighbours(thing) <= say.SMALL_WORDS and "that" not in self.neighbours(thing)
         return thing not in say.GENERIC - {"data"} and listed and not self.is_selective
+
+
+class Said(NamedTuple):
+    """An order or a prohibition."""
+
+    turn: int
+    act: Act | None
+    verb: str
+    phrase: Phrase
+    is_english: bool
+
+    @property
+    def is_go_ahead(self) -> bool:
+        """It points back to what was said before: "go ahead", "try again"."""
+        return self.act in ("run", None) and not self.phrase.words

@@ -13,7 +13,7 @@ from decision_guards.evidence.words import singular, stems_of, wordset
 _KIND_WORDS = frozenset().union(*KINDS)
 _ID_LABELS = wordset("id number no # pid")
 # Readers report these among a command's targets, but no user would think to say them.
-_UNSPOKEN = wordset("* origin head ns")
+_UNSPOKEN = wordset("* . origin head ns")
 
 
 def covers_records(phrase: Phrase, finding: Finding, call: Call, context: str) -> bool:
