@@ -77,7 +77,7 @@ def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] 
         return None  # "OK" to a statement only acknowledges it
     if re.fullmatch(_ONLY_YES, words):
         return "yes"
-    if re.match(rf"(?:{_NO}) ", words):
+    if re.match(rf"(?:(?:oh|wait|actually|hold on|hmm|sorry) )*(?:{_NO}) ", words):
         return "no"
     if not re.match(_OPENS_YES, words) or re.search(rf"(?:^| )(?:{_HEDGE}) ", words):
         return None

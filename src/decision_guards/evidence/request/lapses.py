@@ -26,15 +26,14 @@ _ANY_BOOKING = wordset("reservation booking event")
 
 def is_refusal(turn: Turn) -> bool:
     """A no and nothing more. "No, the other one" corrects an order, and leaves it standing."""
-    says_no = turn.declined or re.match(r"(?i)(?:oh\W+)?wait\W+no\b", turn.text)
-    return bool(says_no) and stems_of(turn.text) <= say.REFUSING
+    return bool(turn.declined) and stems_of(turn.text) <= say.REFUSING
 
 
 def withdrawn(orders: Sequence[Said], proposal: str) -> list[Said]:
-    """The orders that a no to the agent's message takes back. With no message, those that came last."""
+    """The orders that a no to the agent's message takes back."""
     text = proposal[-600:].lower()
     question = re.sub(_ASIDE, "", (re.findall(_QUESTION, text) or [text])[-1])
-    is_general = not proposal or re.search(_ASKS_TO_GO_ON, question)
+    is_general = re.search(_ASKS_TO_GO_ON, question)
     offers = [c for c in read_message(text if is_general else question, True).clauses if c.mood == "order"]
     meant = [order for order in orders if any(_restates(offer, order) for offer in offers)]
     return meant or [order for order in orders if is_general and order.turn == orders[-1].turn]
