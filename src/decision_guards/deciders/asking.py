@@ -69,14 +69,20 @@ class Ask:
     fit_only: bool = False
 
     def run(self) -> ClassifierResponse:
-        invoke = InThread(lambda: self.decider.invoke(self._request, QUIET), self._deadline)
         with as_decider_error(), self._marked():
-            return check_answers(self.questions, invoke.run())
+            return check_answers(self.questions, self._in_thread().run())
 
     async def arun(self) -> ClassifierResponse:
         with as_decider_error(), self._marked():
+            # Left to itself, a decider with no async code would spend its deadline queueing for the loop's few threads.
+            kind = type(self.decider)
+            if (kind._aclassify, kind.ainvoke) == (BaseDecisionModel._aclassify, BaseDecisionModel.ainvoke):
+                return check_answers(self.questions, await self._in_thread().arun())
             async with asyncio.timeout(self._deadline):
                 return check_answers(self.questions, await self.decider.ainvoke(self._request, QUIET))
+
+    def _in_thread(self) -> InThread:
+        return InThread(lambda: self.decider.invoke(self._request, QUIET), self._deadline)
 
     @contextmanager
     def _marked(self) -> Iterator[None]:
