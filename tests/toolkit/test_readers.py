@@ -93,8 +93,16 @@ def test_triage_is_a_conditional_edge(driver, decider, node):
     builder, nodes = StateGraph(MessagesState), [*LANES, "other", "person"]
     for name in nodes:
         builder.add_node(name, lambda state, name=name: {"messages": [AIMessage(name)]})
-    builder.add_conditional_edges(START, Triage(decider, LANES).edge(human="person"), nodes)
+    builder.add_conditional_edges(START, Triage(decider, LANES).edge(human="person"))
     assert driver(builder.compile(), "Hello")["messages"][-1].text == node
+
+
+def test_a_graph_with_no_node_for_the_catch_all_does_not_compile():
+    builder = StateGraph(MessagesState).add_conditional_edges(START, Triage(Static(), LANES).edge())
+    for name in LANES:
+        builder.add_node(name, lambda state: None)
+    with pytest.raises(ValueError, match="other"):
+        builder.compile()
 
 
 def search(query: str):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Generic
+from typing import Any, Generic, Literal
 
 from langchain_core.decisions import Answer, Choice, Question
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
@@ -95,7 +95,9 @@ class Reader(Runnable[Any, R], Generic[R]):
             model=response.model,
         )
 
-    def _edge(self, threshold: float, unsure: str | None, first: Callable[[R], str | None]) -> Runnable[Any, str]:
+    def _edge(
+        self, threshold: float, unsure: str | None, first: Callable[[R], str | None], *more: str | None
+    ) -> Runnable[Any, str]:
         fraction("threshold", threshold)
         fallback = unsure or self.catch_all
 
@@ -110,7 +112,12 @@ class Reader(Runnable[Any, R], Generic[R]):
         async def aroute(state: Any) -> str:
             return await arun(route(state))
 
-        return RunnableLambda(lambda state: run(route(state)), aroute, name=self.get_name())
+        def sroute(state: Any) -> str:
+            return run(route(state))
+
+        # LangGraph reads the destinations from this, to draw them and to refuse a graph that lacks one.
+        sroute.__annotations__["return"] = Literal[tuple(filter(None, (*self.options, fallback, *more)))]
+        return RunnableLambda(sroute, aroute, name=self.get_name())
 
 
 def _described(options: Mapping[str, str | None] | Iterable[str], catch_all: str) -> dict[str, str | None]:

@@ -60,7 +60,7 @@ class Triage(Reader[Triaged]):
         self, threshold: float = CERTAIN, *, unsure: str | None = None, human: str | None = None
     ) -> Runnable[Any, str]:
         """As for any ``Reader``. With ``human``, a person who wants one goes there, whatever their lane."""
-        return self._edge(threshold, unsure, lambda reading: human if reading.wants_human else None)
+        return self._edge(threshold, unsure, lambda reading: human if reading.wants_human else None, human)
 
     def middleware(self, tools: Mapping[str, Iterable[Any]], threshold: float = CERTAIN) -> "LaneMiddleware":
         """For ``create_agent``. ``tools`` gives each lane the tools that it keeps: names, globs or the tools."""
