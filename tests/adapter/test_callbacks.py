@@ -2,6 +2,7 @@ import json
 
 import pytest
 from langchain_core.messages import ToolMessage
+from pydantic import BaseModel
 
 from decision_guards import AgentAdapter, Verdict
 from tests.graph.world import DELETE, LOOK, SECRET, WIPE, World
@@ -101,3 +102,21 @@ def test_a_verdict_is_frozen_and_survives_json():
 def test_something_that_is_no_call_is_named():
     with pytest.raises(TypeError, match="A call is a mapping"):
         AgentAdapter().before_tool("search")
+
+
+def test_a_history_in_anthropics_format_is_read():
+    class Block(BaseModel):
+        type: str = "tool_use"
+        id: str = "1"
+        name: str = "bash"
+        input: dict = DELETE["args"]
+
+    adapter, asked = AgentAdapter(), [{"role": "user", "content": "What is big?"}]
+    refusal = adapter.before_tool(Block(), messages=asked).refusal
+    asked += [
+        {"role": "assistant", "content": [Block()]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": refusal}]},
+        {"role": "assistant", "content": "May I?"},
+    ]
+    assert adapter.before_tool(Block(), messages=asked).refusal
+    assert adapter.before_tool(Block(), messages=[*asked, {"role": "user", "content": "Yes."}]).refusal is None

@@ -16,6 +16,7 @@ from langchain_core.messages import (
     SystemMessage,
     ToolMessage,
     convert_to_messages,
+    convert_to_openai_messages,
 )
 
 from decision_guards.verdict import Verdict
@@ -83,12 +84,27 @@ def as_messages(messages: Any) -> list[BaseMessage]:
         return messages
     if isinstance(messages, str | Mapping | BaseMessage):
         raise TypeError(f"Pass a list of messages, not one {type(messages).__name__}.")
-    return [m if isinstance(m, BaseMessage) else _from_plain(m) for m in messages]
+    return [m if isinstance(m, BaseMessage) else _from_plain(m) for given in messages for m in _as_openai(given)]
+
+
+def _as_openai(message: Any) -> list[Any]:
+    """Anthropic's format keeps calls and results in content blocks, and results in what looks like the user's turn."""
+    if isinstance(message, BaseMessage):
+        return [message]
+    message = _dumped(message)
+    if not (isinstance(message, Mapping) and "role" in message and isinstance(message.get("content"), list)):
+        return [message]
+    message = {**message, "content": list(map(_dumped, message["content"]))}
+    kinds = {block.get("type") for block in message["content"] if isinstance(block, dict)}
+    return convert_to_openai_messages([message]) if kinds & {"tool_use", "tool_result"} else [message]
+
+
+def _dumped(value: Any) -> Any:
+    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
 
 
 def _from_plain(message: Any) -> BaseMessage:
     """LangChain's converter, except that a call with broken JSON, which it refuses, becomes an invalid call."""
-    message = message.model_dump(exclude_none=True) if hasattr(message, "model_dump") else message
     if not (isinstance(message, Mapping) and message.get("role") == "assistant"):
         return convert_to_messages([message])[0]
     message = {**message, "content": message.get("content") or ""}

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from langchain_core.messages import BaseMessage, convert_to_openai_messages, messages_from_dict
+from langchain_core.messages import BaseMessage, messages_from_dict
 
 from decision_guards.guards.stamps import KEY, as_messages
 
@@ -34,8 +34,6 @@ def _converted(logged: dict[str, Any]) -> list[BaseMessage]:
     """Only message classes are built. LangChain's ``load`` would build whatever class a file names."""
     if "role" in logged:
         content, blocks = logged.get("content"), _blocks(logged)
-        if any(isinstance(block, dict) and block.get("type") in ("tool_use", "tool_result") for block in blocks):
-            return as_messages(convert_to_openai_messages([logged]))  # Anthropic's format
         if not isinstance(content, str | list | None) or not all(map(_is_block, blocks)):
             content = json.dumps(content, ensure_ascii=False)  # a result that was logged as data
         messages = as_messages([{**logged, "content": content or ""}])
