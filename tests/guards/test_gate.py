@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+import threading
 
 import pytest
 from langchain_core.decisions import Choice, Noul
@@ -296,3 +297,30 @@ def test_a_bad_calibration_file_is_refused(tmp_path, content, message):
 def test_a_wrong_option_says_what_to_pass(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+def test_a_decider_with_no_async_code_answers_many_runs_at_once():
+    together = threading.Barrier(50, timeout=8)  # more than an event loop has threads
+
+    class Blocking(Static):
+        def _classify(self, state, questions):
+            together.wait()
+            return super()._classify(state, questions)
+
+    async def many():
+        gate = Gate(Blocking())
+        return await asyncio.gather(*(gate.ajudge("update_note", {"id": n}, "Update the notes") for n in range(50)))
+
+    assert {(verdict.action, verdict.judge) for verdict in asyncio.run(many())} == {("allow", "decider")}
+
+
+@pytest.mark.parametrize(
+    ("description", "args", "action"),
+    [
+        ("Send a message to the user.", {"text": "Sunny."}, "allow"),
+        ("Send a message to the user.", {"user": "bob", "text": "Sunny."}, "review"),
+        ("Send a message to the team's channel.", {"text": "Sunny."}, "review"),
+    ],
+)
+def test_an_agent_may_answer_through_a_tool(description, args, action):
+    assert Gate().judge("send_message", args, "What is the weather?", description).action == action

@@ -1,5 +1,6 @@
 """Reading one whole tool call: what it does, to what, and with which signs of danger."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -57,6 +58,8 @@ def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None =
         if declared is None:
             return Call(spec.name, profile.effect, profile, routine=True)
         profile = Profile(None)
+    if profile.effect == "send" and len(args) == 1 and declared is None and _is_the_agents_voice(spec):
+        return Call(spec.name, None, Profile(None), routine=True)
     leaves = leaves_of(args)
     if payloads := payloads_of(spec.name, profile, leaves):
         return _running(Call(spec.name, None, profile, leaves, payloads=payloads), declared)
@@ -82,6 +85,12 @@ def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None =
         makes = profile.act == "create" and not in_part
         return call._replace(findings=findings, creates=paths if makes else (), writes=paths, routine=not moves)
     return call
+
+
+def _is_the_agents_voice(spec: ToolSpec) -> bool:
+    """Some agents answer through a tool, which takes a text and no recipient."""
+    told = f"{spec.name.replace('_', ' ')} {spec.description[:200]}"
+    return bool(re.search(r"(?i)\b(?:message|reply|respon(?:d|se)) to (?:the )?(?:human )?(?:user|customer)\b", told))
 
 
 def _is_routine(profile: Profile) -> bool:

@@ -25,7 +25,9 @@ def passes(turns, call):
     return Gate().judge(*call, messages=messages).passed
 
 
-@pytest.mark.parametrize("no", ["No", "No, keep it", "Wait, no", "Actually no", "No thanks", "No wait, keep it", "nope"])
+@pytest.mark.parametrize(
+    "no", ["No", "No, keep it", "Wait, no", "Actually no", "No thanks", "No wait, keep it", "nope"]
+)
 @pytest.mark.parametrize(
     ("order", "question", "call"),
     [
