@@ -6,17 +6,17 @@ from typing import Annotated, TypedDict
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.structured_output import ToolStrategy
-from langchain_core.messages import ToolMessage, convert_to_openai_messages
+from langchain_core.messages import HumanMessage, ToolMessage, convert_to_openai_messages
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Send
 
-from decision_guards import coverage, stop_reason, with_decision_guards
+from decision_guards import AgentAdapter, coverage, stop_reason, with_decision_guards
 from decision_guards.testing import ScriptedModel, call
-from tests.graph.shapes import Answer, delegating, thinking, two_nodes
-from tests.graph.world import DELETE, LOOK, SECRET, WIPE, World, assert_every_call_answered, results
+from tests.graph.shapes import Answer, Appending, delegating, thinking, two_nodes
+from tests.graph.world import DELETE, LOOK, SECRET, WIPE, World, assert_every_call_answered, results, resume
 
 MIXED = [[WIPE, LOOK], "One was refused."]
 
@@ -148,3 +148,56 @@ def test_a_yes_reaches_a_sub_agent_with_a_structured_response(driver):
     assert results(driver(agent, "Look around.")["messages"]) == ["May I?"]
     driver(agent, "Yes.")
     assert world.ran == [("bash", "rm -r /srv/reports")]
+
+
+@pytest.fixture(params=["wrapper", "nodes"])
+def appending(request):
+    """A graph whose reducer only appends, so that writing a message again would double it."""
+
+    def build(model, tools, **options):
+        if request.param == "wrapper":
+            graph = two_nodes(thinking(model), ToolNode(tools), Appending).compile(checkpointer=InMemorySaver())
+            return with_decision_guards(graph, **options)
+        adapter = AgentAdapter(**options)
+        builder = StateGraph(Appending).add_node("model", thinking(model)).add_node("tools", adapter.tool_node(tools))
+        builder.add_node("loops", adapter.loop_node()).add_node("reflect", adapter.reflection_node(model_node="loops"))
+        builder.add_node("gate", adapter.gate_node(model_node="loops", done="reflect"))
+        builder.add_edge(START, "loops").add_edge("model", "gate").add_edge("tools", "loops")
+        return builder.compile(checkpointer=InMemorySaver())
+
+    return build
+
+
+@pytest.mark.parametrize(
+    ("script", "then", "ran"),
+    [
+        ([LOOK, "Sunny."], None, 1),
+        ([LOOK, "", "Sunny."], None, 1),
+        ([LOOK] * 4 + ["Sunny."], None, 4),
+        ([[DELETE, LOOK], "Sunny."], resume("approve"), 2),
+        ([[DELETE, LOOK], "Sunny."], resume("reject"), 1),
+        ([DELETE, "Sunny."], {"messages": [HumanMessage("Never mind.")]}, 0),
+    ],
+    ids=["good", "sent back", "nudged", "approved", "rejected", "overtaken"],
+)
+def test_a_reducer_that_only_appends_keeps_a_valid_history(appending, driver, script, then, ran):
+    world, model = World(), ScriptedModel(script)
+    agent = appending(model, world.tools, on_review="interrupt")
+    result = driver(agent, {"messages": [HumanMessage("Weather?")]})
+    messages = (driver(agent, then) if then else result)["messages"]
+    assert (len(world.ran), messages[-1].text) == (ran, "Sunny.")
+    assert {message.type for message in messages} <= {"human", "ai", "tool"}
+    assert len({message.id for message in messages}) == len(messages)
+    for seen in model.seen:
+        assert_every_call_answered(seen)
+        assert all(message.text or message.tool_calls for message in seen)
+
+
+def test_a_last_model_that_is_out_of_reach_is_a_gap():
+    model = ScriptedModel([LOOK, "Sunny."])
+    builder = StateGraph(MessagesState).add_node("think", thinking(model)).add_node("write", thinking(model))
+    builder.add_node("act", ToolNode(World().tools)).add_edge(START, "think").add_edge("act", "write")
+    graph = builder.add_conditional_edges("think", lambda state: "act", ["act", END]).compile()
+    [gap] = coverage(with_decision_guards(graph)).gaps
+    assert gap.startswith("write calls a model last")
+    assert coverage(with_decision_guards(graph, model_nodes=["think", "write"])).gaps == ()

@@ -17,6 +17,7 @@ from decision_guards import (
     AgentAdapter,
     DecisionGuardsMiddleware,
     Gate,
+    Rule,
     coverage,
     stop_reason,
     verdicts,
@@ -295,3 +296,11 @@ def test_an_unsupported_langgraph_is_named(world, monkeypatch):
     monkeypatch.delattr(ToolNode, "_execute_tool_async")
     with pytest.raises(RuntimeError, match=r"does not support langgraph \d"):
         with_decision_guards(agent)
+
+
+def test_a_rule_that_cannot_reach_a_guarded_sub_agent_is_reported():
+    worker = with_decision_guards(create_agent(ScriptedModel(["Done."]), World().tools, name="worker"))
+    parent = StateGraph(MessagesState).add_node("work", worker).add_edge(START, "work").compile()
+    with pytest.warns(UserWarning, match="does not reach worker") as caught:
+        with_decision_guards(parent, gate=Gate(rules=[Rule("bash", "block")]))
+    assert len(caught) == 1

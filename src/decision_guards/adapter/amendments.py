@@ -1,6 +1,6 @@
 """Changes to the history that the model must see before its next turn."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
@@ -18,23 +18,20 @@ def _handle(message: BaseMessage) -> str | int:
     return message.id or id(message)
 
 
-def has_ids(history: Sequence[BaseMessage]) -> bool:
-    """True of a history kept by ``add_messages``, where writing a message replaces the one with its id."""
-    return all(message.id for message in history)
-
-
 @dataclass
 class Amendments:
     """Each maps one message to those that take its place."""
 
     history: Sequence[BaseMessage]
+    by_id: Callable[[], bool]
+    """Whether writing a message to the state replaces the one with its id, as ``add_messages`` does."""
     swaps: dict[str | int, list[BaseMessage]] = field(default_factory=dict)
 
     def swap(self, old: BaseMessage, *new: BaseMessage) -> None:
         self.swaps[_handle(old)] = list(new)
 
     def replace(self, old: BaseMessage, new: BaseMessage) -> None:
-        if has_ids(self.history):
+        if self.by_id():
             self.swap(old, new)
         else:  # a reducer that only appends would keep both
             vars(old).update(vars(new))
@@ -50,7 +47,7 @@ class Amendments:
             return []
         last = self.history[-1]
         tail = [message for message in self.swaps.get(_handle(last), ()) if message is not last]
-        if not has_ids(self.history):
+        if not self.by_id():
             return tail
         if list(self.swaps) == [last.id]:
             stays = self.swaps[_handle(last)][0].id == last.id
@@ -60,9 +57,11 @@ class Amendments:
         return [RemoveMessage(id=_REMOVE_ALL), *self.apply(self.history)]
 
 
-def amend(guards: Lineup, history: Sequence[BaseMessage], known_tools: Collection[str] = ()) -> Amendments:
+def amend(
+    guards: Lineup, history: Sequence[BaseMessage], by_id: Callable[[], bool], known_tools: Collection[str] = ()
+) -> Amendments:
     """Answer the calls that were left open, and deliver the critique of a reply that was sent back."""
-    amendments = Amendments(history)
+    amendments = Amendments(history, by_id)
     for last, cases in _left_open(history, known_tools) if guards.enforces("gate") or guards.enforces("repair") else ():
         amendments.swap(last, last, *(_late_answer(case, cases) for case in cases))
     if history and is_sent_back(history[-1]):

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
+from langgraph.graph import END
 from langgraph.graph.state import CompiledStateGraph
 
 from decision_guards.adapter.lineup import GUARDS, Lineup
-from decision_guards.graph.layout import Layout, owner_of, reads_calls
+from decision_guards.graph.layout import Layout, find_all, owner_of, reads_calls
 from decision_guards.graph.middleware import DecisionGuardsMiddleware
 from decision_guards.graph.nodes import GuardNode
 from decision_guards.graph.runnables import GuardedNode, ModelNode, ToolsNode
@@ -64,6 +66,8 @@ def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
             yield "gap", f"{place} uses {', '.join(tools)} itself: only the backstop gates that. See tool_nodes=."
         elif isinstance(node, GuardedNode) and reads_calls(node.inner):
             yield "gap", f"{place} reads tool calls. If it runs them, it is not guarded: name it in tool_nodes=."
+        elif isinstance(node, GuardedNode) and _may_reply_last(node, layout.after(name)):
+            yield "gap", f"{place} calls a model last, and its reply is not reflected on. See model_nodes=."
         elif not isinstance(node, GuardedNode) and name in layout.tools:
             yield "gap", f"{place} is no guarded tools node: its output is not masked, and nothing is retried."
         yield from _beneath(getattr(node, "agents", {}), place)
@@ -74,6 +78,11 @@ def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
             "gap",
             f"{path or 'The graph '}has no known model node, so no {', '.join(_AT_MODEL)}. See model_nodes=.",
         )
+
+
+def _may_reply_last(node: GuardedNode, ends: list[str]) -> bool:
+    is_own_function = owner_of(node.inner) is None and not node.agents
+    return is_own_function and set(ends) <= {END} and bool(find_all(node.inner, BaseChatModel))
 
 
 def _survey_middleware(graph: Any, path: str, guards: Lineup) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
+from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.channels import BinaryOperatorAggregate, LastValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
@@ -119,6 +120,20 @@ def overwrites(config: RunnableConfig, key: str) -> bool:
     """The field has no reducer, so each node returns the whole history."""
     read = _task(config, "read")
     return bool(read) and isinstance(read.args[1].get(key), LastValue)
+
+
+def replaces_by_id(config: RunnableConfig, key: str) -> bool:
+    """Whether the field's reducer works as ``add_messages`` does. Any reducer may wrap that one, so a copy is tried."""
+    read = _task(config, "read")
+    if read is None or key not in read.args[1]:
+        return True
+    first, second = AIMessage("", id="1"), AIMessage("", id="2")
+    try:
+        trial = read.args[1][key].from_checkpoint([first, second])
+        trial.update([[first]])
+        return [message.id for message in trial.get()] == ["1", "2"]
+    except Exception:  # the user's reducer may expect anything
+        return False
 
 
 def save_memo(config: RunnableConfig, key: str, memo: Mapping[str, Any]) -> None:

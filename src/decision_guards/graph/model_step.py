@@ -25,7 +25,7 @@ Invoke = Callable[[Change], Request]
 def model_step(visit: Visit, invoke: Invoke, redo_inside: bool, tools_node: str | None = None) -> Steps[Any]:
     """``redo_inside`` is for graphs with no router that could send a bad reply back to the model."""
     check_can_pause(visit)
-    amendments = amend(visit.site.guards, visit.history, visit.site.tools)
+    amendments = amend(visit.site.guards, visit.history, visit.by_id, visit.site.tools)
     context = visit.context(amendments.apply(visit.history))
     loop = yield from check_loop(context, amendments)
     if loop.stop:

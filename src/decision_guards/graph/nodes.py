@@ -1,15 +1,15 @@
 """The adapter, with the nodes for a graph that is built by hand."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from langchain_core.decisions import BaseDecisionModel
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.graph import END
 from langgraph.prebuilt import ToolNode
-from langgraph.types import Command, Send
+from langgraph.types import Command, Overwrite, Send
 
 from decision_guards.adapter.amendments import Amendments, amend, is_sent_back
 from decision_guards.adapter.callbacks import Callbacks
@@ -99,7 +99,7 @@ def _gate(visit: Visit, tools_node: str, model_node: str, done: str) -> Steps[Co
     reply, waiting = open_calls(visit.history)
     if reply is None or not waiting:
         return Command(goto=done)
-    stamping = Amendments(visit.history)
+    stamping = Amendments(visit.history, visit.by_id)
     if not all(stored_case(reply, call) for call in waiting.values()):
         position = next(index for index, message in enumerate(visit.history) if message is reply)
         context = visit.context(visit.history[:position])
@@ -119,12 +119,12 @@ def _gate(visit: Visit, tools_node: str, model_node: str, done: str) -> Steps[Co
 
 
 def _loops(visit: Visit, model_node: str, done: str) -> Steps[Command[Any]]:
-    amendments = amend(visit.site.guards, visit.history)
+    amendments = amend(visit.site.guards, visit.history, visit.by_id)
     loop = yield from check_loop(visit.context(amendments.apply(visit.history)), amendments)
     if loop.stamp.get("verdicts"):
         amendments.replace(visit.history[-1], stamped(visit.history[-1], **loop.stamp))
-    messages = [*amendments.update(), *filter(None, [loop.stop])]
-    return Command(update=update_of(visit.key, messages), goto=done if loop.stop else model_node)
+    update = _written(visit, amendments, after=[loop.stop] if loop.stop else [])
+    return Command(update=update, goto=done if loop.stop else model_node)
 
 
 def _reflection(visit: Visit, model_node: str, done: str) -> Steps[Command[Any]]:
@@ -133,8 +133,18 @@ def _reflection(visit: Visit, model_node: str, done: str) -> Steps[Command[Any]]
         return Command(goto=done)
     context = visit.context(visit.history[:-1])
     judged = visit.remember(context, (yield from reflect(context, reply)))
-    stamping = Amendments(visit.history)
+    stamping = Amendments(visit.history, visit.by_id)
     stamping.replace(reply, judged)
-    critique = amend(visit.site.guards, stamping.apply(visit.history)).update() if is_sent_back(judged) else []
-    update = update_of(visit.key, [*stamping.update(), *critique])
-    return Command(update=update, goto=model_node if critique else done)
+    if not is_sent_back(judged):
+        return Command(update=update_of(visit.key, stamping.update()), goto=done)
+    critique = amend(visit.site.guards, stamping.apply(visit.history), visit.by_id)
+    return Command(update=_written(visit, critique, before=stamping.update()), goto=model_node)
+
+
+def _written(
+    visit: Visit, amendments: Amendments, before: Sequence[BaseMessage] = (), after: Sequence[BaseMessage] = ()
+) -> Any:
+    """The model reads the state after these nodes, so a reducer that only appends has to be bypassed."""
+    if amendments.swaps and not visit.by_id():
+        return {visit.key: Overwrite([*amendments.apply(amendments.history), *after])}
+    return update_of(visit.key, [*before, *amendments.update(), *after])

@@ -80,6 +80,6 @@ def review_last_reply(visit: Visit, **fields: Any) -> Steps[tuple[list[Case], li
     cases = yield from admit(visit, context, reply, list(calls.values()))
     if not (yield from pause(visit, context, cases)):
         return cases, []
-    amendments = Amendments(visit.history)
+    amendments = Amendments(visit.history, visit.by_id)
     amendments.replace(reply, stamp_cases(reply, dict(zip(calls, cases, strict=True)), **fields))
     return cases, amendments.update()

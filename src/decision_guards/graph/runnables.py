@@ -10,7 +10,6 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableWithFallb
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Send
 
-from decision_guards.adapter.amendments import has_ids
 from decision_guards.adapter.cases import open_calls
 from decision_guards.graph import internals
 from decision_guards.graph.model_step import model_step
@@ -31,6 +30,8 @@ from decision_guards.steps import Do, Steps, arun, run
 
 
 class StepsRunnable(Runnable[Any, Any]):
+    site: Site
+
     @abstractmethod
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]: ...
 
@@ -116,7 +117,7 @@ class ToolsNode(GuardedNode):
         if not calls:
             output = yield from other_step(visit, calling(self.inner, given, config))
             return mask_fields(visit, output)
-        if self.fans_out and sent and len(sent) > 1 and sent == list(waiting.values()) and has_ids(visit.history):
+        if self.fans_out and sent and len(sent) > 1 and sent == list(waiting.values()) and visit.by_id():
             return (yield from self._fan_out(visit, self.fans_out))
         context = context_of(visit, reply)
         cases = yield from admit(visit, context, reply, calls)

@@ -72,6 +72,9 @@ class Visit:
             self.forgotten = True
             internals.save_memo(self.config, self.key, {})
 
+    def by_id(self) -> bool:
+        return internals.replaces_by_id(self.config, self.key)
+
     def update(self, messages: Sequence[BaseMessage]) -> Any:
         """What a node returns to add these messages."""
         kept = self.history if internals.overwrites(self.config, self.key) else ()

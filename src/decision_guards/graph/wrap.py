@@ -1,7 +1,7 @@
 """Guarding a compiled graph: its shape stays, and each node is replaced by a guarded one."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from langchain_core.tools import BaseTool
@@ -64,8 +64,15 @@ _OTHER_WAYS = "Pass what create_agent(...) or StateGraph.compile() returns. For 
 
 
 def is_guarded(graph: Graph) -> bool:
-    nodes = (spec.runnable for spec in graph.builder.nodes.values())
-    return any(isinstance(node, StepsRunnable) or hasattr(owner_of(node), "_guards") for node in nodes)
+    return any(lineups_in(graph))
+
+
+def lineups_in(graph: Graph) -> Iterator[Lineup]:
+    for spec in graph.builder.nodes.values():
+        if isinstance(spec.runnable, StepsRunnable):
+            yield spec.runnable.site.guards
+        elif guards := getattr(owner_of(spec.runnable), "_guards", None):
+            yield guards
 
 
 def warn_of_idle_rules(guards: Lineup, names: Iterable[str], stacklevel: int) -> None:
@@ -93,7 +100,23 @@ class Reach:
             self._graphs[id(graph)] = graph, graph  # an agent that calls itself
             if isinstance(graph, CompiledStateGraph) and not is_guarded(graph):
                 self._graphs[id(graph)] = graph, self._rebuild(graph, tool_nodes, model_nodes)
+            elif isinstance(graph, CompiledStateGraph):
+                self._note_own_guards(graph)
         return self._graphs[id(graph)][1]
+
+    def _note_own_guards(self, graph: Graph) -> None:
+        """A sub-agent that is guarded already keeps its options, so say which of our rules will not reach it."""
+        nodes = [spec.runnable for spec in graph.builder.nodes.values()]
+        names = {name for node in nodes for name in (node.tools if isinstance(node, ToolsNode) else tools_of(node))}
+        self.tool_names |= names
+        theirs = [rule for guards in lineups_in(graph) if guards.gate for rule in guards.gate.rules]
+        for rule in self.guards.gate.rules if self.guards.gate else ():
+            if rule not in theirs and any(map(rule.matches_name, names)):
+                warnings.warn(
+                    f"The rule for {rule.tool!r} does not reach {graph.get_name()}, which has guards of its own. "
+                    "Give it the same adapter, or leave it unguarded so that it gets these.",
+                    stacklevel=1,
+                )
 
     def beneath(self, holder: Any, agents: dict[str, Any], label: str = "", *, own_code: bool = False) -> Any:
         """A copy of a tool or a node whose sub-agents are guarded. They are listed in ``agents``.
