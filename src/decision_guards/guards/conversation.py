@@ -33,6 +33,8 @@ __all__ = ["Conversation", "Step", "call_key"]
 _STEPS = 60
 _CLIP = 1000
 _CONSENT = ("held", "released", "rejected", "used")
+_Outcome = Literal["ok", "failed", "refused"]
+_Result = tuple[str, Any, ToolMessage, int]
 
 
 class Step(NamedTuple):
@@ -43,7 +45,7 @@ class Step(NamedTuple):
     """Long strings are clipped."""
     output: str
     """Clipped in the middle, and without our own notes."""
-    outcome: Literal["ok", "failed", "refused"]
+    outcome: _Outcome
     call: str
     """A fingerprint of the whole call."""
     result: str
@@ -117,7 +119,7 @@ class Conversation:
 
     def _read(self, messages: Sequence[BaseMessage], words: str | None, agents: Collection[str]) -> None:
         calls: dict[str | None, tuple[str, Any]] = {}
-        results: list[tuple[str, Any, ToolMessage, int]] = []
+        results: list[_Result] = []
         batch, proposal = self.steps[-1].batch if self.steps else 0, ""
         for message in messages:
             if isinstance(message, AIMessage):
@@ -131,13 +133,9 @@ class Conversation:
             elif is_critique(message):
                 self.redos += 1
             elif from_user(message) and message.name not in agents and message.id not in self.heard:
-                self._add_steps(results)
-                self._hear(message, words, proposal)
+                self._hear(message, words, proposal, results)
                 results, proposal = [], ""
             self._read_stamp(stamp_of(message))
-        self._add_steps(results)
-
-    def _add_steps(self, results: Sequence[tuple[str, Any, ToolMessage, int]]) -> None:
         self.steps = [*self.steps, *(_step(*result) for result in results[-_STEPS:])][-_STEPS:]
 
     def _read_stamp(self, stamp: Mapping[str, Any]) -> None:
@@ -152,14 +150,18 @@ class Conversation:
         elif self.released and not text.startswith(NOT_RUN) and (key := call_key(tool, args)) in self.released:
             self.note({key: "used"})
 
-    def _hear(self, message: BaseMessage, words: str | None, proposal: str) -> None:
-        answer, held = None, str([step[:2] for step in self.steps]) if self.held else ""
+    def _hear(self, message: BaseMessage, words: str | None, proposal: str, results: list[_Result]) -> None:
+        """The steps start afresh here, so the ``results`` that came since the last of them get no fingerprints."""
+        ended = [(step.tool, step.args, step.outcome) for step in self.steps]
+        ended += [(tool, _clip(args), _outcome(result, _text(result))) for tool, args, result, _ in results[-_STEPS:]]
+        ended = ended[-_STEPS:]
+        answer, held = None, str([call[:2] for call in ended]) if self.held else ""
         if proposal or self.held:
             answer = answer_to(proposal, words or "", held) or answer_to(proposal, message.text, held)
         # A yes to held calls releases just those, whatever else the agent's message spoke of.
         accepts = answer == "yes" and not self.held and is_proposal(proposal)
         accepted, declined = str(proposal) if accepts else "", str(proposal) if answer == "no" else ""
-        done = tuple(dict.fromkeys(step.tool for step in self.steps if step.outcome == "ok"))
+        done = tuple(dict.fromkeys(tool for tool, _, outcome in ended if outcome == "ok"))
         self.turns = [*self.turns, Turn(str(message.text), accepted, declined, done)]
         self.heard = {**self.heard, message.id: _checksum(message)} if message.id else self.heard
         self.released = self.held if answer == "yes" else set()
@@ -199,18 +201,24 @@ def _checksum(message: BaseMessage) -> int:
 
 def _step(tool: str, args: Any, message: ToolMessage, batch: int) -> Step:
     args = args if isinstance(args, dict) else {"arguments": args}
-    whole = message.content
-    if not isinstance(whole, str):  # a picture that changes is progress too
-        whole = "\n".join(block.get("text", str(block)) if isinstance(block, dict) else block for block in whole)
-    text = whole.partition(f"\n{MARK} ")[0].rstrip()
-    outcome: Literal["ok", "failed", "refused"] = "ok"
-    if text.startswith(NOT_RUN):
-        outcome = "refused"
-    elif message.status == "error" or failure_of(text) != "no_failure":
-        outcome = "failed"
+    text = _text(message)
+    outcome = _outcome(message, text)
     is_receipt = outcome == "ok" and args and len(text) <= _CLIP and gives_receipts(tool)
     result = fingerprint(without_ids(text) if is_receipt else text)
     return Step(tool, _clip(args), _clip(text), outcome, call_fingerprint(tool, args), result, batch)
+
+
+def _text(message: ToolMessage) -> str:
+    whole = message.content
+    if not isinstance(whole, str):  # a picture that changes is progress too
+        whole = "\n".join(block.get("text", str(block)) if isinstance(block, dict) else block for block in whole)
+    return whole.partition(f"\n{MARK} ")[0].rstrip()
+
+
+def _outcome(message: ToolMessage, text: str) -> _Outcome:
+    if text.startswith(NOT_RUN):
+        return "refused"
+    return "failed" if message.status == "error" or failure_of(text) != "no_failure" else "ok"
 
 
 def _clip(value: Any, depth: int = 6) -> Any:
