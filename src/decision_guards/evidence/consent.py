@@ -88,11 +88,14 @@ def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] 
 
 def _may_mean_another_offer(proposal: str, text: str, held: str) -> bool:
     """To "Shall I delete it or keep it?", a bare "yes" is unclear, but "delete it" and "go ahead" are not."""
-    questions = re.findall(r"(?:[^.!?\n]|\.\w)*\?", proposal[-_LONGEST:].lower())
-    question = re.sub(_PLACE, "", questions[-1]) if questions else ""
+    question = re.sub(_PLACE, "", last_question(proposal[-_LONGEST:].lower()))
     if re.search(_PICKS_THE_ACT, text):
         question = question.partition(" or ")[0]
     return any(offer not in held.lower() for offer in re.findall(_OTHER_OFFER, question))
+
+
+def last_question(text: str) -> str:
+    return str(["", *re.findall(r"(?:[^.!?\n]|\.\w)++\?", text)][-1])
 
 
 def is_proposal(text: str) -> bool:

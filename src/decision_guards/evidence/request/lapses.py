@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from decision_guards.evidence.consent import Turn
+from decision_guards.evidence.consent import Turn, last_question
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.message import read_message
 from decision_guards.evidence.request.phrase import Said, kin, telling
@@ -14,7 +14,6 @@ from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.evidence.verbs import ENDINGS, HARMLESS, Act
 from decision_guards.evidence.words import stems_of, wordset
 
-_QUESTION = r"(?:[^.!?\n]|\.\w)++\?"
 _ASKS_TO_GO_ON = (
     r"(?:\b(?:are you (?:\w+ )?(?:sure|certain)|proceed|go ahead|continue|confirm|is (?:that|this) ok(?:ay)?)"
     r"(?: (?:with|about))?(?: (?:it|this|that)(?: action)?)?(?: \(?y(?:es)? ?(?:/|or) ?no?\)?)?)\W*$"
@@ -32,7 +31,7 @@ def is_refusal(turn: Turn) -> bool:
 def withdrawn(orders: Sequence[Said], proposal: str) -> list[Said]:
     """The orders that a no to the agent's message takes back."""
     text = proposal[-600:].lower()
-    question = re.sub(_ASIDE, "", (re.findall(_QUESTION, text) or [text])[-1])
+    question = re.sub(_ASIDE, "", last_question(text) or text)
     is_general = re.search(_ASKS_TO_GO_ON, question)
     offers = [c for c in read_message(text if is_general else question, True).clauses if c.mood == "order"]
     meant = [order for order in orders if any(_restates(offer, order) for offer in offers)]
