@@ -76,7 +76,7 @@ def test_data_keeps_its_shape_and_the_original_is_not_changed(make):
 def test_a_name_in_data_marks_its_value(value):
     masked = masker.data(value)
     assert PASSWORD not in str(masked)
-    assert has_mask(str(masked))
+    assert has_mask(str(masked) if isinstance(masked, httpx.URL) else masked)  # has_mask opens no objects
     assert not has_mask(value)
 
 
