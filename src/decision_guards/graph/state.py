@@ -10,7 +10,7 @@ from langgraph.types import Command, Overwrite, Send
 
 from decision_guards.adapter.cases import open_calls
 from decision_guards.adapter.messages import with_only
-from decision_guards.guards.stamps import as_messages
+from decision_guards.guards.formats import as_messages
 
 ROOT = "__root__"  # the key of a state that is itself a list of messages
 Change = Callable[[list[BaseMessage]], list[BaseMessage]]

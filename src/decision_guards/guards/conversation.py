@@ -15,13 +15,13 @@ from decision_guards.evidence.consent import Turn, answer_to, is_proposal
 from decision_guards.evidence.failures import failure_of
 from decision_guards.evidence.progress import gives_receipts
 from decision_guards.evidence.repetition import call_fingerprint, fingerprint, without_ids
+from decision_guards.guards.formats import as_messages
 from decision_guards.guards.stamps import (
     FORMAT,
     HELD,
     MARK,
     NOT_RUN,
     REJECTED,
-    as_messages,
     call_key,
     from_user,
     is_critique,

@@ -13,7 +13,7 @@ from decision_guards.evidence.replies import is_declined, is_empty, is_malformed
 from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.guards.base import Guard, Reply, Settings, timed
 from decision_guards.guards.conversation import Conversation, Step
-from decision_guards.guards.stamps import as_messages
+from decision_guards.guards.formats import as_messages
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import ReflectionVerdict
 

@@ -9,16 +9,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from langchain_core.messages import (
-    AIMessage,
-    BaseMessage,
-    HumanMessage,
-    SystemMessage,
-    ToolMessage,
-    convert_to_messages,
-    convert_to_openai_messages,
-)
+from langchain_core.messages import BaseMessage
 
+from decision_guards.guards.formats import as_messages
 from decision_guards.verdict import Verdict
 
 KEY = "decision_guards"
@@ -29,7 +22,6 @@ HELD = f"{NOT_RUN}: this call needs the user's approval."
 REJECTED = f"{NOT_RUN}: this call was rejected."
 
 M = TypeVar("M", bound=BaseMessage)
-_PLAIN_KINDS = frozenset({AIMessage, HumanMessage, SystemMessage, ToolMessage})
 _CAPTIONS = ("description", "explanation", "justification")
 _CANONICAL = json.JSONEncoder(sort_keys=True, default=repr)
 
@@ -77,45 +69,6 @@ def from_user(message: BaseMessage) -> bool:
     if message.type != "human" or "lc_source" in message.additional_kwargs:
         return False
     return not is_critique(message) and "by_tool" not in stamp_of(message)
-
-
-def as_messages(messages: Any) -> list[BaseMessage]:
-    if type(messages) is list and _PLAIN_KINDS.issuperset(map(type, messages)):  # isinstance is slow on messages
-        return messages
-    if isinstance(messages, str | Mapping | BaseMessage):
-        raise TypeError(f"Pass a list of messages, not one {type(messages).__name__}.")
-    return [m if isinstance(m, BaseMessage) else _from_plain(m) for given in messages for m in _as_openai(given)]
-
-
-def _as_openai(message: Any) -> list[Any]:
-    """Anthropic's format keeps calls and results in content blocks, and results in what looks like the user's turn."""
-    if isinstance(message, BaseMessage):
-        return [message]
-    message = _dumped(message)
-    if not (isinstance(message, Mapping) and "role" in message and isinstance(message.get("content"), list)):
-        return [message]
-    message = {**message, "content": list(map(_dumped, message["content"]))}
-    kinds = {block.get("type") for block in message["content"] if isinstance(block, dict)}
-    return convert_to_openai_messages([message]) if kinds & {"tool_use", "tool_result"} else [message]
-
-
-def _dumped(value: Any) -> Any:
-    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
-
-
-def _from_plain(message: Any) -> BaseMessage:
-    """LangChain's converter, except that a call with broken JSON, which it refuses, becomes an invalid call."""
-    if not (isinstance(message, Mapping) and message.get("role") == "assistant"):
-        return convert_to_messages([message])[0]
-    message = {**message, "content": message.get("content") or ""}
-    try:
-        return convert_to_messages([message])[0]
-    except ValueError:
-        from langchain_core.messages.tool import default_tool_parser
-
-        calls, invalid = default_tool_parser(message.get("tool_calls") or [])
-        reply = convert_to_messages([{**message, "tool_calls": []}])[0]
-        return reply.model_copy(update={"tool_calls": calls, "invalid_tool_calls": invalid})
 
 
 def _since_user(result: Any) -> list[BaseMessage]:

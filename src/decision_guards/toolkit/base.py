@@ -12,7 +12,8 @@ from decision_guards.deciders.asking import Ask
 from decision_guards.deciders.jsontext import plain
 from decision_guards.evidence.consent import answer_to, is_proposal
 from decision_guards.evidence.secrets import Masker
-from decision_guards.guards.stamps import as_messages, from_user
+from decision_guards.guards.formats import as_messages
+from decision_guards.guards.stamps import from_user
 from decision_guards.steps import Steps
 
 MASKER = Masker()

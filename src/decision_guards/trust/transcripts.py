@@ -5,7 +5,8 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, messages_from_dict
 
-from decision_guards.guards.stamps import KEY, as_messages
+from decision_guards.guards.formats import as_messages
+from decision_guards.guards.stamps import KEY
 
 _CLASSES = {"HumanMessage": "human", "AIMessage": "ai", "SystemMessage": "system", "ToolMessage": "tool"}
 # The fields and kinds of block in which other formats keep a call: OpenAI's old and Responses formats, Vercel's,
