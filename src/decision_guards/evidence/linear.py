@@ -20,6 +20,11 @@ def compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode(), _options())
 
 
+def encoded(text: str) -> bytes:
+    """RE2 is quicker on bytes, and cannot take a lone surrogate."""
+    return text.encode(errors="replace")
+
+
 def holds(pattern: str, data: bytes) -> bool:
     """Whether there is a match. Several times quicker than a search, which builds an object to say where."""
     return _alone(pattern).Match(data) is not None

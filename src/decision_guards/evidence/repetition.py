@@ -4,8 +4,9 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple
+
+from decision_guards.evidence.linear import compiled, encoded
 
 
 class Noise(NamedTuple):
@@ -60,6 +61,7 @@ NOISE = (
 
 # A countdown looks like a duration, but it is progress.
 _COUNTDOWN = rf"\b(?:eta|remaining|left){_IS}[\d:.]+(?: ?{_UNIT}\b)?|\b\d[\d:.]* ?{_UNIT}? (?:remaining|left)\b"
+_ANY_NOISE = "(?i)" + "|".join([_COUNTDOWN, *(noise.pattern for noise in NOISE)])
 
 _EDGE = 100_000  # of a huge result, only this many bytes at each end are searched for noise
 
@@ -69,7 +71,7 @@ _ONE_OFF_ARGUMENTS = frozenset({"nonce", "idempotency_key", "idempotencyKey", "c
 
 def fingerprint(text: str) -> str:
     """A short digest of a result, blind to the timestamps, durations and request ids in it."""
-    data = text.encode(errors="replace")
+    data = encoded(text)
     if len(data) <= 2 * _EDGE:
         return _digest(_quiet(data))
     return _digest(_quiet(data[:_EDGE]) + data[_EDGE:-_EDGE] + _quiet(data[-_EDGE:]))
@@ -81,7 +83,7 @@ def without_ids(text: str) -> str:
 
 def _quiet(data: bytes) -> bytes:
     kept, start = [], 0
-    for found in _noise().finditer(data):
+    for found in compiled(_ANY_NOISE).finditer(data):
         if not _counts_down(found[0].lower()):
             kept.append(data[start : found.start()])
             start = found.end()
@@ -107,13 +109,3 @@ def _counts_down(found: bytes) -> bool:
 
 def _digest(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=6).hexdigest()
-
-
-@cache
-def _noise() -> Any:
-    import re2
-
-    options = re2.Options()
-    options.case_sensitive, options.never_capture = False, True
-    options.encoding = re2.Options.Encoding.LATIN1
-    return re2.compile("|".join([_COUNTDOWN, *(noise.pattern for noise in NOISE)]).encode(), options)

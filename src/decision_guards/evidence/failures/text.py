@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, TALLIES, Sign
-from decision_guards.evidence.linear import compiled, holds
+from decision_guards.evidence.linear import compiled, encoded, holds
 
 _HEAD, _TAIL = 1500, 4500  # characters
 _LAST_LINES = 8  # how far from the end a report may stand, not counting indented lines such as stack frames
@@ -24,11 +24,6 @@ def ends(text: str) -> str:
         text = f"{head.rpartition(chr(10))[0] or head}\n{tail.partition(chr(10))[2] or ' ' + tail}"
     text = _COLOUR.sub("", text) if "\x1b" in text else text
     return text[label.end() if (label := _LABEL.match(text)) else 0 :].strip().replace("\r", "")
-
-
-def encoded(text: str) -> bytes:
-    """RE2 is quicker on bytes, and cannot take a lone surrogate."""
-    return text.encode(errors="replace")
 
 
 def any_of(signs: Iterable[Sign], start: str = "^") -> str:

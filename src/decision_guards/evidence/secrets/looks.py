@@ -4,7 +4,7 @@ import base64
 import binascii
 import re
 
-from decision_guards.evidence.linear import holds
+from decision_guards.evidence.linear import encoded, holds
 from decision_guards.evidence.secrets.names import Role, word_set
 
 _SAMPLE = 200  # characters that are enough to judge by
@@ -162,7 +162,7 @@ def _is_pattern(value: str) -> bool:
 
 
 def _has(pattern: str, value: str) -> bool:
-    return holds(pattern, value[:_SAMPLE].encode(errors="replace"))
+    return holds(pattern, encoded(value[:_SAMPLE]))
 
 
 def _only_names_one(value: str) -> bool:
