@@ -48,6 +48,7 @@ class Visit:
     forgotten: bool = False
     is_root: bool = field(default_factory=lambda: current.get() is None)
     """No guarded agent called this one."""
+    _by_id: bool | None = None
 
     def context(self, history: Sequence[BaseMessage] | None = None, step: str | None = None) -> Context:
         site, above = self.site, current.get()
@@ -73,7 +74,10 @@ class Visit:
             internals.save_memo(self.config, self.key, {})
 
     def by_id(self) -> bool:
-        return internals.replaces_by_id(self.config, self.key)
+        """Finding out runs the graph's reducer, so it is done at most once, and only when needed."""
+        if self._by_id is None:
+            self._by_id = internals.replaces_by_id(self.config, self.key)
+        return self._by_id
 
     def update(self, messages: Sequence[BaseMessage]) -> Any:
         """What a node returns to add these messages."""
