@@ -32,11 +32,18 @@ from decision_guards.testing.scrubbing import Scrubber, restored
 class _Asked:
     """A live request, worked out once, because vcrpy asks about it several times."""
 
-    request: Request
     secrets: list[str]
     key: str
     answer: int | None
     """The interaction that is set aside for it, which no other thread can then take."""
+
+
+class _NoFile:
+    """A vcrpy persister that writes nothing. ``Tape.save`` writes the file, scrubbed, and only if the run went well."""
+
+    @staticmethod
+    def save_cassette(*_: Any, **__: Any) -> None:
+        return None
 
 
 class Tape(Cassette):  # type: ignore[misc]
@@ -53,7 +60,13 @@ class Tape(Cassette):  # type: ignore[misc]
     ) -> None:
         replays = mode == "none" or (mode == "once" and path.exists())
         vcr_mode = RecordMode.NONE if replays else RecordMode.NEW_EPISODES
-        super().__init__(str(path), record_mode=vcr_mode, match_on=(method, uri))
+        super().__init__(
+            str(path),
+            record_mode=vcr_mode,
+            match_on=(method, uri),
+            before_record_request=self._unless_ignored,
+            persister=_NoFile,
+        )
         self._file, self._mode, self._cure = path.absolute(), mode, cure  # the run may change directory
         self._scrubber, self._volatile, self._ignore_hosts = scrubber, volatile, ignore_hosts
         self._lock = threading.RLock()
@@ -83,16 +96,9 @@ class Tape(Cassette):  # type: ignore[misc]
             raise self._miss(self._look_up(request).key)
         return request
 
-    def append(self, request: Request, response: dict[str, Any]) -> None:
-        if self._ignores(request):
-            return
-        with self._lock:
-            asked = self._look_up(request, live=True)
-            self.data.append((asked.request, self._scrubber.response(response, asked.secrets)))
-            self._keys.append(asked.key)
-
     def save(self) -> None:
         with self._lock:
+            self._scrub_new()
             again = set(self._keys[self._old :])
             if not again and not (self._mode == "rewrite" and self._file.exists()):
                 return
@@ -102,12 +108,31 @@ class Tape(Cassette):  # type: ignore[misc]
 
     @contextmanager
     def patched(self) -> Iterator[None]:
+        """Route the HTTP clients through this cassette. What they record is scrubbed when the block ends."""
         with ExitStack() as patches:
-            patches.enter_context(mock.patch.object(vcr.patch, "force_reset", _real_connections))
+            patches.callback(self._scrub_new)
             patches.enter_context(mock.patch.object(BaseChatModel, "agenerate", _agenerate))
-            for patcher in vcr.patch.CassettePatcherBuilder(self).build():
-                patches.enter_context(patcher)
+            if vcr.__version__.startswith("9."):
+                patches.enter_context(mock.patch.object(vcr.patch, "force_reset", _real_connections))
+            patches.enter_context(self.use(path=self.path, tape=self))
             yield
+
+    @classmethod
+    def load(cls, *, tape: "Tape", **_: Any) -> "Tape":
+        """vcrpy's ``use`` asks for a cassette here, and gets the one that is loaded already."""
+        return tape
+
+    def _scrub_new(self) -> None:
+        """vcrpy adds to ``data`` by several routes, some of them private, so the result is scrubbed, not each route."""
+        with self._lock:
+            for index in range(len(self._keys), len(self.data)):
+                request, response = self.data[index]
+                clean, secrets = self._scrubber.request(request)
+                self.data[index] = (clean, self._scrubber.response(response, secrets))
+                self._keys.append(self._key(clean))
+
+    def _unless_ignored(self, request: Request) -> Request | None:
+        return None if self._ignores(request) else request
 
     def _ignores(self, request: Request) -> bool:
         return any(fnmatchcase(request.host or "", pattern) for pattern in self._ignore_hosts)
@@ -115,13 +140,13 @@ class Tape(Cassette):  # type: ignore[misc]
     def _key(self, request: Request) -> str:
         return canonical(request.method, request.uri, as_text(request.body), self._volatile)
 
-    def _look_up(self, request: Request, live: bool = False) -> _Asked:
+    def _look_up(self, request: Request) -> _Asked:
         with self._lock:
             if request not in self._asked:
                 clean, secrets = self._scrubber.request(request)
                 key = self._key(clean)
-                answer = None if live or self._mode == "all" else self._take(key, clean)
-                self._asked[request] = _Asked(clean, secrets, key, answer)
+                answer = None if self._mode == "all" else self._take(key, clean)
+                self._asked[request] = _Asked(secrets, key, answer)
             return self._asked[request]
 
     def _take(self, key: str, request: Request) -> int | None:
@@ -164,7 +189,7 @@ _ENTRANCES = ("ConnectionCls", "handle_request", "handle_async_request")
 
 @contextmanager
 def _real_connections() -> Iterator[None]:
-    """vcrpy lifts all of its patches while ``requests`` connects, and other threads' requests then slip past it.
+    """vcrpy 9 lifts all of its patches while ``requests`` connects, and other threads' requests then slip past it.
 
     This lifts only what a real connection needs, for one thread at a time, and leaves the clients' entrances patched.
     """
