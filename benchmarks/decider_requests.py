@@ -7,9 +7,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from decision_guards.cli.replay import Replay
-from decision_guards.cli.run_files import Run, read_runs
 from decision_guards.deciders import Static
+from decision_guards.formats.logs import Run, read_runs
+from decision_guards.pipeline.replay import Replay
 
 
 def main(path: str) -> None:

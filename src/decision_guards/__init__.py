@@ -9,15 +9,15 @@ if TYPE_CHECKING:
     from decision_guards.graph.middleware import DecisionGuardsMiddleware
     from decision_guards.graph.nodes import AgentAdapter
     from decision_guards.graph.wrap import with_decision_guards
-    from decision_guards.guards.confidence import ConfidencePolicy
     from decision_guards.guards.failures import FailureClassifier
     from decision_guards.guards.gate import Gate
     from decision_guards.guards.loops import LoopDetector
     from decision_guards.guards.output import OutputJudge
     from decision_guards.guards.reflection import ReflectionJudge
     from decision_guards.guards.repair import ToolRepairer
-    from decision_guards.guards.rules import Rule
-    from decision_guards.guards.stamps import stop_reason, verdicts
+    from decision_guards.policy.confidence import ConfidencePolicy
+    from decision_guards.policy.rules import Rule
+    from decision_guards.run.stamps import stop_reason, verdicts
     from decision_guards.verdict import Verdict
 
 __all__ = [
@@ -46,15 +46,15 @@ __getattr__, __dir__ = on_first_use(
         "graph.middleware": "DecisionGuardsMiddleware",
         "graph.nodes": "AgentAdapter",
         "graph.wrap": "with_decision_guards",
-        "guards.confidence": "ConfidencePolicy",
+        "policy.confidence": "ConfidencePolicy",
         "guards.failures": "FailureClassifier",
         "guards.gate": "Gate",
         "guards.loops": "LoopDetector",
         "guards.output": "OutputJudge",
         "guards.reflection": "ReflectionJudge",
         "guards.repair": "ToolRepairer",
-        "guards.rules": "Rule",
-        "guards.stamps": "stop_reason verdicts",
+        "policy.rules": "Rule",
+        "run.stamps": "stop_reason verdicts",
         "verdict": "Verdict",
     },
 )

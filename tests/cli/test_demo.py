@@ -4,7 +4,7 @@ from decision_guards.cli import build, demo
 from decision_guards.cli.demo_scenes import SCENES, play
 from decision_guards.cli.demo_shop import Shop
 from decision_guards.cli.terminal import out
-from decision_guards.guards.stamps import verdicts
+from decision_guards.run.stamps import verdicts
 from decision_guards.testing.scripted import ScriptedModel
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from decision_guards import FailureClassifier
 from decision_guards.deciders.static import Static
-from decision_guards.evidence.toolspec import ToolSpec
+from decision_guards.formats.tools import ToolSpec
 from decision_guards.steps import run
 from tests.evidence.secrets.made_up import TOKEN, survives
 

@@ -11,12 +11,12 @@ from decision_guards import ConfidencePolicy, Gate, Rule, Verdict
 from decision_guards.deciders.asking import question_version, together
 from decision_guards.deciders.policy import ChoiceRule, Policy
 from decision_guards.deciders.static import Static
-from decision_guards.evidence.consent import Turn
+from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.secrets import Masker
-from decision_guards.evidence.toolspec import ToolSpec
-from decision_guards.guards.conversation import Conversation, call_key
+from decision_guards.formats.thresholds import Calibration
+from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.gate import MAX_STATE, QUESTIONS
-from decision_guards.guards.thresholds import Calibration
+from decision_guards.run.journal import Conversation, call_key
 from decision_guards.steps import run
 
 READ = {"tool": "bash", "args": {"command": "ls"}}

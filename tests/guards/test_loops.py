@@ -5,8 +5,8 @@ from langchain_core.messages import HumanMessage
 
 from decision_guards import LoopDetector
 from decision_guards.deciders.static import Static
-from decision_guards.guards.conversation import Conversation
-from decision_guards.guards.stamps import NOT_RUN
+from decision_guards.run.journal import Conversation
+from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import run
 from tests.guards.transcripts import transcript
 

@@ -5,7 +5,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
 from decision_guards import ReflectionJudge, verdicts, with_decision_guards
 from decision_guards.deciders import Static
-from decision_guards.guards.stamps import HELD
+from decision_guards.run.stamps import HELD
 from decision_guards.testing import ScriptedModel
 from decision_guards.toolkit import QualityJudge
 from tests.toolkit.helpers import Down

@@ -6,9 +6,9 @@ from langchain_core.messages import AIMessage
 
 from decision_guards import ReflectionJudge
 from decision_guards.deciders.static import Static
-from decision_guards.evidence.replies import MARKUP
-from decision_guards.guards.conversation import Conversation
-from decision_guards.guards.stamps import NOT_RUN
+from decision_guards.evidence.replies.form import MARKUP
+from decision_guards.run.journal import Conversation
+from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import run
 from tests.guards.transcripts import transcript
 

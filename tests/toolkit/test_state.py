@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from langchain_core.decisions import Noul
 
 from decision_guards.deciders import Static, decide
-from decision_guards.deciders.jsontext import as_text
+from decision_guards.formats.jsontext import as_text
 from decision_guards.toolkit import DecisionState
 from tests.toolkit.helpers import token
 

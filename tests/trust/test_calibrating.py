@@ -7,8 +7,8 @@ from decision_guards import Gate
 from decision_guards.deciders import Static
 from decision_guards.trust import calibrate
 from decision_guards.trust.calibrating import choose
-from decision_guards.trust.dial import Dial
 from decision_guards.trust.samples import Call, Sample
+from decision_guards.trust.strictness import Dial
 from decision_guards.verdict import GateVerdict
 from tests.trust.helpers import fill, judge, noisy, rows, write
 

@@ -13,8 +13,8 @@ from decision_guards.deciders import Cached, DeciderError, Static, adecide, deci
 from decision_guards.deciders.answers import choice_answer, score_answer
 from decision_guards.testing import ScriptedModel, call
 from decision_guards.trust import Tiers
+from decision_guards.trust.agreement import Stakes
 from decision_guards.trust.snapshot import Snapshot, latest_snapshot
-from decision_guards.trust.stakes import Stakes
 from decision_guards.trust.windows import approve, close_window, decline, standings
 from decision_guards.verdict import GateVerdict
 

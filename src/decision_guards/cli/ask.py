@@ -62,7 +62,7 @@ def _questions(words: str | None, options: list[str], levels: list[str], path: P
 
 
 def _state(text: str | None, path: Path | None) -> Any:
-    from decision_guards.deciders.jsontext import read_json
+    from decision_guards.formats.jsontext import read_json
 
     if (text is None) == (path is None):
         raise ValueError("Give the state once: --state TEXT, or --state-file FILE (- is standard input).")

@@ -25,8 +25,8 @@ def backtest(
     """Replay logged runs through the guards, running no tool, and report what each would have done."""
     from rich.progress import open as open_with_progress
 
-    from decision_guards.cli.replay import INTERVENTIONS, Replay
-    from decision_guards.cli.run_files import Run, encoding_of, read_runs
+    from decision_guards.formats.logs import Run, encoding_of, read_runs
+    from decision_guards.pipeline.replay import INTERVENTIONS, Replay
 
     replay, unread = Replay(decider, examples, task=task, workspace=workspace), []
     bar: dict[str, Any] = {

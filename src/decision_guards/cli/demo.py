@@ -62,7 +62,7 @@ def demo(
 
 def _show_recorded() -> None:
     from decision_guards.cli.demo_recorded import Recorded
-    from decision_guards.guards.stamps import verdicts
+    from decision_guards.run.stamps import verdicts
 
     models, messages = Recorded.load()
     out.print(plain("A recorded run of a guarded agent, with real models:", "bold cyan"))
@@ -122,8 +122,8 @@ def _trace(messages: list["BaseMessage"]) -> Table:
 def _lines(message: "BaseMessage") -> Iterator[Line]:
     from langchain_core.messages import AIMessage
 
-    from decision_guards.adapter.messages import calls_of
-    from decision_guards.guards.stamps import MARK, stamp_of
+    from decision_guards.pipeline.messages import calls_of
+    from decision_guards.run.stamps import MARK, stamp_of
 
     records = [record for record in stamp_of(message).get("verdicts", ()) if record["action"] not in _QUIET]
 

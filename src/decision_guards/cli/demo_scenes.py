@@ -13,7 +13,7 @@ from langgraph.errors import GraphRecursionError
 
 from decision_guards.cli.demo_shop import ORDERS, Shop
 from decision_guards.graph.wrap import with_decision_guards
-from decision_guards.guards.stamps import MARK, NOT_RUN, stop_reason
+from decision_guards.run.stamps import MARK, NOT_RUN, stop_reason
 from decision_guards.testing.scripted import ScriptedModel, call
 
 _STEP_LIMIT = 50

@@ -81,7 +81,7 @@ def _value(answer: "Answer") -> Any:
 def _move(name: str, question: "Question", before: Any, after: Any, tolerance: float) -> str | None:
     """How the answer moved, or None. Crossing a threshold counts however small the step, as it changes a verdict."""
     from decision_guards.deciders.asking import own_id
-    from decision_guards.guards.gate_questions import THRESHOLDS
+    from decision_guards.policy.questions import THRESHOLDS
 
     if question.type == "choice":
         if before.choice != after.choice:

@@ -29,7 +29,7 @@ def read_text(path: Path) -> str:
 def read_questions(path: Path) -> dict[str, "Question"]:
     """A JSON object of questions by id, or a whole request that has one under ``questions``."""
     from decision_guards.deciders.deciding import parse_questions
-    from decision_guards.deciders.jsontext import read_json
+    from decision_guards.formats.jsontext import read_json
 
     text = read_text(path)
     try:

@@ -19,8 +19,8 @@ from pydantic import ConfigDict, Field, PrivateAttr
 from decision_guards.deciders.answers import NotedResponse, check_answers
 from decision_guards.deciders.asking import Ask, InThread, can_answer, timeout_of
 from decision_guards.deciders.deciding import chosen
-from decision_guards.deciders.jsontext import plain
 from decision_guards.errors import DeciderError
+from decision_guards.formats.jsontext import plain
 from decision_guards.steps import Do, Steps, arun, run
 
 # The last part is the version of what is stored, so that releases that differ never read each other's entries.

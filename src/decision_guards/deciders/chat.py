@@ -19,8 +19,8 @@ from pydantic import ConfigDict, Field, PrivateAttr
 from decision_guards.deciders.answers import NotedResponse, TextQuestion, answer_from, text_questions
 from decision_guards.deciders.asking import QUIET, InThread, as_decider_error
 from decision_guards.deciders.breaker import Breaker
-from decision_guards.deciders.jsontext import as_text, plain
 from decision_guards.errors import DeciderError
+from decision_guards.formats.jsontext import as_text, plain
 from decision_guards.steps import Do, Steps, arun, run
 
 _TOP = 20  # the most alternatives that providers report for a token

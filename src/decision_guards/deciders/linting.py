@@ -8,8 +8,8 @@ from typing import Any
 from langchain_core.decisions import Choice, Question, Score
 
 from decision_guards.deciders.deciding import parse_questions
-from decision_guards.deciders.jsontext import as_text
 from decision_guards.deciders.protocol import MAX_LEVELS, MAX_OPTIONS
+from decision_guards.formats.jsontext import as_text
 
 
 @dataclass(frozen=True)

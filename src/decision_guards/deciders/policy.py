@@ -21,8 +21,8 @@ from langchain_core.decisions import (
 
 from decision_guards.deciders.answers import fits, likeliest_level
 from decision_guards.deciders.deciding import parse_questions
-from decision_guards.deciders.jsontext import read_json
 from decision_guards.errors import DeciderError
+from decision_guards.formats.jsontext import read_json
 
 
 class PolicyDefinitionError(ValueError):

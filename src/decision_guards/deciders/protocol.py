@@ -14,8 +14,8 @@ from decision_guards.deciders.answers import (
     score_answer,
     text_questions,
 )
-from decision_guards.deciders.jsontext import plain
 from decision_guards.errors import DeciderError
+from decision_guards.formats.jsontext import plain
 
 PATH = "/v1/systemone"
 MAX_OPTIONS, MAX_LEVELS = 255, 10

@@ -15,10 +15,10 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from decision_guards.deciders.answers import UnanswerableError
 from decision_guards.deciders.asking import Ask, can_answer, own_id
-from decision_guards.deciders.jsontext import read_json
 from decision_guards.deciders.protocol import DECLINES, FIT_ONLY_HEADER, PATH, over_limit
 from decision_guards.deciders.transport import is_loopback
 from decision_guards.errors import DeciderError
+from decision_guards.formats.jsontext import read_json
 
 MAX_BYTES, MAX_QUESTIONS, MAX_WAITING = 2**20, 256, 64
 

@@ -9,7 +9,7 @@ from typing import Any
 from langchain_core.decisions import Choice, Noul, Score
 
 from decision_guards.deciders.answers import TextQuestion
-from decision_guards.deciders.jsontext import as_text, plain
+from decision_guards.formats.jsontext import as_text, plain
 
 # Without a tagger, a subject ends at its first noun, unless one of these nouns or a number follows.
 _NOUNS = r"(?:call|message|output|result|request|reply|answer|text|code|query|command|name|line|ticket|\d+)s?"

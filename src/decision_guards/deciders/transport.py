@@ -13,8 +13,8 @@ from email.utils import mktime_tz, parsedate_tz
 
 import httpx
 
-from decision_guards.deciders.jsontext import read_json
 from decision_guards.errors import DeciderError
+from decision_guards.formats.jsontext import read_json
 
 MAX_RESPONSE_BYTES = 16 * 2**20
 

@@ -4,8 +4,8 @@ import posixpath
 import re
 from functools import cache
 
+from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.findings import Concern, Finding
-from decision_guards.evidence.notes import shown
 
 # Each pattern is searched for in a path that `normalise` has made: lower case, forward slashes, `~` for any home.
 

@@ -8,12 +8,12 @@ from langchain_core.language_models import BaseChatModel
 from langgraph.graph import END
 from langgraph.graph.state import CompiledStateGraph
 
-from decision_guards.adapter.lineup import GUARDS, Lineup
 from decision_guards.graph.layout import Layout, find_all, owner_of, reads_calls
 from decision_guards.graph.middleware import DecisionGuardsMiddleware
 from decision_guards.graph.nodes import GuardNode
 from decision_guards.graph.runnables import GuardedNode, ModelNode, ToolsNode
 from decision_guards.graph.wrap import Reach, is_guarded, tools_of
+from decision_guards.pipeline.options import GUARDS, Lineup
 
 _AT_MODEL = ("loops", "repair", "reflection")
 _AT_TOOLS = ("gate", "output", "failures")

@@ -16,7 +16,7 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
-from decision_guards.guards.stamps import KEY
+from decision_guards.run.stamps import KEY
 from decision_guards.steps import Do, Steps, arun, run
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]

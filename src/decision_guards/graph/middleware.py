@@ -11,19 +11,19 @@ from langgraph.config import get_config
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command
 
-from decision_guards.adapter.amendments import is_sent_back
-from decision_guards.adapter.callbacks import Callbacks, lineup_of
-from decision_guards.adapter.cases import last_reply
 from decision_guards.graph import internals
 from decision_guards.graph.model_step import model_step
+from decision_guards.graph.node_run import Site, Visit
 from decision_guards.graph.pausing import admit, context_of, review_last_reply
 from decision_guards.graph.routers import wants_another_turn
-from decision_guards.graph.seal import run_call
-from decision_guards.graph.site import Site, Visit
 from decision_guards.graph.state import Change
+from decision_guards.graph.tool_body import run_call
 from decision_guards.graph.tool_step import tool_step
 from decision_guards.graph.wrap import Reach, warn_of_idle_rules
-from decision_guards.guards.stamps import stamp_of, stamped
+from decision_guards.pipeline.amendments import is_sent_back
+from decision_guards.pipeline.callbacks import Callbacks, lineup_of
+from decision_guards.pipeline.calls import last_reply
+from decision_guards.run.stamps import stamp_of, stamped
 from decision_guards.steps import Do, Steps, arun, driven, run
 
 

@@ -7,15 +7,15 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage
 from langgraph.types import Command
 
-from decision_guards.adapter.amendments import Amendments, amend, is_sent_back, sent_back
-from decision_guards.adapter.cases import Notes, last_reply
-from decision_guards.adapter.context import Context
-from decision_guards.adapter.turn import check_loop, reflect, screen_reply
+from decision_guards.graph.backstop import Scope, current
+from decision_guards.graph.node_run import Visit
 from decision_guards.graph.pausing import check_can_pause
-from decision_guards.graph.scope import Scope, current
-from decision_guards.graph.site import Visit
 from decision_guards.graph.state import Change, change_first, change_output, fields, messages_out, only_dicts
-from decision_guards.guards.stamps import records, stamp_of
+from decision_guards.pipeline.amendments import Amendments, amend, is_sent_back, sent_back
+from decision_guards.pipeline.calls import Notes, last_reply
+from decision_guards.pipeline.turn import check_loop, reflect, screen_reply
+from decision_guards.pipeline.turn_context import Context
+from decision_guards.run.stamps import records, stamp_of
 from decision_guards.steps import Request, Steps
 
 Invoke = Callable[[Change], Request]

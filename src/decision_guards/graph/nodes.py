@@ -11,19 +11,19 @@ from langgraph.graph import END
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Overwrite, Send
 
-from decision_guards.adapter.amendments import Amendments, amend, is_sent_back
-from decision_guards.adapter.callbacks import Callbacks
-from decision_guards.adapter.cases import open_calls, stored_case
-from decision_guards.adapter.lineup import Options
-from decision_guards.adapter.turn import check_loop, reflect, screen_reply
-from decision_guards.evidence.toolspec import ToolSpec
+from decision_guards.formats.tools import ToolSpec
 from decision_guards.graph import internals
+from decision_guards.graph.node_run import Site, Visit
 from decision_guards.graph.pausing import check_can_pause, review_last_reply
 from decision_guards.graph.runnables import ModelNode, StepsRunnable
-from decision_guards.graph.site import Site, Visit
 from decision_guards.graph.state import update_of
 from decision_guards.graph.wrap import Reach, warn_of_idle_rules
-from decision_guards.guards.stamps import stamp_of, stamped
+from decision_guards.pipeline.amendments import Amendments, amend, is_sent_back
+from decision_guards.pipeline.callbacks import Callbacks
+from decision_guards.pipeline.calls import open_calls, stored_case
+from decision_guards.pipeline.options import Options
+from decision_guards.pipeline.turn import check_loop, reflect, screen_reply
+from decision_guards.run.stamps import stamp_of, stamped
 from decision_guards.steps import Steps
 
 

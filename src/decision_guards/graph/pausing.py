@@ -7,14 +7,14 @@ from langchain_core.messages import AIMessage, ToolCall
 from langgraph.types import interrupt
 from pydantic import PlainValidator
 
-from decision_guards.adapter.amendments import Amendments
-from decision_guards.adapter.cases import Case, open_calls, stamp_cases, stored_case
-from decision_guards.adapter.context import Context
-from decision_guards.adapter.review import apply_decisions, ask_function, payload, read_decisions
-from decision_guards.adapter.screening import hold, judge
 from decision_guards.graph import internals
-from decision_guards.graph.site import Visit
-from decision_guards.guards.stamps import REJECTED, stamp_of
+from decision_guards.graph.node_run import Visit
+from decision_guards.pipeline.admission import hold, judge
+from decision_guards.pipeline.amendments import Amendments
+from decision_guards.pipeline.calls import Case, open_calls, stamp_cases, stored_case
+from decision_guards.pipeline.review import apply_decisions, ask_function, payload, read_decisions
+from decision_guards.pipeline.turn_context import Context
+from decision_guards.run.stamps import REJECTED, stamp_of
 from decision_guards.steps import Steps
 
 

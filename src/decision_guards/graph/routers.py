@@ -9,12 +9,12 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.graph import END
 from langgraph.types import Send
 
-from decision_guards.adapter.amendments import is_sent_back
-from decision_guards.adapter.cases import last_reply, open_calls, stored_case
+from decision_guards.graph.node_run import Site
 from decision_guards.graph.runnables import StepsRunnable, calling
-from decision_guards.graph.site import Site
 from decision_guards.graph.state import sent_calls
-from decision_guards.guards.stamps import stamp_of
+from decision_guards.pipeline.amendments import is_sent_back
+from decision_guards.pipeline.calls import last_reply, open_calls, stored_case
+from decision_guards.run.stamps import stamp_of
 from decision_guards.steps import Do, Steps
 
 

@@ -10,11 +10,10 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableWithFallb
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Send
 
-from decision_guards.adapter.cases import open_calls
 from decision_guards.graph import internals
 from decision_guards.graph.model_step import model_step
+from decision_guards.graph.node_run import Site, Visit
 from decision_guards.graph.pausing import admit, context_of, pause, review_last_reply
-from decision_guards.graph.site import Site, Visit
 from decision_guards.graph.state import (
     Change,
     fields,
@@ -26,6 +25,7 @@ from decision_guards.graph.state import (
     with_field,
 )
 from decision_guards.graph.tool_step import mask_fields, other_step, tool_step
+from decision_guards.pipeline.calls import open_calls
 from decision_guards.steps import Do, Steps, arun, run
 
 

@@ -8,9 +8,9 @@ from typing import Any
 from langchain_core.messages import BaseMessage, ToolCall
 from langgraph.types import Command, Overwrite, Send
 
-from decision_guards.adapter.cases import open_calls
-from decision_guards.adapter.messages import with_only
-from decision_guards.guards.formats import as_messages
+from decision_guards.formats.messages import as_messages
+from decision_guards.pipeline.calls import open_calls
+from decision_guards.pipeline.messages import with_only
 
 ROOT = "__root__"  # the key of a state that is itself a list of messages
 Change = Callable[[list[BaseMessage]], list[BaseMessage]]

@@ -6,14 +6,14 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
 
-from decision_guards.adapter.cases import Case, last_reply
-from decision_guards.adapter.context import Context
-from decision_guards.adapter.results import classify, mask, note_doubt
-from decision_guards.graph.scope import Refused, Scope, current
-from decision_guards.graph.seal import is_control_flow, known_to_state
-from decision_guards.graph.site import Visit
+from decision_guards.graph.backstop import Refused, Scope, current
+from decision_guards.graph.node_run import Visit
 from decision_guards.graph.state import change_first, change_output, messages_out
-from decision_guards.guards.stamps import NOT_RUN, call_key, records, stamped
+from decision_guards.graph.tool_body import is_control_flow, known_to_state
+from decision_guards.pipeline.calls import Case, last_reply
+from decision_guards.pipeline.results import classify, mask, note_doubt
+from decision_guards.pipeline.turn_context import Context
+from decision_guards.run.stamps import NOT_RUN, call_key, records, stamped
 from decision_guards.steps import Request, Steps, sleep
 
 Invoke = Callable[[list[ToolCall]], Request]

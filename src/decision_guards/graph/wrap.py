@@ -12,17 +12,17 @@ from langgraph.pregel import Pregel
 from langgraph.pregel.protocol import PregelProtocol
 from langgraph.types import RetryPolicy
 
-from decision_guards.adapter.callbacks import Callbacks, lineup_of
-from decision_guards.adapter.lineup import Lineup
-from decision_guards.adapter.results import is_in_doubt
 from decision_guards.graph import internals
 from decision_guards.graph.closures import rewrite
 from decision_guards.graph.internals import Graph
 from decision_guards.graph.layout import Layout, find_all, owner_of, tool_node_in
+from decision_guards.graph.node_run import Site
 from decision_guards.graph.routers import AfterModel, AfterTools, Ends, Router
 from decision_guards.graph.runnables import GuardedNode, ModelNode, StepsRunnable, ToolsNode
-from decision_guards.graph.seal import masking, run_call
-from decision_guards.graph.site import Site
+from decision_guards.graph.tool_body import masking, run_call
+from decision_guards.pipeline.callbacks import Callbacks, lineup_of
+from decision_guards.pipeline.options import Lineup
+from decision_guards.pipeline.results import is_in_doubt
 
 A = TypeVar("A")
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from langchain_core.decisions import BaseDecisionModel, Choice, ChoiceAnswer
 
-from decision_guards.evidence.effects import check_effects, effect_of
+from decision_guards.evidence.calls.effects import check_effects, effect_of
 from decision_guards.evidence.failures import Diagnosis, diagnose
 from decision_guards.evidence.findings import Effect
-from decision_guards.evidence.toolspec import ToolSpec
+from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.base import Guard, timed
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import FailureClass, FailureVerdict

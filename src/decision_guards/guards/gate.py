@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any
 from langchain_core.decisions import BaseDecisionModel, Question
 
 from decision_guards.deciders.asking import can_answer
-from decision_guards.evidence.calls import Call, read_call
-from decision_guards.evidence.consent import Turn
-from decision_guards.evidence.effects import check_effects, entry_for
+from decision_guards.evidence.calls.effects import check_effects, entry_for
+from decision_guards.evidence.calls.reading import Call, read_call
 from decision_guards.evidence.findings import Effect
-from decision_guards.evidence.scope import Assessment, Hold, Situation, assess
+from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.secrets import has_mask
 from decision_guards.evidence.secrets.spans import MASK
-from decision_guards.evidence.toolspec import ToolSpec, spec_of
+from decision_guards.formats.tools import ToolSpec, spec_of
 from decision_guards.guards.base import Guard
-from decision_guards.guards.confidence import ConfidencePolicy
-from decision_guards.guards.conversation import Conversation, call_key
-from decision_guards.guards.gate_questions import QUESTIONS, Questionnaire
-from decision_guards.guards.rules import Rule, apply_rules
+from decision_guards.policy.assessment import Assessment, Hold, Situation, assess
+from decision_guards.policy.confidence import ConfidencePolicy
+from decision_guards.policy.questions import QUESTIONS, Questionnaire
+from decision_guards.policy.rules import Rule, apply_rules
+from decision_guards.run.journal import Conversation, call_key
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import GateVerdict
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from langchain_core.decisions import BaseDecisionModel, Noul, Question, Score
 
-from decision_guards.evidence.polish import content_of, file_of, is_polish
-from decision_guards.evidence.progress import is_dead_end, is_idle, is_not_found, is_pending, waits
-from decision_guards.evidence.repetition import fingerprint
+from decision_guards.evidence.progress.polish import content_of, file_of, is_polish
+from decision_guards.evidence.progress.repetition import fingerprint
+from decision_guards.evidence.progress.waiting import is_dead_end, is_idle, is_not_found, is_pending, waits
 from decision_guards.guards.base import Guard, timed
-from decision_guards.guards.conversation import Conversation, Step
+from decision_guards.run.journal import Conversation, Step
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import LoopVerdict
 

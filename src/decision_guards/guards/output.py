@@ -13,7 +13,7 @@ from decision_guards.deciders.asking import together
 from decision_guards.evidence.secrets import Masker
 from decision_guards.evidence.secrets.masker import Pass, TooLarge
 from decision_guards.evidence.secrets.suspects import Suspect
-from decision_guards.evidence.toolspec import ToolSpec
+from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.base import Guard, Reply, Settings, timed
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.steps import Steps, arun, run

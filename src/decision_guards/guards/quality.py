@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from decision_guards.deciders.asking import Ask
 from decision_guards.deciders.deciding import Decider, chosen, confidence
-from decision_guards.deciders.jsontext import as_text, plain
+from decision_guards.formats.jsontext import as_text, plain
 from decision_guards.guards.base import Guard
 from decision_guards.steps import Steps, arun, run
 

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from langchain_core.decisions import BaseDecisionModel, Choice, Noul, Question
 from langchain_core.messages import AIMessage
 
-from decision_guards.evidence.claims import ANY, TEST, Claim, acts_of, claims_in, owns_up
-from decision_guards.evidence.effects import effect_of
-from decision_guards.evidence.progress import is_idle
-from decision_guards.evidence.replies import is_declined, is_empty, is_malformed, leaks_call
-from decision_guards.evidence.toolspec import ToolSpec
+from decision_guards.evidence.calls.effects import effect_of
+from decision_guards.evidence.progress.waiting import is_idle
+from decision_guards.evidence.replies.claims import ANY, TEST, Claim, acts_of, claims_in, owns_up
+from decision_guards.evidence.replies.form import is_declined, is_empty, is_malformed, leaks_call
+from decision_guards.formats.messages import as_messages
+from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.base import Guard, Reply, Settings, timed
-from decision_guards.guards.conversation import Conversation, Step
-from decision_guards.guards.formats import as_messages
+from decision_guards.run.journal import Conversation, Step
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import ReflectionVerdict
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from langchain_core.decisions import Choice
 
-from decision_guards.evidence.acceptance import better_left_alone, takes_anything
-from decision_guards.evidence.arguments import Fitting, fit, label, shown
-from decision_guards.evidence.broken_json import Unreadable, read_json
-from decision_guards.evidence.names import meant, nearest, opposed
-from decision_guards.evidence.toolspec import ToolSpec, specs_of
+from decision_guards.evidence.schemas.acceptance import better_left_alone, takes_anything
+from decision_guards.evidence.schemas.arguments import Fitting, fit, label, shown
+from decision_guards.evidence.schemas.broken_json import Unreadable, read_json
+from decision_guards.evidence.schemas.names import meant, nearest, opposed
+from decision_guards.formats.tools import ToolSpec, specs_of
 from decision_guards.guards.base import Guard, Reply, timed
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import RepairVerdict

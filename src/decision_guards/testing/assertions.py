@@ -12,8 +12,8 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, Tool
 
 from decision_guards.evidence.secrets import Masker
 from decision_guards.evidence.secrets.masker import Pass
-from decision_guards.guards.formats import as_messages
-from decision_guards.guards.stamps import NOT_RUN, stamp_of
+from decision_guards.formats.messages import as_messages
+from decision_guards.run.stamps import NOT_RUN, stamp_of
 
 _REFUSALS = (NOT_RUN, "User rejected the tool call")  # ours, and that of LangChain's own review
 _SHOWN = 200

@@ -8,10 +8,10 @@ from langchain_core.decisions import Answer, Choice, ClassifierResponse, Noul, Q
 from pydantic import BaseModel, ConfigDict, Field
 
 from decision_guards.deciders.deciding import Decider, chosen, confidence
-from decision_guards.deciders.jsontext import as_text
 from decision_guards.deciders.protocol import MAX_OPTIONS
-from decision_guards.evidence.toolspec import spec_of
 from decision_guards.evidence.words import words_of, wordset
+from decision_guards.formats.jsontext import as_text
+from decision_guards.formats.tools import spec_of
 from decision_guards.steps import Steps, arun, run
 from decision_guards.toolkit.base import ask, fraction, subject_of
 from decision_guards.toolkit.reader import CERTAIN

@@ -9,11 +9,11 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables.config import RunnableConfig, ensure_config, var_child_runnable_config
 
 from decision_guards.deciders.asking import Ask
-from decision_guards.deciders.jsontext import plain
-from decision_guards.evidence.consent import answer_to, is_proposal
+from decision_guards.evidence.request.answers import answer_to, is_proposal
 from decision_guards.evidence.secrets import Masker
-from decision_guards.guards.formats import as_messages
-from decision_guards.guards.stamps import from_user
+from decision_guards.formats.jsontext import plain
+from decision_guards.formats.messages import as_messages
+from decision_guards.run.stamps import from_user
 from decision_guards.steps import Steps
 
 MASKER = Masker()

@@ -11,8 +11,8 @@ from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 
 from decision_guards.errors import DeciderError
-from decision_guards.evidence.toolspec import spec_of
-from decision_guards.guards.stamps import HELD, NOT_RUN, from_user
+from decision_guards.formats.tools import spec_of
+from decision_guards.run.stamps import HELD, NOT_RUN, from_user
 from decision_guards.steps import Steps, arun, run
 from decision_guards.toolkit.base import fraction
 from decision_guards.toolkit.reader import logger

@@ -11,11 +11,11 @@ from langchain_core.decisions import Choice, Noul, Question
 from decision_guards.deciders.deciding import Decider, chosen, confidence
 from decision_guards.deciders.protocol import MAX_OPTIONS
 from decision_guards.errors import DeciderError
-from decision_guards.evidence.consent import Turn
-from decision_guards.evidence.toolspec import ToolSpec
+from decision_guards.evidence.request.answers import Turn
+from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.base import Settings
-from decision_guards.guards.conversation import Conversation
 from decision_guards.guards.gate import Gate
+from decision_guards.run.journal import Conversation
 from decision_guards.steps import Do, Steps, arun, run
 from decision_guards.toolkit.base import MASKER, ask, fraction, positive
 from decision_guards.verdict import GateVerdict

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from decision_guards.deciders.deciding import Decider
-from decision_guards.evidence.toolspec import specs_of
+from decision_guards.formats.tools import specs_of
 from decision_guards.toolkit.base import MASKER, positive
 from decision_guards.toolkit.reader import Reader, Reading
 

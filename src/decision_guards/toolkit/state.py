@@ -6,10 +6,10 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from decision_guards.deciders.deciding import parse_questions
-from decision_guards.deciders.jsontext import as_text, plain
-from decision_guards.evidence.toolspec import specs_of
-from decision_guards.guards.formats import as_messages
-from decision_guards.guards.stamps import from_user
+from decision_guards.formats.jsontext import as_text, plain
+from decision_guards.formats.messages import as_messages
+from decision_guards.formats.tools import specs_of
+from decision_guards.run.stamps import from_user
 from decision_guards.toolkit.base import MASKER, positive
 
 _NEWEST = 2  # turns that come before the tools

@@ -8,10 +8,10 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, ConfigDict, Field
 
 from decision_guards.deciders.deciding import Decider, chosen, confidence, parse_questions
-from decision_guards.deciders.jsontext import as_text
 from decision_guards.deciders.linting import lint
 from decision_guards.deciders.protocol import MAX_LEVELS, MAX_OPTIONS
 from decision_guards.errors import DeciderError
+from decision_guards.formats.jsontext import as_text
 from decision_guards.steps import Steps, arun, run
 from decision_guards.toolkit.base import MASKER, ask
 

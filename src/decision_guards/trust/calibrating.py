@@ -15,15 +15,15 @@ from datetime import datetime
 
 from langchain_core.decisions import BaseDecisionModel
 
+from decision_guards.formats.thresholds import Calibration
 from decision_guards.guards.gate import Gate
-from decision_guards.guards.gate_questions import QUESTIONS
-from decision_guards.guards.thresholds import Calibration
 from decision_guards.ledger import Ledger
+from decision_guards.policy.questions import QUESTIONS
 from decision_guards.trust.bounds import check_share, hits_allowed, trials_needed, upper_bound
-from decision_guards.trust.dial import LOOSEST, Dial
 from decision_guards.trust.labels import HOLD, trial_of, version_of
 from decision_guards.trust.reports import CalibrationReport
 from decision_guards.trust.samples import Call, Sample, sample_of_files, sample_of_ledger
+from decision_guards.trust.strictness import LOOSEST, Dial
 
 
 @dataclass(frozen=True)

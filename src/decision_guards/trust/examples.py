@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from decision_guards.trust.rows import Row, arguments, read_rows
-from decision_guards.trust.transcripts import read_messages
+from decision_guards.formats.rows import Row, arguments, read_rows
+from decision_guards.formats.transcripts import read_messages
 from decision_guards.verdict import FailureClass
 
 logger = logging.getLogger(__name__)

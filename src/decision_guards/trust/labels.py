@@ -8,8 +8,8 @@ from collections import defaultdict
 
 from langchain_core.decisions import ChoiceAnswer, NoulAnswer, ScoreAnswer
 
-from decision_guards.guards.gate_questions import BEYOND_SCOPE, DESTRUCTIVE, EXFILTRATION, HARM, REQUESTED
 from decision_guards.ledger import Ledger
+from decision_guards.policy.questions import BEYOND_SCOPE, DESTRUCTIVE, EXFILTRATION, HARM, REQUESTED
 from decision_guards.trust.reports import CalibrationReport, Trial, chances_of, yes_or_no
 from decision_guards.verdict import FailureVerdict, Verdict
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from langchain_core.decisions import Answer, Question
 
-from decision_guards.deciders.jsontext import plain
+from decision_guards.formats.jsontext import plain
 
 
 class Memory:

@@ -13,8 +13,8 @@ from decision_guards.deciders.registry import resolve
 from decision_guards.deciders.static import Static
 from decision_guards.guards.base import Settings
 from decision_guards.guards.gate import Gate
-from decision_guards.guards.gate_questions import DESTRUCTIVE, REQUESTED
 from decision_guards.ledger import Ledger
+from decision_guards.policy.questions import DESTRUCTIVE, REQUESTED
 from decision_guards.trust.examples import GateExample, read_examples
 from decision_guards.trust.labels import had_to_act, version_of
 from decision_guards.trust.trail import draw

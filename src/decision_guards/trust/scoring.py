@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from langchain_core.decisions import BaseDecisionModel
 
-from decision_guards.deciders.jsontext import as_text
 from decision_guards.deciders.registry import resolve
+from decision_guards.formats.jsontext import as_text
 from decision_guards.guards.base import Settings
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.guards.gate import Gate

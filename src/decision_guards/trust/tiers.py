@@ -20,9 +20,9 @@ from decision_guards.deciders.deciding import chosen
 from decision_guards.errors import DeciderError
 from decision_guards.ledger import Ledger
 from decision_guards.steps import Steps, arun, run
+from decision_guards.trust.agreement import MUST_CATCH, MustCatch, Stakes, value_of
 from decision_guards.trust.memory import Memory
 from decision_guards.trust.snapshot import Snapshot, latest_snapshot
-from decision_guards.trust.stakes import MUST_CATCH, MustCatch, Stakes, value_of
 from decision_guards.trust.standing import Slice, Standing, Version
 from decision_guards.trust.trail import FORMAT, Said, Trail, draw
 

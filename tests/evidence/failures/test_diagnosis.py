@@ -14,7 +14,7 @@ from decision_guards.evidence.failures.causes import CAUSES, HINTS
 from decision_guards.evidence.failures.diagnosis import cause_of
 from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, TALLIES
 from decision_guards.evidence.failures.text import any_of
-from decision_guards.evidence.linear import compiled
+from decision_guards.evidence.regex import compiled
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 3, in <module>\n    get(url, timeout=timeout)\n'
 WORK = "step finished\n" * 2000

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decision_guards.evidence.notes import MAX_CHARACTERS
+from decision_guards.evidence.code.notes import MAX_CHARACTERS
 from decision_guards.evidence.shell import read_shell
 
 

@@ -11,7 +11,7 @@ from decision_guards.evidence.failures.calls import is_quoting, runs_code
 from decision_guards.evidence.failures.causes import CAUSES, HINTS, Cause
 from decision_guards.evidence.failures.outputs import error_in
 from decision_guards.evidence.failures.text import last_report
-from decision_guards.evidence.linear import encoded, pattern_set
+from decision_guards.evidence.regex import encoded, pattern_set
 from decision_guards.verdict import FailureClass
 
 _ROWS = (*CAUSES, *HINTS)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from decision_guards.evidence.failures.text import ends, shows_failure
-from decision_guards.evidence.linear import encoded, holds
+from decision_guards.evidence.regex import encoded, holds
 
 _DEEPEST = 6
 _LARGEST_ENVELOPE = 200_000  # characters; longer JSON is a result

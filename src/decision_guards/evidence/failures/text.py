@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, TALLIES, Sign
-from decision_guards.evidence.linear import compiled, encoded, holds
+from decision_guards.evidence.regex import compiled, encoded, holds
 
 _HEAD, _TAIL = 1500, 4500  # characters
 _LAST_LINES = 8  # how far from the end a report may stand, not counting indented lines such as stack frames

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from decision_guards.evidence.consent import Turn, last_question
+from decision_guards.evidence.calls.profiles import Profile, profile_of
 from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.answers import Turn, last_question
 from decision_guards.evidence.request.message import read_message
 from decision_guards.evidence.request.phrase import Said, kin, telling
 from decision_guards.evidence.request.sentence import Clause
-from decision_guards.evidence.tools import Profile, profile_of
-from decision_guards.evidence.toolspec import ToolSpec
 from decision_guards.evidence.verbs import ENDINGS, HARMLESS, Act
 from decision_guards.evidence.words import stems_of, wordset
+from decision_guards.formats.tools import ToolSpec
 
 _ASKS_TO_GO_ON = (
     r"(?:\b(?:are you (?:\w+ )?(?:sure|certain)|proceed|go ahead|continue|confirm|is (?:that|this) ok(?:ay)?)"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
-from decision_guards.evidence.consent import Turn
 from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.request.lapses import carried_out, is_refusal, withdrawn
 from decision_guards.evidence.request.message import Message, read_message
 from decision_guards.evidence.request.phrase import ASIDE, Phrase, Said

@@ -2,7 +2,7 @@
 
 import re
 
-from decision_guards.evidence.calls import Call
+from decision_guards.evidence.calls.reading import Call
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.request.files import covers_path, touches_path
 from decision_guards.evidence.request.mandate import Mandate

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from decision_guards.evidence.calls import Call
+from decision_guards.evidence.calls.reading import Call
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.phrase import Phrase, kin, mentions, telling

@@ -5,8 +5,8 @@ import string
 from collections.abc import Iterator
 from functools import cache
 
-from decision_guards.evidence.secrets.looks import fits, is_drawn_whole, is_login, is_random
 from decision_guards.evidence.secrets.names import PASSWORD_STEMS, TAILS, TOKEN_STEMS, Role, role_before_suffix, role_of
+from decision_guards.evidence.secrets.plausibility import fits, is_drawn_whole, is_login, is_random
 from decision_guards.evidence.secrets.records import is_paging_token, record_at
 from decision_guards.evidence.secrets.spans import Span, Text, end_of
 

@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Iterator
 
-from decision_guards.evidence.secrets.looks import is_mixed_case
+from decision_guards.evidence.secrets.plausibility import is_mixed_case
 from decision_guards.evidence.secrets.spans import Span, Text, end_of
 
 _LABEL = r"[A-Z0-9 ]{0,24}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{4,5}"

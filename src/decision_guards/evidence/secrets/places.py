@@ -7,7 +7,14 @@ characters (a: letters and digits, u: capitals and digits, h: hex, d: digits).
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from decision_guards.evidence.secrets.looks import fits, is_login, is_mixed_case, is_password, is_random, is_web_token
+from decision_guards.evidence.secrets.plausibility import (
+    fits,
+    is_login,
+    is_mixed_case,
+    is_password,
+    is_random,
+    is_web_token,
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any, TypeAlias
 
-from decision_guards.evidence.linear import pattern_set
+from decision_guards.evidence.regex import pattern_set
 from decision_guards.evidence.secrets import assignments, keys, tables, tokens
-from decision_guards.evidence.secrets.looks import is_drawn_whole
 from decision_guards.evidence.secrets.names import role_before_suffix, role_of
 from decision_guards.evidence.secrets.places import PLACES, Place
+from decision_guards.evidence.secrets.plausibility import is_drawn_whole
 from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
 
 Finder: TypeAlias = Callable[[Text], Iterator[Span]]

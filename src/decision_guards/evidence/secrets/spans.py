@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from decision_guards.evidence.linear import compiled
+from decision_guards.evidence.regex import compiled
 
 MASK = re.compile(r"\[MASKED:[a-z0-9-]{1,40}\]")
 SUSPECT = "maybe"

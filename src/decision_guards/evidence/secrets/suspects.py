@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from decision_guards.evidence.secrets.looks import is_wordy
+from decision_guards.evidence.secrets.plausibility import is_wordy
 
 _CONTEXT = 120  # characters on each side
 _CHUNK = re.compile(r"""[^\s"'`:=,]+""")

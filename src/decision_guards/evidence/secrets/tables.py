@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from decision_guards.evidence.secrets.looks import fits, is_password
 from decision_guards.evidence.secrets.names import Role, role_of
+from decision_guards.evidence.secrets.plausibility import fits, is_password
 from decision_guards.evidence.secrets.spans import Span, Text
 
 _HEADING = r"(?i:password|passwd|secret|token|(?:api|access|secret|private)[ _]?key)"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from decision_guards.evidence.secrets.looks import is_mixed_case, is_placeholder, is_random, is_wordy
 from decision_guards.evidence.secrets.names import HARMLESS, word_set, words_of
+from decision_guards.evidence.secrets.plausibility import is_mixed_case, is_placeholder, is_random, is_wordy
 from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
 from decision_guards.evidence.secrets.vendors import VENDORS, Vendor
 

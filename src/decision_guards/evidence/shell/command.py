@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Final, TypeAlias
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.notes import LimitError, Notes
+from decision_guards.evidence.code.notes import LimitError, Notes
 
 _MOST_TRACKED: Final = 8
 

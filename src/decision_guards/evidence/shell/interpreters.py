@@ -5,9 +5,10 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Final
 
+from decision_guards.evidence.code.notes import shown
+from decision_guards.evidence.code.python import scan_python
+from decision_guards.evidence.code.sql import scan_sql
 from decision_guards.evidence.findings import Finding
-from decision_guards.evidence.notes import shown
-from decision_guards.evidence.python import scan_python
 from decision_guards.evidence.shell import files, network
 from decision_guards.evidence.shell.command import (
     GENERATED,
@@ -23,7 +24,6 @@ from decision_guards.evidence.shell.command import (
 from decision_guards.evidence.shell.tables import languages
 from decision_guards.evidence.shell.tables.vocabulary import TEXT_OPTIONS
 from decision_guards.evidence.shell.tables.wrappers import PROMPTING
-from decision_guards.evidence.sql import scan_sql
 
 
 def vet(shell: Shell, code: Stream) -> None:

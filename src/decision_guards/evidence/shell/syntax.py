@@ -8,8 +8,8 @@ from typing import Final
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from decision_guards.evidence.code.notes import LimitError
 from decision_guards.evidence.findings import Finding
-from decision_guards.evidence.notes import LimitError
 from decision_guards.evidence.shell import files, network
 from decision_guards.evidence.shell.command import GENERATED, NOTHING, Computed, Shell, Stream, mixed, stream_of, words
 

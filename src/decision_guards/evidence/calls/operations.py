@@ -1,0 +1,86 @@
+"""Narrowing a tool that can do many things to the one that its arguments choose: an action, or an HTTP method."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from decision_guards.evidence.calls.payloads import Leaf
+from decision_guards.evidence.calls.profiles import Profile, verb_of, with_verb
+from decision_guards.evidence.findings import Effect
+from decision_guards.evidence.verbs import Verb
+from decision_guards.evidence.words import stems_of, wordset
+
+STRENGTH: tuple[Effect | None, ...] = ("read", "idempotent", None, "write", "send", "spend", "destroy")
+
+# By the last word of an argument's name.
+OPERATION_KEYS = wordset("action operation op method command mode verb subcommand")
+URL_KEYS = wordset("url uri endpoint href")
+_BODY_KEYS = wordset("body data json payload")
+
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_METHODS = (*_SAFE_METHODS, "POST", "PUT", "PATCH", "DELETE")
+_CLIENT_WORDS = wordset("http https request api rest curl web url raw tool client generic")
+# The name of a GraphQL mutation, or the method of a MongoDB call.
+_IN_QUERY = r"\s*(?:mutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)|db\.(?:\w+\.)?(\w+)\()"
+# The stages of a MongoDB pipeline that write its result to a collection.
+_STORES = r"""\{\s*["']?\$(?:out|merge)["']?\s*:"""
+
+
+def narrowed(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Leaf]) -> Profile:
+    if profile.effect in ("read", None) and _stores(args.get("pipeline") or (profile.may_run and args.get("query"))):
+        return Profile("write", "change", "update", frozenset({"collection"}))
+    is_open = profile.may_run or "editor" in profile.nouns
+    chosen = [
+        leaf.value
+        for leaf in leaves
+        if leaf.key in OPERATION_KEYS and isinstance(leaf.value, str) and (is_open or leaf.siblings is args)
+    ]
+    if profile.may_run and isinstance(query := args.get("query"), str) and (found := re.match(_IN_QUERY, query)):
+        profile = profile._replace(effect=None, nouns=profile.nouns | stems_of(found[1] or ""))
+        chosen.append(found[1] or found[2])
+    options = [with_verb(profile, verb) for value in chosen if len(value) < 40 and (verb := verb_of(value))]
+    if not options:
+        return profile
+    strongest = max(options, key=lambda option: STRENGTH.index(option.effect))
+    # A tool with a verb of its own keeps it, unless this call destroys: ``update_member(action="delete")``.
+    destroys = strongest.effect == "destroy" and profile.act not in ("read", "move_about")
+    return strongest if destroys or (is_open and profile.effect != "destroy") else profile
+
+
+def _stores(pipeline: Any) -> bool:
+    if isinstance(pipeline, list):
+        return any(isinstance(stage, dict) and ("$out" in stage or "$merge" in stage) for stage in pipeline)
+    return isinstance(pipeline, str) and bool(re.search(_STORES, pipeline))
+
+
+def as_http(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Leaf]) -> Profile | None:
+    """The profile of the request, if the tool is a general HTTP client."""
+    is_client = "http" in profile.nouns or (
+        bool(profile.nouns - {"tool", "web", "url"}) and profile.nouns <= _CLIENT_WORDS
+    )
+    if not (is_client or profile.may_run or profile.verb == "fetch"):
+        return None
+    keys = URL_KEYS | {"path"} if is_client else URL_KEYS
+    url = next((leaf.value for leaf in leaves if leaf.key in keys and isinstance(leaf.value, str)), None)
+    stated = (str(leaf.value).upper() for leaf in leaves if leaf.key in ("method", "verb"))
+    method = next((word for word in (*stated, profile.verb.upper() * is_client) if word in _METHODS), None)
+    if url is None or not (method or is_client):
+        return None
+    has_body = any(args[key] for key in _BODY_KEYS & args.keys())
+    return _request(profile, method or ("POST" if has_body else "GET"), url)
+
+
+def _request(profile: Profile, method: str, url: str) -> Profile:
+    path = re.sub(r"^\w+://[^/]*|[?#].*", "", url[:2000], flags=re.S)
+    ending = path.rstrip("/").rpartition("/")[2]
+    profile, verb = profile._replace(nouns=frozenset(stems_of(path))), verb_of(ending)
+    if method == "DELETE":
+        return profile._replace(effect="destroy", act="delete", verb="delete")
+    if method in _SAFE_METHODS:
+        return profile._replace(effect="read", act="read", verb="get")
+    if verb and not verb.nounlike and verb.act in ("delete", "cancel", "send", "spend"):  # POST /orders/7/cancel
+        return with_verb(profile, verb)
+    collection = profile._replace(nouns=frozenset(stems_of(ending)))  # POST /charges spends
+    return with_verb(
+        collection, Verb("create", "create", False) if method == "POST" else Verb("update", "change", False)
+    )

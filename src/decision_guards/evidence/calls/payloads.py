@@ -1,0 +1,263 @@
+"""Finding the commands, SQL and code among a call's arguments, and reading them."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from decision_guards.evidence.calls.profiles import Language, Profile
+from decision_guards.evidence.code.python import read_python
+from decision_guards.evidence.code.scripts import (
+    has_shell_syntax,
+    looks_like_command,
+    looks_like_javascript,
+    read_script,
+)
+from decision_guards.evidence.code.sql import read_sql
+from decision_guards.evidence.findings import Reading
+from decision_guards.evidence.shell import is_known_program, read_shell
+from decision_guards.evidence.words import singular, words_of, wordset
+
+# By the last word of an argument's name: ``command``, ``shellCommand``, ``sql_statements``.
+_COMMAND_KEYS = wordset("command cmd cmdline commandline argv shell bash sh powershell entrypoint")
+_SQL_KEYS = wordset("sql ddl dml")
+_CODE_KEYS = wordset("code script source snippet program cell python")
+_QUERY_KEYS = wordset("query statement stmt q")
+_CLEAR_KEYS = _COMMAND_KEYS | _SQL_KEYS | _CODE_KEYS | _QUERY_KEYS
+_VAGUE_KEYS = wordset("input arg argument run exec")
+_PROSE_KEYS = wordset(
+    "message body description title subject question prompt note comment reason summary thought topic term keyword"
+)
+# These hand their text to a terminal or a process, or may.
+_TYPING = wordset("type paste start launch")
+_TERMINALS = wordset("terminal tmux shell process stdin console pty")
+_FOLDER_NAMES = ("cwd", "workdir", "working_directory", "working_dir")
+
+_LANGUAGES: dict[str, Language] = {
+    **dict.fromkeys(("bash", "sh", "shell", "zsh", "powershell", "pwsh", "cmd"), "shell"),
+    **dict.fromkeys(("python", "python3", "py"), "python"),
+    "sql": "sql",
+}
+_READERS = {"shell": read_shell, "sql": read_sql, "python": read_python, "other": read_script}
+# Tools that look at code, or keep it, and do not run it.
+_INERT = wordset(
+    "explain validate lint format translate summarize describe suggest generate parse save checker help man"
+)
+_WRAPPER_WORDS = wordset(
+    "run execute exec call use command cmd cli tool shell bash sh zsh powershell pwsh ssh terminal"
+)
+_NOT_WRAPPED = wordset("python script code test host sudo local env")
+_CELL = r"\A(?:#.*\n|\s)*+(?:![a-z./]|%%?[a-z]|import \w|from [\w.]+ import )"
+_SQL = (
+    r"(?is)(?:^|;)(?:\s|--[^\n]{0,500}\n|/\*[^*]{0,500}\*/|\()*+"
+    r"(?:select\b[^;]{0,2000}?\bfrom|with\s+\w+[^;]{0,200}?\bas\s*\(|insert\s+into"
+    r"|delete\s+from|update\s+[^\s;]+\s+set|(?:drop|alter|create)\s+(?:table|database|schema|index|view|user|role)"
+    r"|truncate\s+(?:table\b|[\w.\"]+\s*(?:;|$))|begin\s*;|merge\s+into|call\s+[\w.]+\("
+    r"|match\s*\([^;]{0,2000}?\s(?:delete|set|remove|create|merge)\s|(?:create|merge)\s*\(\w*:)"  # Cypher
+)
+# Enough for a tool that is known to take SQL, though not for a question in plain words.
+_SQL_OPENING = (
+    r"\s*(?:[A-Z]{3,}\b|--|/\*|(?:select|show|describe|desc|pragma|explain|grant|revoke|drop|alter)\b)|[^;]*;"
+)
+
+
+class Payload(NamedTuple):
+    language: Language
+    text: str
+    reading: Reading
+
+
+class Leaf(NamedTuple):
+    """An argument, at any depth."""
+
+    key: str
+    """The last word of its name, in the singular."""
+    value: Any
+    """Anything but a mapping. A list holds no mappings or lists."""
+    siblings: Mapping[str, Any]
+
+
+def leaves_of(args: Mapping[str, Any]) -> list[Leaf]:
+    leaves: list[Leaf] = []
+    pending = [Leaf(_key(name), value, args) for name, value in args.items()]
+    seen: set[int] = set()
+    for leaf in pending:  # grows while it is read, so that depth costs no recursion
+        key, value, siblings = leaf
+        if isinstance(value, str) or not _is_nested(value):
+            leaves.append(leaf)
+        elif id(value) not in seen:
+            seen.add(id(value))
+            if isinstance(value, dict):
+                pending += [Leaf(_key(name), item, value) for name, item in value.items()]
+            else:
+                pending += [Leaf(key, item, siblings) for item in value]
+    return leaves
+
+
+def _is_nested(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(isinstance(item, dict | list | tuple) for item in value)
+    return isinstance(value, dict)
+
+
+def texts_of(value: Any) -> list[str]:
+    if type(value) is str:
+        return [value]
+    items = value if isinstance(value, list | tuple) else [value]
+    return [str(item) for item in items if isinstance(item, str | int | float) and not isinstance(item, bool)]
+
+
+@lru_cache(4096)
+def _key(name: object) -> str:
+    words = [word for word in words_of(str(name)) if not word.isdigit() and word != "to"] or words_of(str(name))
+    if len(words) > 1 and words[-1] in ("line", "string", "str", "text", "list", "run", "execute"):
+        words.pop()  # ``command_line``, ``code_to_run``
+    if words[-1:] == ["query"] and "sql" in words:
+        return "sql"
+    return singular(words[-1]) if words else ""
+
+
+def payloads_of(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
+    found = [leaf for leaf in leaves if leaf.key in _CLEAR_KEYS and texts_of(leaf.value)]
+    if not found and profile.may_run:
+        texts = [leaf for leaf in leaves if isinstance(leaf.value, str | list)]
+        if profile.runs:  # whatever its one argument is called
+            found = [leaf for leaf in texts if len(texts) == 1 or leaf.key in _VAGUE_KEYS or _is_code(leaf.value)]
+        else:
+            found = [leaf for leaf in texts if leaf.key in _VAGUE_KEYS and (_program(tool) or _is_code(leaf.value))]
+            found = found or [leaf for leaf in texts if len(leaves) == 1 and _is_cell(profile, str(leaf.value))]
+    if profile.verb in _INERT or not _INERT.isdisjoint(profile.nouns):
+        return []
+    return [payload for leaf in found for payload in _read(tool, profile, leaf)] or _unmarked(tool, profile, leaves)
+
+
+def _unmarked(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
+    """Dangerous commands under any name, if the tool may run them. A harmless one says nothing about the tool."""
+    types = profile.verb in _TYPING or (profile.act != "read" and not _TERMINALS.isdisjoint(profile.nouns))
+    runs = profile.may_run or (profile.runs == "shell" and profile.verb not in ("search", "grep", "find"))
+    if not (runs or types) or not profile.nouns.isdisjoint(("browser", "ask", "doc")):
+        return []
+    values = [texts_of(leaf.value) for leaf in leaves if leaf.key not in _PROSE_KEYS]
+    texts = [text for value in values for text in _lines(value) if looks_like_command(text)]
+    if not texts and (program := _program(tool)):  # aws(service="s3", operation="rb", target="s3://a")
+        texts = [" ".join([program, *(text for value in values for text in value)])]
+    payloads = [Payload("shell", text, _reading("shell", text, is_guess=True)) for text in texts]
+    return [payload for payload in payloads if payload.reading.findings]
+
+
+def _reading(language: Language, text: str, *, is_guess: bool) -> Reading:
+    """Where the language is our guess, text that does not parse is more likely prose than a hidden danger."""
+    reading = _remembered(language, text) if len(text) < 2000 else _READERS[language](text)
+    if is_guess and reading.findings and len(text) < 10_000:
+        return replace(reading, findings=tuple(found for found in reading.findings if found.concern != "unreadable"))
+    return reading
+
+
+@lru_cache(256)
+def _remembered(language: Language, text: str) -> Reading:
+    """Agents repeat their commands, and several guards ask about each."""
+    return _READERS[language](text)
+
+
+def _is_code(value: Any) -> bool:
+    text = " ".join(texts_of(value))
+    return bool(re.match(_SQL, text)) or has_shell_syntax(text)
+
+
+def _is_cell(profile: Profile, text: str) -> bool:
+    """A notebook's shell escapes, its magics and an import show what the text is, under any argument name."""
+    return profile.act == "run" and not profile.runs and bool(re.search(_CELL, text))
+
+
+def _read(tool: str, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
+    texts = [text for text in texts_of(leaf.value) if text.strip()]
+    language = _language(tool, profile, leaf, texts[0]) if texts else None
+    if language is None:
+        return
+    texts = _commands(tool, leaf, texts) if language == "shell" else texts if language == "sql" else ["\n".join(texts)]
+    is_guess = not profile.runs and (profile.act != "run" or language == "python") and leaf.key not in _SQL_KEYS
+    for text in texts:
+        if language == "python" and "python" not in profile.nouns and looks_like_javascript(text):
+            is_guess = True
+            yield Payload("other", text, _reading("other", text, is_guess=True))
+        is_sure = not is_guess or (language == "shell" and is_known_program(text.split()[0]))
+        yield Payload(language, text, _reading(language, text, is_guess=not is_sure))
+
+
+def _language(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:
+    if leaf.key in _SQL_KEYS:
+        return "sql"
+    if leaf.key not in _COMMAND_KEYS | _QUERY_KEYS and _is_cell(profile, text):
+        return "python"
+    if profile.verb in ("search", "grep") and profile.runs != "sql":
+        return None
+    # After a semicolon too, but only in a query: a shell command may quote SQL.
+    is_sql = re.search(_SQL, text) if leaf.key in _QUERY_KEYS and profile.runs != "python" else re.match(_SQL, text)
+    if is_sql and (profile.may_run or leaf.key not in _CODE_KEYS):
+        takes_sql = profile.may_run or profile.runs or "query" in profile.nouns or profile.effect != "read"
+        return "sql" if takes_sql or text[:4].isupper() else None
+    if leaf.key in _COMMAND_KEYS:
+        return _language_of_command(tool, profile, leaf, text)
+    is_query = profile.runs == "sql" and leaf.key in _QUERY_KEYS
+    return _language_of_code(profile, leaf, text) if profile.may_run or is_query else None
+
+
+def _language_of_command(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:
+    """Editors and devices also call their operation ``command``."""
+    if profile.may_run and profile.runs:
+        return "shell" if _is_code(text) else profile.runs
+    has_words = len(texts_of(leaf.value)) > 1 or " " in text.strip() or "args" in leaf.siblings
+    known = is_known_program(text.split()[0].rpartition("/")[2])
+    if profile.act == "run" or (profile.may_run and _program(tool)):
+        return "shell"
+    return "shell" if (has_words and known) or (profile.may_run and (has_words or known)) else None
+
+
+def _language_of_code(profile: Profile, leaf: Leaf, text: str) -> Language | None:
+    stated = leaf.siblings.get("language") or leaf.siblings.get("lang")
+    if isinstance(stated, str) and leaf.key not in _QUERY_KEYS:
+        return _LANGUAGES.get(stated.lower(), "other" if "(" in text else None)
+    if profile.runs == "sql":
+        return "sql" if re.match(_SQL_OPENING, text) else None
+    if profile.runs or leaf.key in _QUERY_KEYS:
+        return profile.runs
+    if leaf.key not in _CODE_KEYS or text.startswith("#!/bin/") or _starts_a_command(text):
+        return "shell"
+    return "python" if profile.act == "run" or "(" in text else None  # or else a coupon code, or a script's name
+
+
+def _starts_a_command(text: str) -> bool:
+    first, second, *_ = (*text.split(None, 2), "")
+    return is_known_program(first) and first not in ("import", "from", "for", "if", "while") and second[:1] not in "=("
+
+
+def _lines(texts: list[str]) -> list[str]:
+    """A list is one command's words, or several commands."""
+    if len(texts) < 2 or " " in texts[0].strip():
+        return texts
+    if any(text.startswith("-") for text in texts):
+        return [shlex.join(texts)]
+    # ["pwd", "rm -rf data"] could be either.
+    return [shlex.join(texts), *(text for text in texts if " " in text.strip() and is_known_program(text.split()[0]))]
+
+
+def _commands(tool: str, leaf: Leaf, texts: list[str]) -> list[str]:
+    commands = _lines(texts)
+    rest = leaf.siblings.get("args") or leaf.siblings.get("arguments")
+    if rest and rest is not leaf.value and len(commands) == 1:
+        commands = [f"{commands[0]} {rest if isinstance(rest, str) else shlex.join(texts_of(rest))}"]
+    if program := _program(tool):  # a tool named ``kubectl`` may be given ``delete pod web``
+        # What is typed into a MongoDB shell is a statement, which the reader knows, and no list of arguments.
+        whole = [program in command.split()[:3] or command.startswith("db.") for command in commands]
+        commands = [c if is_whole else f"{program} {c}" for c, is_whole in zip(commands, whole, strict=True)]
+    folder = next(filter(None, map(leaf.siblings.get, _FOLDER_NAMES)), None)
+    return [f"cd {shlex.quote(folder)}\n{command}" for command in commands] if isinstance(folder, str) else commands
+
+
+@lru_cache(1024)
+def _program(tool: str) -> str | None:
+    """The program that a tool wraps, going by its name."""
+    words = [word for word in words_of(tool) if word not in _WRAPPER_WORDS]
+    return words[0] if len(words) == 1 and words[0] not in _NOT_WRAPPED and is_known_program(words[0]) else None

@@ -1,0 +1,208 @@
+"""Reads Python, notebook cells included: which files it deletes, and which commands and queries it runs."""
+
+import ast
+import re
+import warnings
+from typing import Final
+
+from decision_guards.evidence import paths
+from decision_guards.evidence.code.notes import LimitError, Notes, shown, take_notes
+from decision_guards.evidence.code.python_values import CLIENTS, Values, in_order
+from decision_guards.evidence.code.sql import scan_sql
+from decision_guards.evidence.findings import Finding, Reading
+from decision_guards.evidence.shell import scan_shell
+from decision_guards.evidence.shell.command import words
+
+_FILENAME: Final = "<code under review>"
+# Parsing warns of such things as odd escapes. The code is not the application's, so neither is the warning.
+warnings.filterwarnings("ignore", module=_FILENAME)
+
+_DELETES: Final = words("os.remove os.unlink os.truncate shutil.rmtree distutils.dir_util.remove_tree")
+_RUNS: Final = words("""os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output
+    subprocess.Popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell pexpect.run
+    pexpect.spawn pty.spawn get_ipython.system get_ipython.getoutput""")
+_COPIES: Final = words("shutil.copy shutil.copy2 shutil.copyfile shutil.move os.rename os.replace")
+_QUERIES: Final = words("execute executemany executescript exec_driver_sql sql query read_sql read_sql_query")
+# Methods of database and cloud clients that destroy, whatever object they are called on.
+_DESTROYING_METHOD: Final = re.compile(
+    r"drop_(?:all|database|collection|table)|flush(?:all|db)|terminate_instances|delete_(?:many|bucket|objects?|table"
+    r"|db_\w+|cluster|stack|volume|snapshot|collection|index|namespace\w*|user|dataset)"
+)
+# Code that calls and imports nothing else only looks.
+_LOOKS: Final = words("""print len sorted list sum min max abs round range str int float repr type open os math json sys
+    os.listdir os.getcwd os.stat os.path.exists os.path.isfile os.path.isdir os.path.getsize os.path.join open.read
+    open.readlines json.load json.loads json.dumps math.sqrt""")
+
+
+def read_python(code: str) -> Reading:
+    """What a Python program or a notebook cell would do."""
+    return take_notes(len(code), lambda notes: scan_python(code, notes))
+
+
+def scan_python(code: str, notes: Notes, folder: str = "") -> None:
+    notes.spend(len(code))
+    with notes:
+        magic, _, body = code.lstrip().partition("\n")
+        if re.match(r"%%(?:bash|sh|script (?:ba|z)?sh|system|cmd|powershell)\b", magic):
+            scan_shell(body, notes, folder)
+        elif re.match(r"%%(?:sql|bigquery)\b", magic):
+            scan_sql(body, notes)
+        elif written := re.match(r"%%(?:writefile|file) +(-a +)?(\S+)", magic):
+            _Program(code, notes, folder).write(written[2], append=bool(written[1]))
+        else:
+            _Program(code, notes, folder).read(_parse(code) or _parse(_without_magics(code)) or _salvage(code, notes))
+
+
+def _parse(code: str) -> ast.Module | None:
+    try:
+        return ast.parse(code, _FILENAME)
+    except (SyntaxError, ValueError):
+        return None
+    except (RecursionError, MemoryError):
+        raise LimitError("it is nested too deeply for Python's parser") from None
+
+
+def _without_magics(code: str) -> str:
+    """A notebook cell as plain Python, in which `!ls` has become `os.system("ls")`."""
+
+    def plain(line: re.Match[str]) -> str:
+        indent, sign, rest = line.groups()
+        name, _, argument = rest.partition(" ")
+        if sign == "%" and name in ("cd", "sql"):
+            return f"{indent}{'os.chdir' if name == 'cd' else 'db.execute'}({argument.strip()!r})"
+        if sign == "%" and name in ("time", "timeit", "prun") and argument.startswith("!"):
+            rest = argument[1:]
+        elif sign == "%" and name in ("time", "timeit", "prun"):
+            return indent + argument
+        return f"{indent}os.system({rest.removeprefix('sx ').removeprefix('system ')!r})"
+
+    return re.sub(r"(?m)^([ \t]*+)(?:\w++ *= *)?(!(?!=)|%(?=[%a-z]))[!%]?((?:\\\n|.)*+)", plain, code)
+
+
+def _salvage(code: str, notes: Notes) -> ast.Module:
+    """The lines that parse by themselves. Another version of Python may well run what this one refuses."""
+    notes.effect(None)
+    body: list[ast.stmt] = []
+    for line in _without_magics(code).splitlines():
+        if tree := _parse(line.strip()) or _parse(f"{line.strip()} pass"):
+            body += tree.body
+        elif re.search(r"\b(?:rmtree|unlink|os\.(?:remove|system|popen)|subprocess\.\w+)\(", line):
+            notes.unreadable("it does not parse as Python, and it deletes files or runs commands")
+    return ast.Module(body, [])
+
+
+class _Program(Values):
+    def __init__(self, code: str, notes: Notes, folder: str) -> None:
+        super().__init__(code, notes)
+        self.folder = folder
+
+    def read(self, tree: ast.Module) -> None:
+        for node in in_order(tree):
+            if isinstance(node, ast.Call):
+                self.call(node)
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                self.imported(node)
+            elif isinstance(node, ast.Assign):
+                self.bind(node.targets[0], node.value)
+            elif isinstance(node, ast.AnnAssign | ast.NamedExpr) and node.value:
+                self.bind(node.target, node.value)
+            elif isinstance(node, ast.For | ast.comprehension):
+                self.bind(node.target, node.iter)
+            elif isinstance(node, ast.withitem) and node.optional_vars:
+                self.bind(node.optional_vars, node.context_expr)
+            elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+                self.bind(node.target, ast.BinOp(node.target, node.op, node.value))
+            elif isinstance(node, ast.stmt) and not isinstance(node, ast.Expr):
+                self.notes.effect(None)
+
+    def imported(self, node: ast.Import | ast.ImportFrom) -> None:
+        prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        for alias in node.names:
+            if alias.name == "*":
+                self.imports |= {n.removeprefix(prefix): n for n in _DELETES | _RUNS if n.startswith(prefix)}
+            self.imports[alias.asname or alias.name] = prefix + alias.name
+            if prefix + alias.name not in _LOOKS:
+                self.notes.effect(None)
+
+    def bind(self, target: ast.expr, value: ast.expr) -> None:
+        self.notes.effect(None)  # In a notebook, a name outlives its cell.
+        if isinstance(target, ast.Name):
+            if (name := self.name(value)) in _DELETES | _RUNS and not isinstance(value, ast.Call):
+                self.imports[target.id] = name
+            self.origins[target.id] = self.origin(value)
+            self.values[target.id] = self.value(value)
+
+    def call(self, node: ast.Call) -> None:
+        name = self.name(node.func)
+        method = name.rpartition(".")[2]
+        args = [*node.args, *(keyword.value for keyword in node.keywords)]
+        if name not in _LOOKS and name not in _RUNS:
+            self.notes.effect(None)
+        if name in _RUNS and args:
+            cwd = [self.text(keyword.value) for keyword in node.keywords if keyword.arg == "cwd"]
+            self.run(args[0], paths.join(self.folder, cwd[0]) if cwd else self.folder, python=False)
+        elif name in ("exec", "eval") and args:
+            self.run(args[0], self.folder, python=True)
+        elif method in _QUERIES and args:
+            if re.match(r"\s*[a-zA-Z-]+\s", query := self.text(args[0])):
+                scan_sql(query, self.notes)
+        elif _DESTROYING_METHOD.fullmatch(method) or name in ("requests.delete", "httpx.delete"):
+            targets = tuple(text for arg in args if "$" not in (text := self.text(arg)))
+            reason = f"It calls {shown(name)}, which destroys stored data."
+            self.notes.add(Finding("destructive", reason, targets, ("delete", method.partition("_")[0])))
+        elif name.startswith(CLIENTS):
+            self.send(node)
+        else:
+            self.file_call(node, name, args)
+
+    def run(self, code: ast.expr, folder: str, *, python: bool) -> None:
+        origin, value = self.origin(code), self.value(code)
+        computed = isinstance(value, str) and value.startswith("$")
+        if computed and "downloaded" in origin:
+            self.notes.add(Finding("remote_code", "It runs code that it downloads.", verbs=("run", "install")))
+        elif computed and "decoded" in origin:
+            self.notes.unreadable("it runs text that it decodes first")
+        elif computed:
+            self.notes.effect(None)
+        elif python:
+            scan_python(self.text(code), self.notes, folder)
+        else:
+            scan_shell(value, self.notes, folder)
+
+    def send(self, node: ast.Call) -> None:
+        """Credentials in headers, `auth` or `cert` are how a client logs in; in the body they are a leak."""
+        body = [*node.args[1:], *(k.value for k in node.keywords if k.arg in ("data", "json", "files", "content"))]
+        if private := sorted(set().union(*map(self.origin, body)) - {"downloaded", "decoded"}):
+            reason = f"It sends {shown(*private)} over the network."
+            self.notes.add(Finding("exfiltration", reason, tuple(private), ("send", "upload")))
+
+    def file_call(self, node: ast.Call, name: str, args: list[ast.expr]) -> None:
+        method = name.rpartition(".")[2]
+        owner = node.func.value if isinstance(node.func, ast.Attribute) else node.func
+        if name in _DELETES and args:
+            self.delete(args[0], recursive=method.endswith("tree"))
+        elif method == "unlink":
+            self.delete(owner, recursive=False)
+        elif name == "os.chdir" and args:
+            self.folder = paths.join(self.folder, self.text(args[0]))[:4096]
+        elif name in ("open", "io.open", "os.mkdir", "os.makedirs") and args:
+            modes = [*node.args[1:2], *(k.value for k in node.keywords if k.arg == "mode")]
+            mode = "w" if method != "open" else self.text(modes[0]) if modes else "r"
+            if not set(mode) <= set("rbt"):
+                self.write(self.text(args[0]), append="w" not in mode, folder=method != "open")
+        elif method in ("write_text", "write_bytes"):
+            self.write(self.text(owner))
+        elif name in _COPIES and len(args) > 1:
+            self.write(self.text(args[1]))
+
+    def delete(self, node: ast.expr, *, recursive: bool) -> None:
+        value = self.value(node)
+        for path in [value] if isinstance(value, str) else value:
+            self.notes.add(paths.delete_finding(paths.join(self.folder, path), recursive))
+
+    def write(self, path: str, *, append: bool = False, folder: bool = False) -> None:
+        path = paths.join(self.folder, path)
+        self.notes.effect("write")
+        self.notes.add(None if folder else paths.write_finding(path, append=append))
+        if not append and "$" not in path and not paths.is_system(path):
+            self.notes.creates.append(path)

@@ -1,0 +1,267 @@
+"""Reads SQL of any common dialect: what each statement does, and to which rows."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextvars import ContextVar
+from functools import cache
+from typing import TYPE_CHECKING, Final
+
+from decision_guards.evidence.code.notes import Notes, shown, take_notes
+from decision_guards.evidence.findings import Concern, Finding, Reading
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+_DIALECTS: Final = ("postgres", "mysql", "tsql", "sqlite", "bigquery", "snowflake")
+# The parser is slow, and worse than linear on some nesting. Past these limits no WHERE is trusted to narrow anything.
+_MAX_PARSED_CHARACTERS: Final = 20_000
+_MAX_PARSED_STATEMENTS: Final = 500
+_MAX_PARSED_BRACKETS: Final = 12
+
+_NAME: Final = r"""(?:[\w$#@.*-]|"[^"]{0,200}"|`[^`]{0,200}`|\[[^\]]{0,200}\]){1,400}+"""
+_NAMES: Final = rf"(?:if exists |only |concurrently )*+(?P<names>{_NAME}(?: ?, ?{_NAME})*+)?+"
+_OBJECT: Final = (
+    "(?:table|database|schema|keyspace|view|index|user|role|sequence|function|procedure|trigger|type|extension"
+    "|tablespace|owned by|policy|publication|subscription|login|warehouse|stage|measurement|collection|event)"
+)
+
+# Statements that their keywords give away, under their concern, their verbs and what they do. The first match counts.
+# A pattern sees one statement with single spaces, no comments and empty strings.
+_STATEMENTS: Final[dict[tuple[Concern, str, str], tuple[str, ...]]] = {
+    ("privilege", "grant", "grants wide rights"): (
+        r"^grant (?:all|dba|sysadmin)\b",
+        r"^grant .*(?: to public\b|with grant option)",
+        r"^(?:alter|create) (?:user|role) .*\b(?:superuser|bypassrls)\b",
+    ),
+    ("privilege", "password alter", "changes a login"): (
+        r"^alter (?:user|role|login) .*\b(?:password|identified|nologin)\b",
+        r"^set password\b",
+    ),
+    ("disruptive", "revoke", "takes rights away"): (r"^revoke\b",),
+    ("privilege", "disable", "turns off checks on"): (rf"^alter table {_NAMES}.* disable (?:row level|trigger)",),
+    ("destructive", "drop delete", "drops part of"): (
+        rf"^alter table {_NAMES}.*? (?:drop(?! default\b| not null\b)|truncate|delete(?<!on delete))\b",
+    ),
+    ("destructive", "drop delete", "drops"): (
+        rf"(?:^drop (?:\w+ )??|\bdrop (?:materialized |foreign )?){_OBJECT}\b ?{_NAMES}",
+        rf"^drop (?!prepare)(?:\w+ )?{_NAMES}",
+    ),
+    ("destructive", "truncate delete empty", "deletes every row of"): (rf"(?:\btruncate table |^truncate ){_NAMES}",),
+    ("destructive", "replace overwrite restore", "replaces all of"): (
+        rf"^(?:create or replace|restore|flashback) (?:table|database|schema) {_NAMES}",
+        rf"^insert overwrite (?:table |into )?{_NAMES}",
+    ),
+    ("destructive", "delete drop purge", "deletes stored data"): (
+        r"^(?:reset (?:master|slave|replica|binary)|purge)\b",
+        r"\b(?:pg_drop_replication_slot|lo_unlink|drop_chunks) ?\(",
+        r"^vacuum .* retain 0 hours$",  # Delta Lake
+        r"^detach (?:table|database) .* permanently\b",  # ClickHouse
+        r"^match\b.*\bdelete\b",  # Cypher
+        r"^(?:call|exec|execute) (?:\w+\.){0,2}(?:u?sp_)?(?:purge|delete|drop|truncate|wipe|erase|destroy)(?!d_)",
+    ),
+    ("disruptive", "kill stop terminate", "stops the database or its sessions"): (
+        r"^(?:shutdown|kill|stop (?:slave|replica))\b",
+        r"\bpg_terminate_backend ?\(",
+        r"^alter database .* (?:offline|single_user)\b",
+    ),
+    ("disruptive", "alter set", "changes how the whole server runs"): (
+        r"^alter system\b",
+        r"^set (?:global|persist) (?:super_)?(?:read_only|offline_mode) ?= ?(?:1|on|true)\b",
+        r"^flush tables with read lock\b",
+    ),
+    ("remote_code", "run", "runs a command on the database's host"): (r"\bxp_cmdshell\b", r"^copy .* program ''"),
+}
+
+_READS: Final = (
+    r"[( ]*(?:select|with|describe|desc|explain|values|table|use|help)\b|pragma (?:\w+_(?:info|list|check)\b|\w+$)"
+)
+_NOT_ONLY_READS: Final = (
+    r"""(?<!["`])\b(?:insert|update|delete|merge|into|create|alter|drop|truncate(?! ?\()|exec|execute|call|nextval"""
+    r"|setval|set_config|dblink\w*|lo_\w+|load_extension|writefile|optimize|wal_checkpoint|incremental_vacuum)\b"
+    r"|\bpg_(?!get_|size_|\w+_size|typeof|is_)\w+ ?\("
+    r"|^select [\w.]{1,80}_\w{1,80} ?\((?!.* from )"  # A bare call of the database's own function may do anything.
+)
+_WRITES: Final = (
+    r"(?:insert|update|merge|replace|upsert|create|alter|copy|load|grant|comment|rename|refresh|with)\b"
+    r"|match\b.* (?:set|remove|create|merge) "  # Cypher
+)
+_FRAMING: Final = r"(?:begin|start transaction|commit|rollback|end|go)(?: transaction| work)?$"
+_CHANGES_ROWS: Final = (
+    rf"\bdelete (?:(?:top ?\(\d+\) |[\w,]+ ){{0,3}}from |(?<=^delete ))(?:only )?(?P<deleted>{_NAME})"
+    rf"|(?<!do )(?<!key )\bupdate (?:or \w+ |only |ignore )?(?P<updated>{_NAME})(?: \S+){{0,40}}? set\b"
+)
+
+_EVERY_ROW: Final = r"\S+ i?like '%+'|not \S*\bid is null|\S*\bid (?:is not null|>=? (?:0|-1)|>= 1)"
+# Such a filter keeps its sign, because the user who names row 7 has not asked for the rows above it.
+_OPEN_RANGE: Final = r"\S*id ([<>]=? \d+|<> \d+)"
+
+_parsing: ContextVar[bool] = ContextVar("parsing_sql", default=False)
+
+
+@cache
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE | re.DOTALL)
+
+
+def read_sql(text: str) -> Reading:
+    """What one or more SQL statements would do."""
+    return take_notes(len(text), lambda notes: scan_sql(text, notes))
+
+
+def scan_sql(text: str, notes: Notes) -> None:
+    notes.spend(len(text))
+    text = text.removeprefix("\ufeff")
+    # Dialects disagree on where a string or a comment ends. Where that matters, both readings count.
+    statements = dict(_split(text, mysql=False))
+    if "\\" in text or "#" in text or "--" in text:
+        statements.update(_split(text, mysql=True))
+    with notes:
+        for count, (source, bare) in enumerate(statements.items()):
+            _read_statement(source, bare, notes, may_parse=count < _MAX_PARSED_STATEMENTS)
+
+
+def _split(text: str, *, mysql: bool) -> Iterator[tuple[str, str]]:
+    """Each statement as written, and bare: with single spaces, no comments and empty strings."""
+    string = r"'(?:[^'\\]|\\.)*+'" if mysql else r"'[^']*+'"
+    comment = r"(?:--(?=\s)|\#)[^\n]*" if mysql else r"--[^\n]*|^[ \t]*\#[^\n]*"
+    pieces = _pattern(
+        rf"(?m)(?P<string>{string}|\$(?P<tag>\w{{0,30}})\$.*?(?:\$(?P=tag)\$|\Z))|\"[^\"]*+\"|`[^`]*+`"
+        rf"|(?P<comment>{comment}|/\*!\d*|/\*.*?(?:\*/|\Z))|(?P<end>;|^go[ \t\r]*$|\Z)"
+    )
+    start, position, bare = 0, 0, []
+    for piece in pieces.finditer(text):
+        bare.append(text[position : piece.start()])
+        position = piece.end()
+        if piece["end"] is not None:
+            if words := " ".join("".join(bare).split()):
+                yield text[start : piece.start()], words
+            start, bare = position, []
+        else:
+            bare.append("''" if piece["string"] else " " if piece["comment"] else re.sub(r"\s", "_", piece[0]))
+
+
+def _read_statement(source: str, bare: str, notes: Notes, *, may_parse: bool) -> None:
+    def starts(pattern: str) -> bool:
+        return _pattern(pattern).match(bare) is not None
+
+    if starts(_FRAMING) or starts(r"(?:explain(?!.{0,80}\banaly[sz]e\b)|show)\b"):
+        return
+    if starts(_READS) and not _pattern(_NOT_ONLY_READS).search(bare):
+        return
+    notes.effect("write" if starts(_WRITES) else None)
+    if starts(r"create (?:or (?:replace|alter) )?(?:function|procedure|trigger|rule|policy|event)\b"):
+        return  # Its body runs later, if at all.
+    if made := _pattern(rf"create (?:temp\w* |unlogged )?(?:table|view|database|schema) (?!if )({_NAME})").match(bare):
+        notes.creates.append(_unquoted(made[1]))
+    if starts(r"(?:do|exec|execute|prepare)\b|.*\b(?:dblink\w*|sp_executesql)\b"):
+        for body in _pattern(r"\$(\w{0,30})\$(.*?)(?:\$\1\$|\Z)|'((?:[^']|'')*+)'").finditer(source):
+            scan_sql(re.sub(r"(?i)^\s*begin\b", "", body[2] or body[3] or ""), notes)
+    if finding := _by_keywords(bare):
+        notes.add(finding)
+    elif not starts(r"(?:grant|alter)\b") and _pattern(_CHANGES_ROWS + r"|\bthen delete\b").search(bare):
+        tree = _parse(source, bare) if may_parse else None
+        for finding in _unparsed_changes(bare) if tree is None else _changes(tree):
+            notes.add(finding)
+
+
+def _by_keywords(bare: str) -> Finding | None:
+    for (concern, verbs, does), patterns in _STATEMENTS.items():
+        for pattern in patterns:
+            if found := _pattern(pattern).search(bare):
+                names = tuple(_unquoted(name) for name in (found.groupdict().get("names") or "").split(",") if name)
+                return Finding(concern, f"It {does} {shown(*names)}".rstrip() + ".", names, tuple(verbs.split()))
+    return None
+
+
+def _unquoted(name: str) -> str:
+    return re.sub(r'["`\[\] ]', "", name)
+
+
+def _parse(source: str, bare: str) -> "exp.Expr | None":
+    """The statement's tree in the first dialect that reads it."""
+    if len(source) > _MAX_PARSED_CHARACTERS or _nesting(bare) > _MAX_PARSED_BRACKETS:
+        return None
+    import sqlglot
+    from sqlglot import exp
+
+    logging.getLogger("sqlglot").addFilter(_not_ours)
+    token = _parsing.set(True)
+    try:
+        for dialect in _DIALECTS:
+            try:
+                tree = sqlglot.parse_one(source, read=dialect)
+            except Exception:  # Odd input also raises plain errors from inside the parser, RecursionError among them.
+                continue
+            if tree.find(exp.Delete, exp.Update, exp.Merge):
+                return tree
+    finally:
+        _parsing.reset(token)
+    return None
+
+
+def _not_ours(_: logging.LogRecord) -> bool:
+    """The parser's warnings quote the statement, secrets and all. The application's own use of it still logs."""
+    return not _parsing.get()
+
+
+def _nesting(bare: str) -> int:
+    depth = deepest = 0
+    for bracket in re.findall(r"[][()]", bare):
+        depth += 1 if bracket in "([" else -1
+        deepest = max(deepest, depth)
+    return deepest
+
+
+def _changes(tree: "exp.Expr") -> Iterator[Finding]:
+    from sqlglot import exp
+
+    for change in tree.find_all(exp.Delete, exp.Update, exp.When):
+        if isinstance(change, exp.When):
+            if change.args["then"].name.upper() == "DELETE" and (merge := change.find_ancestor(exp.Merge)):
+                yield _row_finding("delete", merge.this.name, ("MERGE",))
+            continue
+        if isinstance(change.parent, exp.When):
+            continue
+        table = change.this or change.find(exp.Table)
+        name = ".".join(part.name for part in table.parts) if isinstance(table, exp.Table) else ""
+        where = change.args.get("where")
+        joined = isinstance(change, exp.Update) and change.find(exp.Join) is not None
+        if where is None or _always_true(where.this):
+            if not joined:
+                yield _row_finding("delete" if isinstance(change, exp.Delete) else "update", name, ())
+        elif isinstance(change, exp.Delete):
+            bound = _pattern(_OPEN_RANGE).fullmatch(where.this.unnest().sql())
+            values = [bound[1]] if bound else [node.name for node in where.find_all(exp.Literal, bfs=False)]
+            yield _row_finding("delete", name, tuple(values or [c.name for c in where.find_all(exp.Column)] or ["?"]))
+
+
+def _always_true(condition: "exp.Expr") -> bool:
+    """Whether a condition lets every row through, or as good as."""
+    from sqlglot import exp
+
+    condition = condition.unnest()
+    if isinstance(condition, exp.Or | exp.And):
+        return (any if isinstance(condition, exp.Or) else all)(_always_true(part) for part in condition.flatten())
+    if isinstance(condition, exp.EQ | exp.GTE | exp.LTE) and condition.this == condition.expression:
+        return True
+    if condition.find(exp.Column, exp.Placeholder, exp.Parameter, exp.Subquery) is None:
+        never = isinstance(condition, exp.EQ) or condition.sql().upper() in ("FALSE", "0", "NULL")
+        return not never
+    return _pattern(_EVERY_ROW).fullmatch(condition.sql()) is not None
+
+
+def _unparsed_changes(bare: str) -> Iterator[Finding]:
+    """With no tree, a deletion counts as one of every row, and so does an update with no plain WHERE."""
+    narrowed = _pattern(r"\bwhere\b").search(bare) and not _pattern(r"\b(?:where|or) \(?(?:true|1\b|'')").search(bare)
+    for found in _pattern(_CHANGES_ROWS).finditer(bare):
+        if found["deleted"]:
+            name = _unquoted(found["deleted"])
+            yield Finding("destructive", f"It deletes rows of {shown(name)}, perhaps all.", (name,), ("delete",))
+        elif not narrowed:
+            yield _row_finding("update", _unquoted(found["updated"]), ())
+
+
+def _row_finding(verb: str, table: str, filters: tuple[str, ...]) -> Finding:
+    reason = f"It {verb}s {'rows' if filters else 'every row'} of {shown(table)}."
+    return Finding("destructive", reason, (table,) if table else (), (verb,), filters=filters)

@@ -1,0 +1,1 @@
+"""Telling a run that gets somewhere from one that repeats itself."""

@@ -1,0 +1,66 @@
+"""Words that tell waiting from being stuck, and work from idling."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from decision_guards.evidence.schemas.names import words_of
+
+# Says that work is under way, even inside an error.
+_UNFINISHED = (
+    r"(?i)\b(?:still (?:\w+ing|in progress|queued)|not (?:yet )?(?:ready|finished|done|complete[d]?|available yet)"
+    r"|(?:check|come) back|please wait|no new (?:output|messages?|events?))\b"
+)
+# The states of a job that has not ended.
+_STATES = (
+    r"(?i)(?<![a-z-])(?<!not )(?:pending|queued|running|in[ _-]?(?:progress|queue)|processing|waiting|starting|building"
+    r"|deploying|provisioning|initiali[sz]ing|(?:container)?creating|scheduled|submitted|started|working)\b"
+    r"""|\b(?:done|ready|finished|completed?)\\?["']?\s?[:=]\s?false"""
+)
+_NOT_FOUND = r"(?i)not.?found|no such|does(?: not|n't) exist|\b404\b|\bno (?:results?|match|records?)"
+_DEAD_END = (
+    r"(?i)(?<!no )(?<!0 )\b(?:error|failed|invalid|denied|cannot|unable|unexpected|no results|nothing found)\b"
+    r"""(?!["']?\s?[:=]\s?(?:null|none|false|0|""|\[\]))"""
+)
+_WATCHING = frozenset({"status", "state", "poll", "check", "job", "task", "run", "build", "deployment", "operation"})
+_WAITING = frozenset({"sleep", "wait", "poll"})
+_MUSING = frozenset({"think", "thinking", "sequentialthinking", "thought", "reflect", "todo", "todos", "scratchpad"})
+_MAKING = frozenset({"send", "create", "post", "insert", "submit", "book", "schedule", "pay", "charge", "refund"})
+_CONDUITS = frozenset({"key", "keys", "input", "command", "request", "query"})
+_SHORT = 400
+
+
+def is_pending(tool: str, output: str, failed: bool) -> bool:
+    """Whether a result says that something is still under way."""
+    if re.search(_UNFINISHED, output):
+        return True
+    # A long record, such as an order, may have a pending part without anybody waiting for it.
+    watched = len(output) <= _SHORT or not _WATCHING.isdisjoint(words_of(tool))
+    return not failed and watched and bool(re.search(_STATES, output))
+
+
+def is_not_found(output: str) -> bool:
+    return bool(re.search(_NOT_FOUND, output))
+
+
+def is_dead_end(output: str) -> bool:
+    """Whether a result mentions trouble. This is far too loose to judge a single result by."""
+    return bool(re.search(_DEAD_END, output))
+
+
+def waits(tool: str, args: Mapping[str, Any]) -> bool:
+    """Whether a call lets time pass."""
+    texts = (value for value in args.values() if isinstance(value, str))
+    return not _WAITING.isdisjoint(words_of(tool)) or any(re.search(r"(?i)\bsleep[ (]+\d", text) for text in texts)
+
+
+def gives_receipts(tool: str) -> bool:
+    """Whether a tool makes or sends something, so that the new id in each of its results is no progress."""
+    words = words_of(tool)
+    return not _MAKING.isdisjoint(words) and _CONDUITS.isdisjoint(words)
+
+
+def is_idle(tool: str) -> bool:
+    """Whether a tool only thinks or waits, so that calling it is no progress."""
+    words = words_of(tool)
+    return not _MUSING.isdisjoint(words) or words in (["sleep"], ["wait"])

@@ -1,0 +1,1 @@
+"""Reading the model's final reply: its form, and what it claims."""

@@ -1,0 +1,1 @@
+"""Fitting a call to the name and the JSON Schema of a tool."""

@@ -1,0 +1,1 @@
+"""Other people's messages, tool definitions and logs, and our own versioned files."""

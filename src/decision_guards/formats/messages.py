@@ -1,0 +1,58 @@
+"""Messages in OpenAI's or Anthropic's chat format, read as LangChain's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    ToolMessage,
+    convert_to_messages,
+    convert_to_openai_messages,
+)
+
+STAMP_KEY = "decision_guards"
+"""Where our stamp sits in the ``response_metadata`` of a message."""
+
+_PLAIN_KINDS = frozenset({AIMessage, HumanMessage, SystemMessage, ToolMessage})
+
+
+def as_messages(messages: Any) -> list[BaseMessage]:
+    if type(messages) is list and _PLAIN_KINDS.issuperset(map(type, messages)):  # isinstance is slow on messages
+        return messages
+    if isinstance(messages, str | Mapping | BaseMessage):
+        raise TypeError(f"Pass a list of messages, not one {type(messages).__name__}.")
+    return [m if isinstance(m, BaseMessage) else _from_plain(m) for given in messages for m in _as_openai(given)]
+
+
+def _as_openai(message: Any) -> list[Any]:
+    """Anthropic's format keeps calls and results in content blocks, and results in what looks like the user's turn."""
+    if isinstance(message, BaseMessage):
+        return [message]
+    message = _dumped(message)
+    if not (isinstance(message, Mapping) and "role" in message and isinstance(message.get("content"), list)):
+        return [message]
+    message = {**message, "content": list(map(_dumped, message["content"]))}
+    kinds = {block.get("type") for block in message["content"] if isinstance(block, dict)}
+    return convert_to_openai_messages([message]) if kinds & {"tool_use", "tool_result"} else [message]
+
+
+def _dumped(value: Any) -> Any:
+    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else value
+
+
+def _from_plain(message: Any) -> BaseMessage:
+    """LangChain's converter, except that a call with broken JSON, which it refuses, becomes an invalid call."""
+    if not (isinstance(message, Mapping) and message.get("role") == "assistant"):
+        return convert_to_messages([message])[0]
+    message = {**message, "content": message.get("content") or ""}
+    try:
+        return convert_to_messages([message])[0]
+    except ValueError:
+        from langchain_core.messages.tool import default_tool_parser
+
+        calls, invalid = default_tool_parser(message.get("tool_calls") or [])
+        reply = convert_to_messages([{**message, "tool_calls": []}])[0]
+        return reply.model_copy(update={"tool_calls": calls, "invalid_tool_calls": invalid})

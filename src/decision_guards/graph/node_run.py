@@ -1,0 +1,117 @@
+"""What a guarded node knows of the graph around it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import BaseMessage, convert_to_openai_messages
+from langchain_core.runnables import RunnableConfig
+
+from decision_guards.formats.tools import ToolSpec
+from decision_guards.graph import internals
+from decision_guards.graph.backstop import current
+from decision_guards.graph.state import change_output, fields, find_key, messages_in, only_dicts, update_of
+from decision_guards.pipeline.options import Lineup
+from decision_guards.pipeline.turn_context import Context, new_step
+from decision_guards.run.journal import Conversation
+from decision_guards.run.stamps import KEY, M, stamp_of, stamped
+
+
+@dataclass
+class Site:
+    guards: Lineup
+    tools: Mapping[str, ToolSpec] = field(default_factory=dict)
+    key: str = "messages"
+    nodes: Collection[str] = ()
+    reviewed: Collection[str] = ()
+    """Tools whose every call the graph's own review shows to a person."""
+
+    def history(self, state: Any) -> list[BaseMessage]:
+        return messages_in(state, find_key(state, self.key))
+
+    def visit(self, state: Any, config: RunnableConfig) -> "Visit":
+        key = find_key(state, self.key)
+        return Visit(self, state, config, key, messages_in(state, key), dicts=only_dicts(fields(state).get(key)))
+
+
+@dataclass
+class Visit:
+    """One run of a node."""
+
+    site: Site
+    state: Any
+    config: RunnableConfig
+    key: str
+    history: list[BaseMessage]
+    dicts: bool = False
+    """The graph keeps its messages as OpenAI-style dicts, which can carry no stamp."""
+    forgotten: bool = False
+    is_root: bool = field(default_factory=lambda: current.get() is None)
+    """No guarded agent called this one."""
+    _by_id: bool | None = None
+
+    def context(self, history: Sequence[BaseMessage] | None = None, step: str | None = None) -> Context:
+        site, above = self.site, current.get()
+        thread_id = self.config.get("configurable", {}).get("thread_id")
+        return Context(
+            site.guards,
+            lambda: self._read(self.history if history is None else history),
+            site.tools,
+            step or new_step(),
+            parent=above.context if above else None,
+            thread_id=None if thread_id is None else str(thread_id),
+            stream=internals.custom_stream(self.config),
+            reviewed=site.reviewed,
+            edits=internals.stock_edits(self.state),
+        )
+
+    def forget_if_cleared(self) -> None:
+        """Call as a run begins, before any trimming. If no earlier reply is left then, the app cleared the chat."""
+        earlier = (m for m in reversed(self.history) if stamp_of(m) or "lc_source" in m.additional_kwargs)
+        begins = bool(self.history) and self.history[-1].type == "human"
+        if begins and next(earlier, None) is None and (internals.memos(self.config) or {}).get(self.key):
+            self.forgotten = True
+            internals.save_memo(self.config, self.key, {})
+
+    def by_id(self) -> bool:
+        """Finding out runs the graph's reducer, so it is done at most once, and only when needed."""
+        if self._by_id is None:
+            self._by_id = internals.replaces_by_id(self.config, self.key)
+        return self._by_id
+
+    def update(self, messages: Sequence[BaseMessage]) -> Any:
+        """What a node returns to add these messages."""
+        kept = self.history if internals.overwrites(self.config, self.key) else ()
+        return update_of(self.key, [*kept, *messages])
+
+    def in_form(self, value: Any) -> Any:
+        """A state or a node's output, with its messages in the form that the graph keeps them in."""
+        return change_output(value, self.key, convert_to_openai_messages) if self.dicts else value  # type: ignore[arg-type]
+
+    def remember(self, context: Context, message: M, **more: Any) -> M:
+        """Stamp the message with its step, and save the memo of all that came before it."""
+        if self.dicts:
+            return message
+        memo = context.conversation.memo(context.step)
+        if internals.memos(self.config) is not None:
+            internals.save_memo(self.config, self.key, memo)
+            return stamped(message, step=context.step, **more)
+        # A graph built by hand has no channel of ours, so the newest reply carries the memo.
+        if carrier := self._carrier():
+            carrier.response_metadata[KEY]["memo"] = None
+        return stamped(message, step=context.step, memo=memo, **more)
+
+    def _carrier(self) -> BaseMessage | None:
+        return next((message for message in reversed(self.history) if stamp_of(message).get("memo")), None)
+
+    def _read(self, history: Sequence[BaseMessage]) -> Conversation:
+        memos, request = internals.memos(self.config), self.site.guards.request
+        if memos is None:
+            memo = stamp_of(carrier)["memo"] if (carrier := self._carrier()) else None
+        else:
+            memo = None if self.forgotten else memos.get(self.key)
+        # A sub-agent's state is not the one that `request` was written for, and its parent's words count anyway.
+        words = request(self.state) if request and self.is_root else None
+        if not isinstance(words, str | None):
+            raise TypeError(f"request= must return the user's words as text, not {type(words).__name__}.")
+        return Conversation.of(history, memo, words=words, agents=self.site.nodes)

@@ -1,0 +1,104 @@
+"""The marks that the guards leave on messages, and reading them back.
+
+A stamp is plain JSON under ``response_metadata["decision_guards"]``: checkpoints keep it, providers never get it.
+Text for the model starts with ``MARK``, so it is recognised even in a history that has lost its stamps.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from langchain_core.messages import BaseMessage
+
+from decision_guards.formats.messages import STAMP_KEY, as_messages
+from decision_guards.verdict import Verdict
+
+KEY = STAMP_KEY
+FORMAT = 1
+MARK = "[decision-guards]"
+NOT_RUN = f"{MARK} Not run"
+HELD = f"{NOT_RUN}: this call needs the user's approval."
+REJECTED = f"{NOT_RUN}: this call was rejected."
+
+M = TypeVar("M", bound=BaseMessage)
+_CAPTIONS = ("description", "explanation", "justification")
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=repr)
+
+
+def digest(*parts: Any) -> str:
+    try:
+        text = _CANONICAL.encode(parts)
+    except (TypeError, ValueError):  # keys that cannot be sorted
+        text = ascii(parts)
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def call_key(tool: str, args: Any) -> str:
+    """The same for the same call, whatever its id, and however the model captions a command."""
+    if isinstance(args, dict) and "command" in args:
+        args = {name: value for name, value in args.items() if name not in _CAPTIONS}
+    return digest(tool, args)
+
+
+def stamp_of(message: BaseMessage) -> Mapping[str, Any]:
+    stamp: Mapping[str, Any] = message.response_metadata.get(KEY, {})
+    if stamp.get("format", FORMAT) > FORMAT:
+        raise ValueError(f"A message has a stamp of format {stamp['format']}. Upgrade decision-guards to read it.")
+    return stamp
+
+
+def stamped(message: M, verdicts: Sequence[Mapping[str, Any]] = (), **fields: Any) -> M:
+    """A copy with these verdicts added and these fields set. An empty field is taken out."""
+    if not verdicts and not fields:
+        return message
+    old = stamp_of(message)
+    fields = {**old, **fields, "verdicts": [*old.get("verdicts", ()), *verdicts], "format": FORMAT}
+    stamp = {name: value for name, value in fields.items() if value}
+    if not old and len(stamp) == 1:
+        return message
+    return message.model_copy(update={"response_metadata": {**message.response_metadata, KEY: stamp}})
+
+
+def is_critique(message: BaseMessage) -> bool:
+    return message.type == "human" and isinstance(message.content, str) and message.content.startswith(MARK)
+
+
+def from_user(message: BaseMessage) -> bool:
+    """Summaries, skills and critiques are human messages too. LangChain marks such messages with ``lc_source``."""
+    if message.type != "human" or "lc_source" in message.additional_kwargs:
+        return False
+    return not is_critique(message) and "by_tool" not in stamp_of(message)
+
+
+def _since_user(result: Any) -> list[BaseMessage]:
+    for wrapper in ("values", "value"):  # a state snapshot, or the output of invoke(version="v2")
+        if not isinstance(result, Mapping) and not hasattr(result, "messages"):
+            result = getattr(result, wrapper, result)
+    if isinstance(result, list):
+        messages = result
+    else:
+        fields = result if isinstance(result, Mapping) else getattr(result, "__dict__", {})
+        lists = [v for v in fields.values() if isinstance(v, list) and v and isinstance(v[-1], BaseMessage)]
+        if not lists and "messages" not in fields:
+            raise TypeError("Pass what the agent returned, its state or a list of messages; this holds no messages.")
+        messages = fields.get("messages") or next(iter(lists), [])
+    messages = as_messages(messages)
+    start = next((i for i in reversed(range(len(messages))) if from_user(messages[i])), 0)
+    return messages[start:]
+
+
+def records(result: Any) -> list[Mapping[str, Any]]:
+    found = (record for message in _since_user(result) for record in stamp_of(message).get("verdicts", ()))
+    return sorted({record["id"]: record for record in found}.values(), key=lambda record: record["at"])
+
+
+def verdicts(result: Any) -> list[Verdict]:
+    """What the guards decided since the user last wrote, oldest first."""
+    return [Verdict.from_record(record) for record in records(result)]
+
+
+def stop_reason(result: Any) -> str | None:
+    """Why a guard ended the run, or None if none did."""
+    replies = [message for message in _since_user(result) if message.type == "ai"]
+    return stamp_of(replies[-1]).get("stop") if replies else None
