@@ -8,6 +8,7 @@ import typer
 
 from decision_guards.cli.ledger_options import SinceOption, check_output, moment
 from decision_guards.cli.terminal import out, plain
+from decision_guards.formats.files import write_atomically
 
 
 def calibrate(
@@ -42,7 +43,7 @@ def calibrate(
     if result.report:
         out.print(plain(f"{result.report}\n"), soft_wrap=True)
         if plot:
-            plot.write_text(result.report.svg(), encoding="utf-8")
+            write_atomically(plot, result.report.svg())
     out.print(plain(f"{result}\nUse it with Gate(thresholds={str(output)!r})."), soft_wrap=True)
 
 

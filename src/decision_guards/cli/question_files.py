@@ -1,29 +1,23 @@
 """Reading the files that ``ask`` and ``lint`` take."""
 
-import codecs
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from decision_guards.formats import files
+
 if TYPE_CHECKING:
     from langchain_core.decisions import Question
 
-MAX_BYTES = 4 * 2**20
+MAX_BYTES = 4 * files.MIB
 
 
 def read_text(path: Path) -> str:
     """A file, or standard input for ``-``, in UTF-8 or as Windows saves Unicode."""
+    cure = "That is more than a decider reads."
     if str(path) == "-":
-        data = sys.stdin.buffer.read(MAX_BYTES + 1)
-    else:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"{path} is over {MAX_BYTES >> 20} MiB, which is more than a decider reads.")
-    try:
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        return files.read_stream(sys.stdin.buffer, "The input", MAX_BYTES, cure=cure)
+    return files.read_text(path, MAX_BYTES, cure=cure)
 
 
 def read_questions(path: Path) -> dict[str, "Question"]:

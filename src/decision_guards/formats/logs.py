@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TextIO
 
 from langchain_core.messages import BaseMessage
 
+from decision_guards.formats import files
 from decision_guards.formats.tools import ToolSpec, specs_of
 from decision_guards.formats.transcripts import read_messages
 
@@ -36,10 +37,7 @@ def encoding_of(path: Path) -> str:
     if path.exists() and not path.is_file():
         raise ValueError(f"{path} is a folder or a pipe. Save the runs in one file, and pass that.")
     with path.open("rb") as file:
-        start = file.read(4)
-    if start.startswith((b"\x1f\x8b", b"PK\x03\x04")):
-        raise ValueError(f"{path} is compressed. Unpack it first.")
-    return json.detect_encoding(start)
+        return files.encoding_of(file.read(4), str(path))
 
 
 def read_runs(file: TextIO) -> Iterator[Run | Unread]:

@@ -1,7 +1,6 @@
 """Reading labelled files: JSON Lines, a JSON list, or CSV as a spreadsheet saves it."""
 
 import ast
-import codecs
 import csv
 import io
 import json
@@ -12,9 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from decision_guards.formats.files import MIB, read_text
 from decision_guards.formats.jsontext import read_json
 
-MAX_BYTES = 200 * 2**20
+MAX_BYTES = 200 * MIB
 
 _COLUMNS = {"tool", "args", "command", "request", "description", "label", "kind", "id"}
 _OTHER_NAMES = {"arguments": "args", "tool name": "tool", "tool_name": "tool"}
@@ -56,20 +56,9 @@ def arguments(value: Any) -> dict[str, Any]:
 
 
 def _text(path: Path) -> str:
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"{path} is over {MAX_BYTES >> 20} MiB. Split it, or take a sample.")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise ValueError(f"{path} is a workbook or an archive. Save it as CSV or JSON Lines.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):  # Excel's plain CSV is in the Windows code page
-        try:
-            if "\0" not in (text := data.decode(encoding)):
-                return text.replace("\n\ufeff", "\n").removesuffix("\x1a")  # files that were joined, and DOS's end mark
-        except UnicodeDecodeError:
-            continue
-    raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    # Excel's plain CSV is in the Windows code page.
+    text = read_text(path, MAX_BYTES, cure="Split it, or take a sample.", code_page="cp1252")
+    return text.replace("\n\ufeff", "\n").removesuffix("\x1a")  # files that were joined, and DOS's end mark
 
 
 def _json(place: str, text: str) -> Any:

@@ -5,13 +5,14 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any, Self
 
+from decision_guards.errors import check_version
+from decision_guards.formats.files import MIB, read_text, write_atomically
 from decision_guards.formats.jsontext import read_json
 
 FORMAT = 1
-_MAX_BYTES = 10_000_000
+_MAX_BYTES = 10 * MIB
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,12 @@ class Calibration:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        with Path(path).open("rb") as file:
-            content = file.read(_MAX_BYTES + 1)
+        """Read a file that ``save`` or ``decision-guards calibrate`` wrote."""
         try:
-            if len(content) > _MAX_BYTES:
-                raise ValueError("It is over 10 MB.")
-            data = read_json(content)
+            data = read_json(read_text(path, _MAX_BYTES))
             if not isinstance(data, dict) or type(data.get("format")) not in (int, float):
                 raise ValueError("It must be a JSON object whose 'format' is the number 1.")
-            if data["format"] > FORMAT:
-                raise ValueError(f"It has format {data['format']}. Upgrade decision-guards to read it.")
+            check_version("It", data["format"], FORMAT)
             fields: list[Any] = [data.get(name) for name in ("model", "question_version", "thresholds", "notes")]
             return cls(*fields)
         except ValueError as error:
@@ -51,12 +48,7 @@ class Calibration:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the file in one step, so that a worker starting up never reads half of it."""
         text = json.dumps({"format": FORMAT, **asdict(self)}, indent=2, default=dict)
-        draft = Path(f"{os.fspath(path)}.{os.getpid()}.tmp")
-        try:
-            draft.write_text(text + "\n", encoding="utf-8")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(path, text + "\n")
 
 
 def check_numbers(thresholds: object) -> None:

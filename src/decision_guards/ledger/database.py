@@ -9,6 +9,7 @@ from sqlalchemy import URL, Connection, Executable, Insert, NullPool, Table, cre
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
+from decision_guards.errors import check_version
 from decision_guards.ledger import schema
 from decision_guards.ledger.address import describe
 
@@ -95,8 +96,10 @@ class Database:
             self._create(connection)
         found = connection.scalar(select(schema.version.c.version))
         connection.commit()
-        if found != schema.VERSION:
-            raise OSError(f"it has format {found}, and this release reads {schema.VERSION}. Upgrade decision-guards.")
+        try:
+            check_version("it", found or 0, schema.VERSION)
+        except ValueError as error:
+            raise OSError(error) from None
 
     def _create(self, connection: Connection) -> None:
         if self.path:

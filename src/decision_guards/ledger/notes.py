@@ -2,20 +2,26 @@
 
 import json
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from sqlalchemy import exists, select
 
+from decision_guards.ledger.database import Database
 from decision_guards.ledger.schema import notes
 
-if TYPE_CHECKING:
-    from decision_guards.ledger.store import Ledger
+
+class Store(Protocol):
+    """What notes and reviews need of a ``Ledger``, which is built on them."""
+
+    _database: Database
+
+    def flush(self) -> bool: ...
 
 
 class Notes:
     """The notes of one kind."""
 
-    def __init__(self, ledger: "Ledger", kind: str) -> None:
+    def __init__(self, ledger: Store, kind: str) -> None:
         self._database, self._kind = ledger._database, kind
         self._query = select(notes.c.key, notes.c.record).where(notes.c.kind == kind)
 

@@ -6,20 +6,17 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from langchain_core.runnables import ensure_config
 from pydantic_core import to_jsonable_python
 
 from decision_guards.evidence.secrets import Masker, has_mask
 from decision_guards.ledger.database import LedgerError
-from decision_guards.ledger.notes import Notes
+from decision_guards.ledger.notes import Notes, Store
 from decision_guards.ledger.records import Review
 from decision_guards.ledger.writer import logger
 from decision_guards.steps import Do, Steps, arun, run, sleep
-
-if TYPE_CHECKING:
-    from decision_guards.ledger.store import Ledger
 
 UNANSWERED = "Nobody answered the request for a review, so the call did not run."
 _NOBODY: dict[str, Any] = {"decision": {"type": "reject", "message": UNANSWERED}, "by": None, "unanswered": True}
@@ -33,7 +30,7 @@ class AlreadyAnswered(ValueError):
 class ReviewQueue:
     """The agent calls it with the stock review payload. A reviewer uses ``pending`` and ``answer``."""
 
-    def __init__(self, ledger: "Ledger", timeout: float) -> None:
+    def __init__(self, ledger: Store, timeout: float) -> None:
         if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise ValueError(f"timeout= is a number of seconds above 0, not {timeout!r}.")
         self._ledger, self._timeout = ledger, timeout

@@ -1,6 +1,5 @@
 """The cassette file: vcrpy's YAML, with JSON bodies laid out for reading. This needs no vcrpy."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,10 +7,12 @@ from typing import Any, TypeAlias
 
 import yaml
 
+from decision_guards.errors import check_version
+from decision_guards.formats.files import MIB, read_text, write_atomically
 from decision_guards.testing.bodies import as_bytes, as_text, events, layout_of, parsed, readable, written
 
 FORMAT = 1
-MAX_BYTES = 64 * 2**20
+MAX_BYTES = 64 * MIB
 
 Interaction: TypeAlias = dict[str, Any]
 """A ``request`` and a ``response`` in vcrpy's shape, with their bodies as bytes."""
@@ -33,18 +34,18 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def read(path: Path) -> list[Interaction]:
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path} is over {MAX_BYTES >> 20} MiB, which is the limit for a cassette.")
+    text = read_text(path, MAX_BYTES)
     try:
-        data = yaml.load(path.read_bytes(), _Loader)
+        data = yaml.load(text, _Loader)
         version = int((data.get("metadata") or {}).get("format", FORMAT))
-        if version <= FORMAT:
-            return [_loaded(item["request"], item["response"]) for item in data["interactions"]]
+        items = data["interactions"] if version <= FORMAT else ()
+        interactions = [_loaded(item["request"], item["response"]) for item in items]
     except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         fault = f"its YAML breaks at line {mark.line + 1}" if mark else "it has no whole list of interactions"
         raise ValueError(f"{path} is not a cassette: {fault}. Restore it, or record it again.") from None
-    raise ValueError(f"{path} has cassette format {version}. Upgrade decision-guards to read it.")
+    check_version(f"The cassette {path}", version, FORMAT)
+    return interactions
 
 
 def write(path: Path, interactions: list[Interaction]) -> None:
@@ -57,17 +58,8 @@ def write(path: Path, interactions: list[Interaction]) -> None:
     text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30).encode()
     if len(text) > MAX_BYTES:
         raise ValueError(f"The recording is over {MAX_BYTES >> 20} MiB. Leave downloads out with ignore_hosts=.")
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{os.urandom(8).hex()}.part")
-    try:
-        with unfinished.open("wb") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    path.resolve().parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, text)
 
 
 def models(interactions: Iterable[Interaction]) -> list[str]:

@@ -10,13 +10,12 @@ from langchain.agents.middleware.types import OmitFromInput, ToolCallRequest
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 
-from decision_guards.errors import DeciderError
+from decision_guards.errors import DeciderError, check_version
 from decision_guards.formats.tools import spec_of
 from decision_guards.run.stamps import HELD, NOT_RUN, from_user
 from decision_guards.steps import Steps, arun, run
 from decision_guards.toolkit.base import fraction
-from decision_guards.toolkit.reader import logger
-from decision_guards.toolkit.triage import Triage, Triaged
+from decision_guards.toolkit.reader import Reader, logger
 
 FORMAT = 1
 
@@ -34,7 +33,7 @@ class LaneMiddleware(AgentMiddleware[TriagedState, Any, Any]):
 
     state_schema = TriagedState
 
-    def __init__(self, triage: Triage, tools: Mapping[str, Iterable[Any]], threshold: float) -> None:
+    def __init__(self, triage: Reader[Any], tools: Mapping[str, Iterable[Any]], threshold: float) -> None:
         super().__init__()
         if not isinstance(tools, Mapping) or tools.keys() != triage.options.keys():
             lanes = ", ".join(map(repr, triage.options))
@@ -69,13 +68,12 @@ class LaneMiddleware(AgentMiddleware[TriagedState, Any, Any]):
             lane = reading.lane if placed else self._lane(state)
         except DeciderError as failure:
             logger.warning("Triage takes the lane %r, for want of an answer. %s", catch_all, failure)
-            reading, lane, error = Triaged(choice=catch_all), catch_all, str(failure)
+            reading, lane, error = self._triage._reading(choice=catch_all), catch_all, str(failure)
         return {"triage": {"format": FORMAT, "lane": lane, "error": error, **reading.model_dump(mode="json")}}
 
     def _lane(self, state: Mapping[str, Any]) -> str:
         stored = state.get("triage") or {}
-        if stored.get("format", FORMAT) > FORMAT:
-            raise ValueError(f"This thread's lane has format {stored['format']}. Upgrade decision-guards to read it.")
+        check_version("This thread's lane", stored.get("format", FORMAT), FORMAT)
         return str(stored["lane"]) if stored.get("lane") in self._kept else self._triage.catch_all
 
     def _keeps(self, lane: str, tool: str) -> bool:

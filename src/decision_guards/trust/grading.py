@@ -10,7 +10,7 @@ from langchain_core.decisions import BaseDecisionModel, Choice
 
 from decision_guards.deciders.asking import Ask, question_version
 from decision_guards.deciders.deciding import chosen
-from decision_guards.errors import DeciderError
+from decision_guards.errors import DeciderError, check_version
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.notes import Notes
 from decision_guards.ledger.records import Entry
@@ -159,8 +159,7 @@ def _event(verdict: Verdict) -> dict[str, Any]:
 
 
 def _read(data: dict[str, Any]) -> Grade:
-    if data["format"] > FORMAT:
-        raise ValueError(f"A grade has format {data['format']}. Upgrade decision-guards to read it.")
+    check_version("A grade", data["format"], FORMAT)
     return Grade(**{name: value for name, value in data.items() if name != "format"})
 
 

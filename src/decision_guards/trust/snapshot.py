@@ -4,16 +4,18 @@ import hashlib
 import json
 import os
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from decision_guards.errors import check_version
+from decision_guards.formats.files import MIB, read_text, write_atomically
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.notes import Notes
 from decision_guards.trust.standing import Promise, Slice, Standing
 
 FORMAT = 1
+_MAX_BYTES = 64 * MIB
 _KIND = "trust.snapshot"
 
 
@@ -45,8 +47,7 @@ class Snapshot(BaseModel):
     def from_record(cls, record: Any) -> Self:
         if not isinstance(record, dict) or type(record.get("format")) is not int or "hash" not in record:
             raise ValueError("It is not a snapshot from `decision-guards trust`.")
-        if record["format"] > FORMAT:
-            raise ValueError(f"The snapshot has format {record['format']}. Upgrade decision-guards to read it.")
+        check_version("The snapshot", record["format"], FORMAT)
         try:
             snapshot = cls.model_validate({k: v for k, v in record.items() if k not in ("format", "hash")})
         except ValidationError:
@@ -58,15 +59,13 @@ class Snapshot(BaseModel):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
-            return cls.from_record(json.loads(Path(path).read_bytes()))
+            return cls.from_record(json.loads(read_text(path, _MAX_BYTES)))
         except (ValueError, RecursionError) as error:
             raise ValueError(f"Cannot use the snapshot file {path}: {error}") from None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Workers read the file while it is replaced, so that happens in one step."""
-        draft = Path(f"{os.fspath(path)}.{os.getpid()}.tmp")
-        draft.write_bytes(_canonical(self.to_record()))
-        draft.replace(path)
+        write_atomically(path, _canonical(self.to_record()))
 
     def issue(self, ledger: Ledger) -> bool:
         """Keep it in the ledger. False means that another has taken its number."""

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
+from decision_guards.errors import check_version
 from decision_guards.trust.standing import Slice, Tally, Version
 
 FORMAT = 1
@@ -54,8 +55,7 @@ def offers_in(provenance: Mapping[str, Any]) -> Iterator[Offer]:
     for question, trail in provenance.items():
         if not (isinstance(trail, dict) and {"format", "settled_by", "tiers"} <= trail.keys()):
             continue
-        if trail["format"] > FORMAT:
-            raise ValueError(f"The tiers wrote format {trail['format']}. Upgrade decision-guards to read it.")
+        check_version("The record of the tiers", trail["format"], FORMAT)
         for said in trail["tiers"]:
             if said.get("offered"):
                 counts = "agrees" in said, not said.get("agrees", True), said.get("missed", False)
