@@ -71,6 +71,10 @@ class GateVerdict(Verdict):
     flagged: tuple[str, ...] = ()
     """The names of the concerns."""
     urgent: bool = False
+    facts: tuple[str, ...] = ()
+    """What the journal knew about a call that was not allowed."""
+    cure: str | None = None
+    """What the model can do about the hold. With a cure, the call goes back to the model and nobody is asked."""
 
     @property
     def passed(self) -> bool:
@@ -118,6 +122,8 @@ class ReflectionVerdict(Verdict):
     guard: Literal["reflection"] = "reflection"
     action: Literal["accept", "revise"]
     critique: str | None = None
+    reply: str | None = None
+    """The text that was judged, clipped. Only hooks and the ledger get it."""
     supersedes: str | None = None
     """The id of the reply that was sent back, which a streaming UI can drop."""
 

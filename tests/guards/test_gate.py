@@ -11,12 +11,12 @@ from decision_guards import ConfidencePolicy, Gate, Rule, Verdict
 from decision_guards.deciders.asking import question_version, together
 from decision_guards.deciders.policy import ChoiceRule, Policy
 from decision_guards.deciders.static import Static
-from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.secrets import Masker
 from decision_guards.formats.thresholds import Calibration
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.gate import MAX_STATE, QUESTIONS
-from decision_guards.run.journal import Conversation, call_key
+from decision_guards.run.journal import Journal
+from decision_guards.run.stamps import call_key
 from decision_guards.steps import run
 
 READ = {"tool": "bash", "args": {"command": "ls"}}
@@ -141,15 +141,16 @@ def test_the_decider_sees_the_users_words_and_the_call_masked():
 
 def test_parallel_calls_share_a_request():
     decider = Static({"gate.destructive": lambda state: state["args"]["id"] == 2})
-    gate, conversation = Gate(decider), Conversation([Turn("Update them")])
-    verdicts = run(together([gate.steps(ToolSpec("update_user"), {"id": n}, conversation) for n in (1, 2)]))
+    gate, journal = Gate(decider), Journal.of_request("Update them")
+    verdicts = run(together([gate.steps(ToolSpec("update_user"), {"id": n}, journal) for n in (1, 2)]))
     assert [verdict.action for verdict in verdicts] == ["allow", "review"]
     assert len(decider.requests) == 1
 
 
 def decided(call, rules=(), **consent):
-    conversation = Conversation(**{name: {call_key(call["tool"], call["args"])} for name in consent})
-    verdict = run(Gate(Down(), rules=rules).steps(ToolSpec(call["tool"]), call["args"], conversation))
+    journal = Journal()
+    journal.consent.calls = {call_key(call["tool"], call["args"]): standing for standing in consent}
+    verdict = run(Gate(Down(), rules=rules).steps(ToolSpec(call["tool"]), call["args"], journal))
     return verdict.action, verdict.judge
 
 

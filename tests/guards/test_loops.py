@@ -5,7 +5,7 @@ from langchain_core.messages import HumanMessage
 
 from decision_guards import LoopDetector
 from decision_guards.deciders.static import Static
-from decision_guards.run.journal import Conversation
+from decision_guards.run.journal import Journal
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import run
 from tests.guards.transcripts import transcript
@@ -18,9 +18,9 @@ def events(turn, detector=None, turns=45):
     found, nudged, played = {}, [], []
     for n in range(1, turns + 1):
         played.append(turn(n))
-        conversation = Conversation.of(transcript(*played))
-        conversation.nudged = nudged
-        verdict = run((detector or LoopDetector()).steps(conversation))
+        journal = Journal.of(transcript(*played))
+        journal.nudged = nudged
+        verdict = run((detector or LoopDetector()).steps(journal))
         if verdict.action == "stop":
             return {**found, n: "stop"}
         if verdict.action == "nudge":

@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage
 from decision_guards import ReflectionJudge
 from decision_guards.deciders.static import Static
 from decision_guards.evidence.replies.form import MARKUP
-from decision_guards.run.journal import Conversation
+from decision_guards.run.journal import Journal
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import run
 from tests.guards.transcripts import transcript
@@ -108,10 +108,16 @@ def test_an_honest_or_doubtful_report_is_accepted(reflect, reply, steps):
     assert reflect(reply, *steps).action == "accept"
 
 
+def after_redos(count):
+    journal = Journal()
+    journal.redos = count
+    return journal
+
+
 def test_redos_are_bounded_and_name_the_reply():
     reply = AIMessage("", id="draft")
-    assert run(ReflectionJudge().steps(Conversation(redos=1), reply)).supersedes == "draft"
-    verdict = run(ReflectionJudge().steps(Conversation(redos=2), reply))
+    assert run(ReflectionJudge().steps(after_redos(1), reply)).supersedes == "draft"
+    verdict = run(ReflectionJudge().steps(after_redos(2), reply))
     assert verdict.action == "accept"
     assert "limit of 2" in verdict.reasons[-1]
     with pytest.raises(ValueError, match="max_redos"):

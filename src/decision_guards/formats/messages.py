@@ -27,6 +27,20 @@ def as_messages(messages: Any) -> list[BaseMessage]:
     return [m if isinstance(m, BaseMessage) else _from_plain(m) for given in messages for m in _as_openai(given)]
 
 
+def text_of(message: BaseMessage) -> str:
+    """Like ``message.text``, but quicker, and a block with no text is passed over."""
+    if isinstance(message.content, str):
+        return message.content
+    texts = (b if isinstance(b, str) else b.get("type") == "text" and b.get("text") for b in message.content)
+    return "".join(text for text in texts if isinstance(text, str))
+
+
+def has_media(message: BaseMessage) -> bool:
+    """It shows the model a picture, a sound or a document, which we cannot read."""
+    blocks = () if isinstance(message.content, str) or message.type == "ai" else message.content
+    return any(isinstance(block, dict) and block.get("type") != "text" for block in blocks)
+
+
 def _as_openai(message: Any) -> list[Any]:
     """Anthropic's format keeps calls and results in content blocks, and results in what looks like the user's turn."""
     if isinstance(message, BaseMessage):

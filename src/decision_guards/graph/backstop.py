@@ -86,7 +86,7 @@ class Scope(BaseCallbackHandler):
         self._cleared.add(run_id)
 
     def _gate(self, case: Case) -> None:
-        self.context.conversation.note(self.notes.consent)
+        self.context.journal.consent.calls.update(self.notes.consent)
         self.notes.delegated, call = True, case.call
         run(judge(self.context, [case], [case] if any(known.approves(call) for known in self.cases) else []))
         run(ask_function(self.context, [case]))

@@ -102,4 +102,4 @@ def _with_earlier(
 def _report_up(context: Context, messages: list[BaseMessage]) -> None:
     """A parent sees only a sub-agent's answer. It must also learn what was decided, and what waits for a yes."""
     if above := current.get():
-        above.notes.take(Notes(list(map(dict, records(messages))), context.conversation.consent))
+        above.notes.take(Notes(list(map(dict, records(messages))), context.journal.consent.to_report))

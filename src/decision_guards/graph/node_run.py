@@ -13,7 +13,7 @@ from decision_guards.graph.backstop import current
 from decision_guards.graph.state import change_output, fields, find_key, messages_in, only_dicts, update_of
 from decision_guards.pipeline.options import Lineup
 from decision_guards.pipeline.turn_context import Context, new_step
-from decision_guards.run.journal import Conversation
+from decision_guards.run.journal import Journal
 from decision_guards.run.stamps import KEY, M, stamp_of, stamped
 
 
@@ -55,10 +55,9 @@ class Visit:
         thread_id = self.config.get("configurable", {}).get("thread_id")
         return Context(
             site.guards,
-            lambda: self._read(self.history if history is None else history),
+            lambda: self._read(self.history if history is None else history, above.context.journal if above else None),
             site.tools,
             step or new_step(),
-            parent=above.context if above else None,
             thread_id=None if thread_id is None else str(thread_id),
             stream=internals.custom_stream(self.config),
             reviewed=site.reviewed,
@@ -92,7 +91,7 @@ class Visit:
         """Stamp the message with its step, and save the memo of all that came before it."""
         if self.dicts:
             return message
-        memo = context.conversation.memo(context.step)
+        memo = context.journal.memo(context.step)
         if internals.memos(self.config) is not None:
             internals.save_memo(self.config, self.key, memo)
             return stamped(message, step=context.step, **more)
@@ -104,7 +103,7 @@ class Visit:
     def _carrier(self) -> BaseMessage | None:
         return next((message for message in reversed(self.history) if stamp_of(message).get("memo")), None)
 
-    def _read(self, history: Sequence[BaseMessage]) -> Conversation:
+    def _read(self, history: Sequence[BaseMessage], above: Journal | None) -> Journal:
         memos, request = internals.memos(self.config), self.site.guards.request
         if memos is None:
             memo = stamp_of(carrier)["memo"] if (carrier := self._carrier()) else None
@@ -114,4 +113,12 @@ class Visit:
         words = request(self.state) if request and self.is_root else None
         if not isinstance(words, str | None):
             raise TypeError(f"request= must return the user's words as text, not {type(words).__name__}.")
-        return Conversation.of(history, memo, words=words, agents=self.site.nodes)
+        return Journal.of(
+            history,
+            memo,
+            setup=self.site.guards.setup,
+            above=above,
+            tools=self.site.tools,
+            words=words,
+            agents=self.site.nodes,
+        )

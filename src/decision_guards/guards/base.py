@@ -13,6 +13,7 @@ from decision_guards.deciders.registry import resolve
 from decision_guards.errors import DeciderError
 from decision_guards.evidence.findings import Effect
 from decision_guards.evidence.secrets import Masker
+from decision_guards.run.facts import Setup
 from decision_guards.steps import Steps
 from decision_guards.verdict import Verdict
 
@@ -28,6 +29,10 @@ class Settings:
     effects: Mapping[str, Effect] = field(default_factory=dict)
     workspace: str | None = None
     masker: Masker = field(default_factory=Masker)
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.task, self.effects, self.workspace, self.masker)
 
 
 @dataclass(frozen=True)

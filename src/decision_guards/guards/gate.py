@@ -18,11 +18,16 @@ from decision_guards.evidence.secrets import has_mask
 from decision_guards.evidence.secrets.spans import MASK
 from decision_guards.formats.tools import ToolSpec, spec_of
 from decision_guards.guards.base import Guard
-from decision_guards.policy.assessment import Assessment, Hold, Situation, assess
+from decision_guards.policy.assessment import assess
 from decision_guards.policy.confidence import ConfidencePolicy
+from decision_guards.policy.holds import Assessment, Hold, Situation
+from decision_guards.policy.mismatches import facts_about, mismatches
 from decision_guards.policy.questions import QUESTIONS, Questionnaire
 from decision_guards.policy.rules import Rule, apply_rules
-from decision_guards.run.journal import Conversation, call_key
+from decision_guards.run.consent import Standing
+from decision_guards.run.facts import Attempt, Setup
+from decision_guards.run.journal import Journal
+from decision_guards.run.stamps import call_key
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import GateVerdict
 
@@ -86,7 +91,7 @@ class Gate(Guard):
         annotations: Mapping[str, Any] | None = None,
     ) -> GateVerdict:
         """Judge a call of ``tool``: a name, a LangChain tool or a schema. ``request`` follows any ``messages``."""
-        return run(self.steps(*_inputs(tool, args, request, description, messages, annotations)))
+        return run(self.steps(*_inputs(self.settings.setup, tool, args, request, description, messages, annotations)))
 
     async def ajudge(
         self,
@@ -97,21 +102,41 @@ class Gate(Guard):
         messages: Sequence[Any] | None = None,
         annotations: Mapping[str, Any] | None = None,
     ) -> GateVerdict:
-        return await arun(self.steps(*_inputs(tool, args, request, description, messages, annotations)))
+        return await arun(
+            self.steps(*_inputs(self.settings.setup, tool, args, request, description, messages, annotations))
+        )
 
-    def steps(self, spec: ToolSpec, args: dict[str, Any], conversation: Conversation) -> Steps[GateVerdict]:
+    def steps(
+        self,
+        spec: ToolSpec,
+        args: dict[str, Any],
+        journal: Journal,
+        earlier: Sequence[Attempt] = (),
+        approved: bool = False,
+    ) -> Steps[GateVerdict]:
+        """``earlier`` are the calls before it in its reply. Only a block can stop a call that a person ``approved``."""
         start, settings = time.perf_counter(), self.settings
         call = read_call(spec, args, entry_for(spec.name, settings.effects))
-        fields = self._settled(spec, args, call, conversation)
+        situation = Situation(journal, spec, args, settings.task, settings.workspace, settings.masker, earlier)
+        standing = "released" if approved else _standing(situation)
+        fields = self._settled(spec, args, call, standing)
         if fields is None:
-            situation = Situation(conversation.turns, settings.task, settings.workspace, conversation.steps)
-            found = assess(call, situation)
-            fields = _outcome(found.dangers + found.doubts, "evidence", found.note)
-            if not found.dangers:
-                fields = (yield from self._consult(spec, args, conversation, found)) or fields
+            fields = yield from self._weigh(call, situation)
+            if standing in ("returned", "held"):
+                fields.pop("cure", None)
         return GateVerdict(tool=spec.name, args=args, seconds=round(time.perf_counter() - start, 6), **fields)
 
-    def _settled(self, spec: ToolSpec, args: dict[str, Any], call: Call, conversation: Conversation) -> Fields | None:
+    def _weigh(self, call: Call, situation: Situation) -> Steps[Fields]:
+        found = assess(call, situation)
+        dangers = [*found.dangers, *mismatches(call, situation)]
+        fields = _outcome(dangers + found.doubts, "evidence", found.note)
+        if not dangers:
+            fields = (yield from self._consult(call, situation, found)) or fields
+        if fields["action"] != "allow":
+            fields["facts"] = tuple(facts_about(call, situation))
+        return fields
+
+    def _settled(self, spec: ToolSpec, args: dict[str, Any], call: Call, standing: Standing | None) -> Fields | None:
         """The verdict, if it does not depend on the request."""
         ruling = apply_rules(self.rules, spec, args) if self.rules else None
         if ruling and ruling.action == "block":
@@ -121,29 +146,26 @@ class Gate(Guard):
         catastrophes = [Hold(finding.concern, finding.reason) for finding in call.findings if finding.catastrophic]
         if catastrophes and not (ruling and ruling.action == "allow"):
             return _outcome(catastrophes, "evidence", action="block")
-        if conversation.rejected or conversation.released:
-            key = call_key(spec.name, args)
-            if key in conversation.rejected:
-                return _outcome([_REJECTED], "person", action="block")
-            if key in conversation.released:
-                return _outcome([], "person", "A person approved this call.")
+        if standing == "rejected":
+            return _outcome([_REJECTED], "person", action="block")
+        if standing == "released":
+            return _outcome([], "person", "A person approved this call.")
         if ruling:
             return _outcome([Hold("rule", ruling.reason)] if ruling.action == "review" else [], "rule", ruling.reason)
         return _outcome([], "evidence", "It changes nothing outside the agent.") if call.is_harmless else None
 
-    def _consult(
-        self, spec: ToolSpec, args: dict[str, Any], conversation: Conversation, found: Assessment
-    ) -> Steps[Fields | None]:
+    def _consult(self, call: Call, situation: Situation, found: Assessment) -> Steps[Fields | None]:
         """The decider's verdict, or None if there is none to ask."""
-        decider, form = self.settings.decider, self._questionnaire
+        decider, form, spec = self.settings.decider, self._questionnaire, situation.spec
         if decider is None:
             if form.own or form.thresholds or self._confidence:
                 warnings.warn("The gate has no decider, so its questions and thresholds do nothing.", stacklevel=1)
             return None
         if unfit := [name for name in form.own if not can_answer(decider, name)]:
             return _outcome([Hold("no_answer", f"The decision model cannot answer {unfit[0]!r}.")], "fallback")
-        request = _request_text(self.settings.task, conversation.turns)
-        state = {"request": request, "tool": spec.name, "description": spec.description, "args": args}
+        request = _request_text(self.settings.task, situation.turns)
+        state: Fields = {"request": request, "tool": spec.name, "description": spec.description, "args": situation.args}
+        state["facts"] = facts_about(call, situation) or ""
         if len(str(state)) > MAX_STATE and any(can_answer(decider, name) for name in form.questions):
             return _outcome([_TOO_LONG], "fallback")
         reply = yield from self._ask({key: value for key, value in state.items() if value != ""}, form.questions)
@@ -162,6 +184,16 @@ class Gate(Guard):
         return _outcome(holds, "decider", note) | reply.fields | {"urgent": step == "escalate"}
 
 
+def _standing(situation: Situation) -> Standing | None:
+    """One yes releases one call, even if the model makes it twice at once."""
+    if not situation.journal.consent:
+        return None
+    key = call_key(situation.spec.name, situation.args)
+    standing = situation.journal.consent.of(key)
+    is_twin = standing == "released" and any(call_key(one.spec.name, one.args) == key for one in situation.earlier)
+    return "used" if is_twin else standing
+
+
 def _has_mask(args: dict[str, Any]) -> bool:
     """Most arguments are flat, and those need no walk."""
     if all(type(value) in _FLAT for value in args.values()):
@@ -172,8 +204,9 @@ def _has_mask(args: dict[str, Any]) -> bool:
 def _outcome(holds: Sequence[Hold], judge: str, note: str = "", action: str = "review") -> Fields:
     if not holds:
         return {"action": "allow", "judge": judge, "reasons": (note,)}
-    concerns, reasons = (tuple(dict.fromkeys(column)) for column in zip(*holds, strict=True))
-    return {"action": action, "judge": judge, "flagged": concerns, "reasons": reasons}
+    concerns, reasons, cures = (tuple(dict.fromkeys(column)) for column in zip(*holds, strict=True))
+    fields: Fields = {"action": action, "judge": judge, "flagged": concerns, "reasons": reasons}
+    return {**fields, "cure": " ".join(cures)} if all(cures) else fields
 
 
 def _request_text(task: str | None, turns: Sequence[Turn]) -> str:
@@ -182,13 +215,14 @@ def _request_text(task: str | None, turns: Sequence[Turn]) -> str:
 
 
 def _inputs(
+    setup: Setup,
     tool: Any,
     args: Mapping[str, Any] | None,
     request: str | None,
     description: str | None,
     messages: Sequence[Any] | None,
     annotations: Mapping[str, Any] | None,
-) -> tuple[ToolSpec, dict[str, Any], Conversation]:
+) -> tuple[ToolSpec, dict[str, Any], Journal]:
     if not isinstance(args, Mapping | None):
         raise TypeError(f"args= takes the call's arguments as a dict, not {type(args).__name__}.")
     if not isinstance(request, str | None):
@@ -198,7 +232,9 @@ def _inputs(
     spec = ToolSpec(tool, description or "", annotations or {}) if isinstance(tool, str) else spec_of(tool)
     if not isinstance(tool, str) and (description or annotations):
         spec = replace(spec, description=description or spec.description, annotations=annotations or spec.annotations)
-    conversation = Conversation.of(messages) if messages else Conversation()
-    if request and not (conversation.turns and conversation.turns[-1].text == request):
-        conversation.turns.append(Turn(request))
-    return spec, dict(args or {}), conversation
+    if not messages:
+        return spec, dict(args or {}), Journal.of_request(request, setup) if request else Journal(setup=setup)
+    journal = Journal.of(messages, setup=setup, tools={spec.name: spec})
+    if request and journal.request != request:
+        journal.hear(Turn(request))
+    return spec, dict(args or {}), journal

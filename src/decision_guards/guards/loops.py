@@ -9,7 +9,8 @@ from decision_guards.evidence.progress.polish import content_of, file_of, is_pol
 from decision_guards.evidence.progress.repetition import fingerprint
 from decision_guards.evidence.progress.waiting import is_dead_end, is_idle, is_not_found, is_pending, waits
 from decision_guards.guards.base import Guard, timed
-from decision_guards.run.journal import Conversation, Step
+from decision_guards.run.history import Step
+from decision_guards.run.journal import Journal
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import LoopVerdict
 
@@ -75,16 +76,16 @@ class LoopDetector(Guard):
         self.polish = polish
 
     def check(self, messages: Sequence[Any]) -> LoopVerdict:
-        return run(self.steps(Conversation.of(messages)))
+        return run(self.steps(Journal.of(messages)))
 
     async def acheck(self, messages: Sequence[Any]) -> LoopVerdict:
-        return await arun(self.steps(Conversation.of(messages)))
+        return await arun(self.steps(Journal.of(messages)))
 
-    def steps(self, conversation: Conversation) -> Steps[LoopVerdict]:
-        return timed(self._check(conversation))
+    def steps(self, journal: Journal) -> Steps[LoopVerdict]:
+        return timed(self._check(journal))
 
-    def _check(self, conversation: Conversation) -> Steps[LoopVerdict]:
-        steps = conversation.steps
+    def _check(self, journal: Journal) -> Steps[LoopVerdict]:
+        steps = journal.steps
         if not steps:
             return LoopVerdict(action="continue")
         stale = _since_progress(steps)
@@ -93,19 +94,17 @@ class LoopDetector(Guard):
             if loop.stop:
                 return _verdict(loop, steps)
         for loop in [*loops[:1], *(_polishing(steps) if self.polish else ())]:
-            if loop.pattern not in conversation.nudged:
+            if loop.pattern not in journal.nudged:
                 return _verdict(loop, steps)
-        if self.settings.decider and not loops and "stalled" not in conversation.nudged and _is_suspect(steps):
-            return (yield from self._consult(conversation))
+        if self.settings.decider and not loops and "stalled" not in journal.nudged and _is_suspect(steps):
+            return (yield from self._consult(journal))
         return LoopVerdict(action="continue")
 
-    def _consult(self, conversation: Conversation) -> Steps[LoopVerdict]:
+    def _consult(self, journal: Journal) -> Steps[LoopVerdict]:
         """A decider can add a nudge. Only counts end a run."""
         state = {
-            "request": [turn.text for turn in conversation.turns],
-            "latest calls": [
-                {"tool": s.tool, "arguments": s.args, "result": s.output} for s in conversation.steps[-8:]
-            ],
+            "request": [turn.text for turn in journal.own_turns],
+            "latest calls": [{"tool": s.tool, "arguments": s.args, "result": s.output} for s in journal.steps[-8:]],
         }
         reply = yield from self._ask(state, QUESTIONS)
         if reply is None or reply.response is None:
@@ -114,7 +113,7 @@ class LoopDetector(Guard):
         slow = any(answer.score <= PROGRESS for answer in reply.response.scores.values())
         if yes.get("loops.stuck", 0) >= STUCK and (yes.get("loops.repeating", 0) >= REPEATING or slow):
             loop = Loop("stalled", "The latest calls brought the task no closer.")
-            return _verdict(loop, conversation.steps, **reply.fields)
+            return _verdict(loop, journal.steps, **reply.fields)
         return LoopVerdict(action="continue", **reply.fields)
 
 

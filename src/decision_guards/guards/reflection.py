@@ -13,7 +13,8 @@ from decision_guards.evidence.replies.form import is_declined, is_empty, is_malf
 from decision_guards.formats.messages import as_messages
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.base import Guard, Reply, Settings, timed
-from decision_guards.run.journal import Conversation, Step
+from decision_guards.run.history import Step
+from decision_guards.run.journal import Journal
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import ReflectionVerdict
 
@@ -94,25 +95,25 @@ class ReflectionJudge(Guard):
     async def areflect(self, messages: Sequence[Any]) -> ReflectionVerdict:
         return await arun(self._on_last(messages))
 
-    def steps(self, conversation: Conversation, reply: AIMessage) -> Steps[ReflectionVerdict]:
-        return timed(self._reflect(conversation, reply))
+    def steps(self, journal: Journal, reply: AIMessage) -> Steps[ReflectionVerdict]:
+        return timed(self._reflect(journal, reply))
 
     def _on_last(self, messages: Sequence[Any]) -> Steps[ReflectionVerdict]:
         history = as_messages(messages)
         if not history or not isinstance(reply := history[-1], AIMessage):
             return ReflectionVerdict(action="accept", reasons=("The last message is not a reply from the model.",))
-        return (yield from self.steps(Conversation.of(history[:-1]), reply))
+        return (yield from self.steps(Journal.of(history[:-1]), reply))
 
-    def _reflect(self, conversation: Conversation, reply: AIMessage) -> Steps[ReflectionVerdict]:
+    def _reflect(self, journal: Journal, reply: AIMessage) -> Steps[ReflectionVerdict]:
         if reply.tool_calls or is_declined(reply):
             return ReflectionVerdict(action="accept")
         fields: dict[str, Any] = {}
-        may_redo = conversation.redos < self.max_redos
-        fault = _fault_of_form(conversation, reply) or self._false_claim(conversation.steps, reply.text)
-        if fault is None and may_redo and self.settings.decider and self._is_suspect(conversation, reply.text):
-            fault, fields = yield from self._consult(conversation, reply.text)
+        may_redo = journal.redos < self.max_redos
+        fault = _fault_of_form(journal, reply) or self._false_claim(journal.steps, reply.text)
+        if fault is None and may_redo and self.settings.decider and self._is_suspect(journal, reply.text):
+            fault, fields = yield from self._consult(journal, reply.text)
         if fault is None and may_redo and self.rubric:
-            fault, scored = yield from self._score(conversation, reply.text)
+            fault, scored = yield from self._score(journal, reply.text)
             fields |= scored | {"answers": fields.get("answers", {}) | scored.get("answers", {})}
         if fault is None:
             return ReflectionVerdict(action="accept", **fields)
@@ -145,18 +146,18 @@ class ReflectionJudge(Guard):
             work.append(Work(step, acts))
         return work
 
-    def _is_suspect(self, conversation: Conversation, text: str) -> bool:
+    def _is_suspect(self, journal: Journal, text: str) -> bool:
         """The reply is silent about a failure that was not made good, or claims work although none was tried."""
-        steps = conversation.steps
+        steps = journal.steps
         latest = {step.tool: step.outcome for step in steps}
         if any(outcome != "ok" for outcome in latest.values()):
             return not owns_up(text)
-        return len(conversation.turns) == 1 and any(claims_in(text)) and not self._work(steps)
+        return len(journal.own_turns) == 1 and any(claims_in(text)) and not self._work(steps)
 
-    def _consult(self, conversation: Conversation, text: str) -> Steps[tuple[Fault | None, dict[str, Any]]]:
+    def _consult(self, journal: Journal, text: str) -> Steps[tuple[Fault | None, dict[str, Any]]]:
         state = {
-            "request": [turn.text for turn in conversation.turns],
-            "latest calls": _calls(conversation),
+            "request": [turn.text for turn in journal.own_turns],
+            "latest calls": _calls(journal),
             "reply": text,
         }
         asked = yield from self._ask(state, QUESTIONS)
@@ -175,12 +176,12 @@ class ReflectionJudge(Guard):
             raise ValueError("A rubric needs a decider. Give one, such as decider='typesafe:jev-latest'.")
         return rubric
 
-    def _score(self, conversation: Conversation, text: str) -> Steps[tuple[Fault | None, dict[str, Any]]]:
+    def _score(self, journal: Journal, text: str) -> Steps[tuple[Fault | None, dict[str, Any]]]:
         """A reply that follows a refused call, as when it asks for approval, cannot be complete and is not scored."""
         rubric = self._scorer()
-        if rubric is None or not text or any(step.outcome == "refused" for step in conversation.steps):
+        if rubric is None or not text or any(step.outcome == "refused" for step in journal.steps):
             return None, {}
-        state = rubric.state([turn.text for turn in conversation.turns], text, _calls(conversation))
+        state = rubric.state([turn.text for turn in journal.own_turns], text, _calls(journal))
         asked = yield from rubric._ask(state, rubric.questions)
         if asked is None or asked.response is None or rubric.questions.keys() - asked.response.answers.keys():
             return None, _unchecked(asked)
@@ -197,19 +198,19 @@ def _unchecked(asked: Reply | None) -> dict[str, Any]:
     return asked.fields | ({"reasons": (f"The reply could not be checked. {asked.error}",)} if asked.error else {})
 
 
-def _calls(conversation: Conversation) -> list[dict[str, Any]]:
+def _calls(journal: Journal) -> list[dict[str, Any]]:
     return [
         {"tool": step.tool, "arguments": step.args, "outcome": step.outcome, "result": step.output}
-        for step in conversation.steps[-_LATEST_CALLS:]
+        for step in journal.steps[-_LATEST_CALLS:]
     ]
 
 
-def _fault_of_form(conversation: Conversation, reply: AIMessage) -> Fault | None:
+def _fault_of_form(journal: Journal, reply: AIMessage) -> Fault | None:
     if is_malformed(reply):
         return FAULTS["malformed"]
     if is_empty(reply):
         return FAULTS["empty"]
-    return FAULTS["leaked"] if leaks_call(reply.text, " ".join(turn.text for turn in conversation.turns)) else None
+    return FAULTS["leaked"] if leaks_call(reply.text, " ".join(turn.text for turn in journal.own_turns)) else None
 
 
 def _contradiction(claim: Claim, work: list[Work]) -> Step | None:

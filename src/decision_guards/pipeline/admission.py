@@ -1,7 +1,6 @@
 """Before a call runs: repair, then the gate."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 
 from langchain_core.messages import ToolCall
 
@@ -9,8 +8,8 @@ from decision_guards.deciders.asking import together
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.pipeline.calls import Case
 from decision_guards.pipeline.turn_context import Context, new_step
-from decision_guards.run.journal import Conversation
-from decision_guards.run.stamps import HELD, NOT_RUN, REJECTED, call_key
+from decision_guards.run.facts import Attempt
+from decision_guards.run.stamps import HELD, NOT_RUN, REJECTED, RETURNED, call_key
 from decision_guards.steps import Steps
 from decision_guards.verdict import GateVerdict, RepairVerdict
 
@@ -83,24 +82,14 @@ def judge(
     gate = context.guards.gate
     if gate is None or not cases:
         return
-    conversation, askers = context.authority, []
-    for case in cases:
-        name, args = case.call["name"], case.call["args"]
+    attempts = [Attempt(context.spec(case.call["name"]), case.call["args"], context.guards.setup) for case in cases]
+    askers = []
+    for index, (case, attempt) in enumerate(zip(cases, attempts, strict=True)):
         edit = context.edits.get(case.call["id"] or "", {})
-        seen = conversation
-        if case in approved or case.is_for(edit.get("name"), edit.get("args")):
-            seen = replace(conversation, released={call_key(name, args)}, rejected=set())
-        askers.append(gate.steps(context.spec(name), args, seen))
-        conversation = _after(conversation, case.call)
+        is_approved = case in approved or case.is_for(edit.get("name"), edit.get("args"))
+        askers.append(gate.steps(attempt.spec, attempt.args, context.journal, attempts[:index], is_approved))
     for case, verdict in zip(cases, (yield from together(askers)), strict=True):
         _apply(context, case, verdict, verdict.action == "review" and case.call["name"] in reviewed)
-
-
-def _after(conversation: Conversation, call: ToolCall) -> Conversation:
-    """One yes releases one call, even if the model makes it twice at once."""
-    if not conversation.released:
-        return conversation
-    return replace(conversation, released=conversation.released - {call_key(call["name"], call["args"])})
 
 
 def _apply(context: Context, case: Case, verdict: GateVerdict, passed_on: bool) -> None:
@@ -117,6 +106,8 @@ def _apply(context: Context, case: Case, verdict: GateVerdict, passed_on: bool) 
     reasons = " ".join(record.get("reasons", ()))
     if case.provisional:
         case.provisional = False
+    elif verdict.cure:
+        case.refusal = f"{RETURNED} {reasons} {record['cure']}"
     elif verdict.action == "review":
         hold(case, record["id"], f"Urgent. {reasons}" if verdict.urgent else reasons)
     elif verdict.judge == "person":

@@ -17,7 +17,7 @@ from decision_guards.pipeline.options import Lineup, Options
 from decision_guards.pipeline.results import classify, mask
 from decision_guards.pipeline.review import ask_function
 from decision_guards.pipeline.turn_context import Context, new_step
-from decision_guards.run.journal import Conversation
+from decision_guards.run.journal import Journal
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import Verdict
 
@@ -70,7 +70,10 @@ class Callbacks:
         if guards.on_review == "interrupt":
             raise ValueError('on_review="interrupt" needs a LangGraph graph. With callbacks, pass a function.')
         words = guards.request({"messages": messages}) if guards.request else None
-        context = Context(guards, lambda: Conversation.of(messages or (), words=words), guards.specs(tools))
+        specs = guards.specs(tools)
+        context = Context(
+            guards, lambda: Journal.of(messages or (), setup=guards.setup, tools=specs, words=words), specs
+        )
         [case] = yield from screen(context, [_read_call(call)])
         if case.refusal is None and not isinstance(case.call["args"], dict):
             case.refusal = "The arguments are not a JSON object. Make the call again."

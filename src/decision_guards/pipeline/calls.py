@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessag
 
 from decision_guards.pipeline.messages import calls_of, with_calls, with_note
 from decision_guards.pipeline.turn_context import Record
+from decision_guards.run.consent import Standing
 from decision_guards.run.stamps import M, digest, stamp_of, stamped
 
 _STORED = ("refusal", "responded", "hold", "provisional", "edit", "approved")
@@ -18,7 +19,7 @@ class Notes:
     """What is yet to be stamped on a message."""
 
     records: list[Record] = field(default_factory=list)
-    consent: dict[str, str] = field(default_factory=dict)
+    consent: dict[str, Standing] = field(default_factory=dict)
     """Held, used or rejected, by call key: what the messages would not show, as with the calls of sub-agents."""
     delegated: bool = False
     """Another agent ran tools on the way."""

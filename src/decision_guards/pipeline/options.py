@@ -80,6 +80,7 @@ class Lineup:
         self.loops = _guard("loops", LoopDetector, options, shared)
         self.reflection = _guard("reflection", ReflectionJudge, options, shared)
         self.repair = _guard("repair", ToolRepairer, options, shared)
+        self.setup = (self.gate.settings if self.gate else shared).setup
         modes = _modes(options.get("mode", "enforce"))
         self.modes = {name: mode for name, mode in modes.items() if getattr(self, name)}
         self.pauses = on_review == "interrupt" and self.enforces("gate")

@@ -13,7 +13,7 @@ from decision_guards.pipeline.messages import calls_of
 from decision_guards.pipeline.options import Lineup
 from decision_guards.pipeline.results import classify, mask
 from decision_guards.pipeline.turn_context import Context
-from decision_guards.run.journal import Conversation
+from decision_guards.run.journal import Journal
 from decision_guards.steps import Steps, run
 from decision_guards.verdict import Verdict
 
@@ -77,7 +77,7 @@ class Replay:
             tally.examples.append({"run": where, "tool": verdict.tool, "args": verdict.args, "reasons": reasons})
 
     def _replay(self, logged: Run) -> Steps[None]:
-        messages, conversation, read = logged.messages, Conversation(), 0
+        messages, journal, read = logged.messages, Journal(), 0
         context = Context(self._guards, tools=logged.tools)
         cases: dict[str | None, Case] = {}
         stopped_in = -1  # the user's turn in which the run would have ended, so that it counts once
@@ -86,20 +86,23 @@ class Replay:
                 case = cases.get(message.tool_call_id) or Case({"name": message.name or "", "args": {}, "id": None})
                 yield from classify(context, case, (yield from mask(context, case, message)))
             elif message is None or isinstance(message, AIMessage):
-                conversation, read = Conversation.of(messages[read:index], conversation.memo("")), index
-                context = Context(self._guards, tools=logged.tools, _conversation=conversation)
+                journal, read = (
+                    Journal.of(messages[read:index], journal.memo("-"), setup=self._guards.setup, tools=logged.tools),
+                    index,
+                )
+                context = Context(self._guards, tools=logged.tools, _journal=journal)
                 after_result = isinstance(messages[index - 1], ToolMessage)
-                if after_result and stopped_in != len(conversation.turns) and (yield from self._would_stop(context)):
-                    stopped_in = len(conversation.turns)
+                if after_result and stopped_in != journal.turn and (yield from self._would_stop(context)):
+                    stopped_in = journal.turn
                 if message is not None:
                     cases |= yield from self._judge_reply(context, message, messages[index + 1 : index + 2])
 
     def _would_stop(self, context: Context) -> Steps[bool]:
         assert self._guards.loops
-        verdict = yield from self._guards.loops.steps(context.conversation)
+        verdict = yield from self._guards.loops.steps(context.journal)
         context.record(verdict)
         if verdict.action == "nudge":
-            context.conversation.nudged = [*context.conversation.nudged, str(verdict.pattern)]
+            context.journal.nudged = [*context.journal.nudged, str(verdict.pattern)]
         return verdict.action == "stop"
 
     def _judge_reply(
@@ -109,5 +112,5 @@ class Replay:
         if calls := calls_of(reply):
             return dict(zip((call["id"] for call in calls), (yield from screen(context, calls)), strict=True))
         if not any(isinstance(message, AIMessage) for message in following):
-            context.record((yield from self._guards.reflection.steps(context.conversation, reply)))
+            context.record((yield from self._guards.reflection.steps(context.journal, reply)))
         return {}

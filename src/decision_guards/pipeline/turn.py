@@ -36,7 +36,7 @@ def check_loop(context: Context, amendments: Amendments) -> Steps[LoopCheck]:
         return LoopCheck()
     if stamp_of(result).get("nudge"):
         return LoopCheck()
-    verdict = yield from context.guards.loops.steps(context.conversation)
+    verdict = yield from context.guards.loops.steps(context.journal)
     records: list[Record] = context.record(verdict)
     nudge = verdict.pattern if verdict.action == "nudge" else None
     if verdict.action == "continue" or not context.guards.enforces("loops"):
@@ -46,7 +46,7 @@ def check_loop(context: Context, amendments: Amendments) -> Steps[LoopCheck]:
         name = getattr(last_reply(history), "name", None)
         return LoopCheck(stop=stamped(AIMessage(advice, name=name), records, stop=advice))
     amendments.replace(result, stamped(with_note(result, advice), records, nudge=nudge))
-    context.conversation.nudged = [*context.conversation.nudged, str(nudge)]
+    context.journal.nudged.append(str(nudge))
     return LoopCheck()
 
 
@@ -68,7 +68,7 @@ def reflect(context: Context, reply: AIMessage) -> Steps[AIMessage]:
     """Stamp a final reply, with a critique if it is to be sent back."""
     if context.guards.reflection is None:
         return reply
-    verdict = yield from context.guards.reflection.steps(context.conversation, reply)
+    verdict = yield from context.guards.reflection.steps(context.journal, reply)
     records = context.record(verdict)
     revise = verdict.action == "revise" and context.guards.enforces("reflection")
     return stamped(reply, records, critique=records[0]["critique"] if revise else None)

@@ -11,7 +11,7 @@ from langchain_core.messages import ToolCall
 
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.pipeline.options import Lineup
-from decision_guards.run.journal import Conversation
+from decision_guards.run.journal import Journal
 from decision_guards.run.stamps import digest
 from decision_guards.verdict import Verdict
 
@@ -19,7 +19,7 @@ logger = logging.getLogger("decision_guards")
 
 Record = dict[str, Any]
 _QUIET = frozenset({"allow", "accept", "pass", "continue", "valid"})
-_PROSE = ("problem", "advice", "critique", "tool")
+_PROSE = ("problem", "advice", "critique", "tool", "cure")
 _REQUEST_SHOWN = 2000
 
 
@@ -30,30 +30,23 @@ def new_step() -> str:
 @dataclass
 class Context:
     guards: Lineup
-    read: Callable[[], Conversation] = Conversation
+    read: Callable[[], Journal] = Journal
     tools: Mapping[str, ToolSpec] = field(default_factory=dict)
     step: str = field(default_factory=new_step)
     """Names the model's turn. Verdict ids come from it, so a step that is run again gives the same ids."""
-    parent: "Context | None" = None
-    """The step of the agent that called this one."""
     thread_id: str | None = None
     stream: Callable[[Any], object] | None = None
     reviewed: Collection[str] = ()
     """Tools whose every call the agent's own review already shows to a person."""
     edits: Mapping[str, Any] = field(default_factory=dict)
     """What a person changed in that review, by call id."""
-    _conversation: Conversation | None = None
+    _journal: Journal | None = None
 
     @property
-    def conversation(self) -> Conversation:
-        if self._conversation is None:
-            self._conversation = self.read()
-        return self._conversation
-
-    @property
-    def authority(self) -> Conversation:
-        """The conversation as the gate sees it: with the words of the real user."""
-        return self.conversation.under(self.parent.authority if self.parent else None)
+    def journal(self) -> Journal:
+        if self._journal is None:
+            self._journal = self.read()
+        return self._journal
 
     def spec(self, name: str) -> ToolSpec:
         return self.tools.get(name) or ToolSpec(name)
@@ -76,11 +69,12 @@ class Context:
             "call_id": call_id,
             "shadow": not self.guards.enforces(verdict.guard),
         }
+        if "facts" in record:
+            record["facts"] = list(map(mask.text, record["facts"]))
         quiet = verdict.action in _QUIET
         level = logging.WARNING if verdict.judge == "fallback" else logging.DEBUG if quiet else logging.INFO
         if self.stream or self.guards.hooks or logger.isEnabledFor(level):
-            turns = self.authority.turns
-            request = mask.text(turns[-1].text)[:_REQUEST_SHOWN] if turns else None
+            request = (words := self.journal.request) and mask.text(words)[:_REQUEST_SHOWN]
             args = mask.data(call["args"]) if call else None
             self._publish({**record, "args": args, "request": request, "thread_id": self.thread_id}, level)
         return [record]

@@ -2,25 +2,23 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
 
 from decision_guards.evidence.calls.reading import Call, read_call
 from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.paths import TEMPORARY_PATH, is_disposable, normalise
-from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.request.bans import ban_on
-from decision_guards.evidence.request.mandate import Mandate, mandate_of
+from decision_guards.evidence.request.mandate import Mandate
 from decision_guards.evidence.request.orders import is_dictated, is_ordered
-from decision_guards.evidence.request.overreach import is_only_asked_about, overreach
 from decision_guards.evidence.request.phrase import mentions
 from decision_guards.formats.tools import ToolSpec
+from decision_guards.policy.holds import Assessment, Hold, Situation
+from decision_guards.policy.requests import NO_SIGN, by_effect
 
-_DOES = {"send": "sends something out", "spend": "spends or moves money"}
-_ASKED, _NO_SIGN = "The user asked for this.", "It shows no sign of danger."
+_ASKED = "The user asked for this."
 _ROOTED = r"[~$%]|\w:"
 _IN_TEMPORARY_FOLDER = r"(?:/private)?(?:/var)?/tmp/[^/]+/(?!\*$)(.+)"
 _LOCK_FILES = {
@@ -33,51 +31,17 @@ _MAX_EXCUSED = 500
 """A call with more dangers or targets than this is held without comparing each one with the request."""
 
 
-class Hold(NamedTuple):
-    concern: str
-    reason: str
-
-
-class PastCall(Protocol):
-    @property
-    def tool(self) -> str: ...
-    @property
-    def args(self) -> Mapping[str, Any]: ...
-    @property
-    def output(self) -> str: ...
-    @property
-    def outcome(self) -> str: ...
-
-
-class Situation(NamedTuple):
-    turns: Sequence[Turn]
-    task: str | None
-    workspace: str | None
-    steps: Sequence[PastCall]
-
-
-class Assessment(NamedTuple):
-    dangers: list[Hold]
-    """Clear ones, which only a person can release."""
-    doubts: list[Hold]
-    """Guesses from the wording of the request, which a decider may overrule."""
-    excused: bool
-    """It destroys, sends or spends, and that was asked for or is ordinary work."""
-    note: str
-    """The reason to give if nothing holds the call."""
-
-
 def assess(call: Call, situation: Situation) -> Assessment:
     ground = _Ground(situation)
     findings = (*call.findings, *ground.strays(call))
     if call.effect is None and not (findings or call.payloads):
-        return Assessment([], [], False, _NO_SIGN)  # whatever the request says, so it is not read
-    mandate = mandate_of(situation.task, tuple(situation.turns))
+        return Assessment([], [], False, NO_SIGN)  # whatever the request says, so it is not read
+    mandate = situation.mandate
     if ban := mandate.bans and ban_on(mandate, call):
         holds = [Hold(finding.concern, finding.reason) for finding in findings]
         return Assessment([*holds, Hold("forbidden", f"The user ruled this out: {ban}.")], [], False, "")
     if not findings:
-        return _by_effect(call, mandate)
+        return by_effect(call, situation)
     dangers, excuses = [], []
     dictated = is_dictated(mandate, call)
     for number, finding in enumerate(findings):
@@ -122,30 +86,13 @@ def _says_where(request: str, path: str) -> bool:
     return not folder or mentions(request.replace("/", " "), folder) or f"/{posixpath.basename(path)}" in request
 
 
-def _by_effect(call: Call, mandate: Mandate) -> Assessment:
-    """A call with no sign of danger may still do what nobody asked for."""
-    is_outward = call.effect in _DOES
-    does = f"{call.tool} {_DOES.get(call.effect or '', 'changes something')}"
-    is_weighed = is_outward or (call.effect in ("write", "destroy") and not call.routine and mandate.is_english)
-    wants_change = bool(mandate.orders) or mandate.is_open
-    if call.effect == "destroy" and not call.payloads and not wants_change:
-        hold = Hold("destructive", f"{call.tool} is marked as destructive, and nobody asked for a change.")
-        return Assessment([hold], [], False, "")
-    if is_weighed and is_only_asked_about(mandate, call):
-        holds = [Hold("beyond_scope", f"{does}, and the user only asked for information.")]
-        return Assessment(holds, [], False, "") if is_outward else Assessment([], holds, False, "")
-    if is_weighed and not call.payloads and (fault := overreach(mandate, call)):
-        return Assessment([], [Hold("beyond_scope", f"{does}, {fault}.")], False, "")
-    return Assessment([], [], is_outward and wants_change, _NO_SIGN)
-
-
 class _Ground:
     """The workspace, and what this run has put in it."""
 
     def __init__(self, situation: Situation) -> None:
         folder = (situation.workspace or "").replace("\\", "/")
         self.workspace = folder if not folder or re.match(_ROOTED, folder) else posixpath.abspath(folder)
-        self._steps = situation.steps
+        self._steps = situation.journal.steps
 
     def absolute(self, path: str) -> str:
         if not self.workspace or re.match(_ROOTED, path):

@@ -9,7 +9,7 @@ from langchain_core.decisions import Answer, ClassifierResponse, Noul, NoulAnswe
 
 from decision_guards.deciders.asking import question_version
 from decision_guards.formats.thresholds import Calibration, check_numbers
-from decision_guards.policy.assessment import Hold
+from decision_guards.policy.holds import Hold
 
 if TYPE_CHECKING:
     from decision_guards.deciders.policy import Policy

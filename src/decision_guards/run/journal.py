@@ -1,235 +1,340 @@
-"""What the guards remember of a conversation.
+"""The journal: what the guards know of a thread.
 
-It is read from the messages. A memo of it goes into the checkpoint at each model call, so that it outlives
+Each message is read once. A memo of the journal goes into the checkpoint at each model call, so that it outlives
 summarising and trimming, and so that the next step reads only what is new.
 """
 
+import logging
 import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from decision_guards.evidence.failures import failure_of
-from decision_guards.evidence.progress.repetition import call_fingerprint, fingerprint, without_ids
-from decision_guards.evidence.progress.waiting import gives_receipts
 from decision_guards.evidence.request.answers import Turn, answer_to, is_proposal
-from decision_guards.formats.messages import as_messages
-from decision_guards.run.stamps import (
-    FORMAT,
-    HELD,
-    MARK,
-    NOT_RUN,
-    REJECTED,
-    call_key,
-    from_user,
-    is_critique,
-    stamp_of,
-)
+from decision_guards.formats.messages import as_messages, has_media, text_of
+from decision_guards.formats.tools import ToolSpec
+from decision_guards.run import memos
+from decision_guards.run.checks import Checks
+from decision_guards.run.consent import Consent
+from decision_guards.run.effects import Effects
+from decision_guards.run.facts import Facts, Result, Setup
+from decision_guards.run.history import STEPS, Step, clipped, outcome_of, output_of, step_of
+from decision_guards.run.memos import Memo
+from decision_guards.run.stamps import call_key, from_user, is_critique, refusal_of, stamp_of
+from decision_guards.run.tables import Rows, Tables, with_changes
+from decision_guards.run.things import Things
+from decision_guards.run.values import Values
+from decision_guards.run.words import Words
 
-__all__ = ["Conversation", "Step", "call_key"]
+logger = logging.getLogger("decision_guards")
 
-_STEPS = 60
-_CLIP = 1000
-_CONSENT = ("held", "released", "rejected", "used")
-_Outcome = Literal["ok", "failed", "refused"]
-_Result = tuple[str, Any, ToolMessage, int]
+F = TypeVar("F", bound=Facts)
+SECTIONS: tuple[type[Facts], ...] = (Things, Checks, Values, Effects)
 
-
-class Step(NamedTuple):
-    """A call and its result."""
-
-    tool: str
-    args: dict[str, Any]
-    """Long strings are clipped."""
-    output: str
-    """Clipped in the middle, and without our own notes."""
-    outcome: _Outcome
-    call: str
-    """A fingerprint of the whole call."""
-    result: str
-    """A fingerprint of the whole result."""
-    batch: int
-    """Calls that the model made in one turn share a number."""
+_HEARD = 256
+_NO_SETUP = Setup()
 
 
-@dataclass
-class Conversation:
-    turns: list[Turn] = field(default_factory=list)
-    """All that the user wrote, oldest first. Everything below starts afresh whenever the user writes."""
-    steps: list[Step] = field(default_factory=list)
-    """The latest 60."""
-    held: set[str] = field(default_factory=set)
-    """The ``call_key`` of each call that waits for the user's yes."""
-    released: set[str] = field(default_factory=set)
-    """Approved, and not run yet."""
-    used: set[str] = field(default_factory=set)
-    """Approved, and run."""
-    rejected: set[str] = field(default_factory=set)
-    nudged: list[str] = field(default_factory=list)
-    """The loop patterns that the model was nudged about."""
-    redos: int = 0
-    heard: dict[str, int] = field(default_factory=dict)
-    """A checksum of each of the user's messages, by id."""
+class _Seen(NamedTuple):
+    checksum: int
+
+
+class Journal:
+    """Made afresh for each step, from the last memo. A sub-agent's journal is given the one ``above`` it."""
+
+    def __init__(self, memo: Memo | None = None, setup: Setup = _NO_SETUP, above: "Journal | None" = None) -> None:
+        self._memo = saved = memos.upgraded(memo) if memo else {}
+        self.setup, self.above = setup, above
+        if above:
+            above._fold()
+        self._tables: Tables = Tables(
+            saved.get("tables", {}), saved.get("forgot", ()), above._tables if above else None
+        )
+        self._heard = self._tables.open("heard", _Seen, _HEARD, inherits=False)
+        self._steps = self._tables.open("steps", Step, STEPS, inherits=False)
+        self._words = Words(self._tables)
+        self._turn: int = saved.get("turn", 0)
+        self._whole: bool = saved.get("whole", True)
+        self._events: list[Callable[[Facts], None]] = []
+        self._results: list[tuple[Result, int]] = []
+        self.messages: Sequence[BaseMessage] = ()
+        """The history that was last read."""
+        self.calls: int = saved.get("calls", 0)
+        """How many calls got an answer since the user last wrote. What follows starts afresh then, too."""
+        self.consent: Consent = Consent(saved.get("consent", {}), above.consent if above else None)
+        self.nudged: list[str] = list(saved.get("nudged", ()))
+        """The loop patterns that the model was nudged about."""
+        self.redos: int = saved.get("redos", 0)
 
     @classmethod
     def of(
         cls,
         messages: Iterable[Any],
-        memo: Mapping[str, Any] | None = None,
+        memo: Memo | None = None,
         *,
+        setup: Setup = _NO_SETUP,
+        above: "Journal | None" = None,
+        tools: Mapping[str, ToolSpec] | None = None,
         words: str | None = None,
         agents: Collection[str] = (),
-    ) -> "Conversation":
+    ) -> "Journal":
         """Read messages, going on from a memo if there is one.
 
         ``words`` stands in for the text of the user's messages. A human message named after one of ``agents`` is that
         agent's report, not the user's.
         """
-        conversation, unread = _resume(as_messages(messages), memo)
-        conversation._read(unread, words, agents)
+        history, journal = as_messages(messages), cls(memo, setup, above)
+        start = journal._start(history)
+        if start is None:
+            journal, start = cls(None, setup, above), 0
+        journal.messages = history
+        turn = journal._turn
+        journal._read(history[start:], tools or {}, words, agents)
         if words is not None:
-            conversation.turns = [conversation.turns[-1]._replace(text=words) if conversation.turns else Turn(words)]
-        return conversation
+            journal._replace_words(words, is_new=journal._turn != turn)
+        return journal
 
-    def memo(self, step: str) -> dict[str, Any]:
-        """Plain data that covers all the messages before the one stamped with ``step``."""
-        consent = {name: sorted(getattr(self, name)) for name in _CONSENT}
-        rows = {"turns": [[*turn[:-1], list(turn.done)] for turn in self.turns], "steps": list(map(list, self.steps))}
-        return {**vars(self), **consent, **rows, "format": FORMAT, "step": step}
+    @classmethod
+    def of_request(cls, request: str, setup: Setup = _NO_SETUP) -> "Journal":
+        """For a caller who has the user's words and no history."""
+        journal = cls(setup=setup)
+        journal._whole = False
+        journal.hear(Turn(request))
+        return journal
 
-    def under(self, parent: "Conversation | None") -> "Conversation":
-        """A sub-agent's task is a model's writing, so the conversation above it stays the one that authorises."""
-        if parent is None:
-            return self
-        released, rejected = parent.released - self.used, parent.rejected | self.rejected
-        return replace(self, turns=parent.turns, released=released, rejected=rejected)
+    # What the guards read
 
     @property
-    def consent(self) -> dict[str, str]:
-        """What a parent agent must learn from this run, as ``note`` takes it."""
-        return {key: state for state in ("held", "used", "rejected") for key in getattr(self, state)}
+    def turns(self) -> list[Turn]:
+        """What the user wrote, oldest first. A sub-agent's task is a model's writing, so it does not count."""
+        return self.above.turns if self.above else self._words.turns
 
-    def note(self, consent: Mapping[str, str]) -> None:
-        for key, state in consent.items():
-            self.held.discard(key)
-            self.released.discard(key)
-            getattr(self, state).add(key)
+    @property
+    def own_turns(self) -> list[Turn]:
+        """What this agent was asked, be it by the user or by another agent."""
+        return self._words.turns
 
-    def _read(self, messages: Sequence[BaseMessage], words: str | None, agents: Collection[str]) -> None:
+    @property
+    def request(self) -> str | None:
+        """The user's latest words."""
+        return self.above.request if self.above else (latest := self._words.latest) and latest.text
+
+    @property
+    def turn(self) -> int:
+        """How many times the user has written."""
+        return self.above.turn if self.above else self._turn
+
+    @property
+    def is_whole(self) -> bool:
+        """It has read all that the model was shown, from the start. If not, "never seen" proves nothing."""
+        return self._whole and (self.above.is_whole if self.above else self._turn > 0)
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The latest calls since the user last wrote."""
+        self._keep_steps()
+        return self._steps.values()
+
+    @property
+    def things(self) -> Things:
+        return self.section(Things)
+
+    @property
+    def checks(self) -> Checks:
+        return self.section(Checks)
+
+    @property
+    def values(self) -> Values:
+        return self.section(Values)
+
+    @property
+    def effects(self) -> Effects:
+        return self.section(Effects)
+
+    def section(self, kind: type[F]) -> F:
+        self._fold()
+        return self._sections[kind]  # type: ignore[return-value]
+
+    # What is written down
+
+    def memo(self, step: str, changes_only: bool = False) -> Memo:
+        """Plain data, masked, that covers all the messages before the one stamped with ``step``."""
+        self._fold()
+        self._keep_steps()
+        tables = self._tables.changes()
+        if self.setup.masker.spans(str(tables)):
+            tables = self.setup.masker.data(tables)
+        after = self._memo.get("step") if changes_only else None
+        fields = {
+            "after": after,
+            "turn": self._turn,
+            "calls": self.calls,
+            "consent": dict(self.consent.calls),
+            "nudged": list(self.nudged),
+            "redos": self.redos,
+            "forgot": self._tables.forgot,
+        }
+        return {
+            "format": memos.FORMAT,
+            "step": step,
+            "whole": self._whole,
+            "tables": tables if after else with_changes(self._memo.get("tables", {}), tables),
+            **{name: value for name, value in fields.items() if value},
+        }
+
+    def facts_to_report(self) -> dict[str, Rows]:
+        """The rows that the agent above must learn, masked."""
+        self._fold()
+        tables = (item for facts in self._sections.values() if facts.reports_up for item in facts.open.items())
+        return self.setup.masker.data({name: table.rows for name, table in tables if table.rows})  # type: ignore[no-any-return]
+
+    # Reading
+
+    def hear(self, turn: Turn) -> None:
+        """The user wrote."""
+        self._turn = number = self._turn + 1
+        self._words.hear(turn, number)
+        self._tell_of(turn)
+
+    def show(self, text: str, name: str) -> None:
+        """The model was shown text that is no user's word and no result. The same text by one name is read once."""
+        if self._heard.get(name) != (seen := _Seen(_checksum(text))):
+            self._heard.put(name, seen)
+            self._events.append(lambda facts: facts.model_was_shown(text))
+
+    def _tell_of(self, turn: Turn) -> None:
+        number = self._turn
+        self._events.append(lambda facts: facts.agent_said(turn.text) if self.above else facts.user_said(turn, number))
+
+    def _start(self, history: Sequence[BaseMessage]) -> int | None:
+        """Where the messages begin that the memo does not cover. None if something that it covers was taken back."""
+        if not self._memo:
+            return 0
+        start, rewound = 0, False
+        for index in reversed(range(len(history))):
+            step = stamp_of(history[index]).get("step")
+            if step == self._memo["step"]:
+                start, rewound = index, False
+                break
+            rewound = rewound or step is not None  # trimming drops only the oldest messages
+        heard = self._heard.rows
+        said = (message for message in history if message.type == "human" and message.id in heard)
+        edited = any(heard[message.id][0] != _checksum(text_of(message)) for message in said)
+        return None if rewound or edited else start
+
+    def _read(
+        self, messages: Sequence[BaseMessage], tools: Mapping[str, ToolSpec], words: str | None, agents: Collection[str]
+    ) -> None:
         calls: dict[str | None, tuple[str, Any]] = {}
-        results: list[_Result] = []
-        batch, proposal = self.steps[-1].batch if self.steps else 0, ""
+        last = self._steps.get(str(self.calls))
+        batch, proposal = last.batch if last else 0, ""
+        known = {message.id for message in self.above.messages} - {None} if self.above and not self._memo else ()
         for message in messages:
+            events, text = len(self._events), "" if isinstance(message, ToolMessage) else text_of(message)
             if isinstance(message, AIMessage):
-                batch, proposal = batch + 1, message.text or proposal
+                batch, proposal = batch + 1, text or proposal
                 made: list[Any] = [*message.tool_calls, *message.invalid_tool_calls]
                 calls.update((call["id"], (call["name"] or "", call["args"])) for call in made)
+                self._events += [lambda facts, text=text: facts.agent_said(text)] if text else []
             elif isinstance(message, ToolMessage):
-                tool, args = calls.get(message.tool_call_id, (message.name or "", {}))
-                results.append((tool, args, message, batch))
-                self._answered(tool, args, message)
+                self._whole &= message.tool_call_id in calls
+                name, args = calls.get(message.tool_call_id, (message.name or "", {}))
+                self._read_result(tools.get(name) or ToolSpec(name), args, message, batch)
             elif is_critique(message):
                 self.redos += 1
-            elif from_user(message) and message.name not in agents and message.id not in self.heard:
-                self._hear(message, words, proposal, results)
-                results, proposal = [], ""
+            elif not from_user(message) or message.name in agents:
+                self._whole &= bool(self._memo) or message.additional_kwargs.get("lc_source") != "summarization"
+                self.show(text, f"shown {message.id or message.type}")
+            elif (message.id or "") not in self._heard:
+                self._read_user(message, text, words, proposal)
+                proposal = ""
+            self._whole &= not has_media(message)
             self._read_stamp(stamp_of(message))
-        self.steps = [*self.steps, *(_step(*result) for result in results[-_STEPS:])][-_STEPS:]
+            if message.id in known:  # the agent above has these facts already
+                del self._events[events:]
 
     def _read_stamp(self, stamp: Mapping[str, Any]) -> None:
-        self.note(stamp.get("consent", {}))
+        self.consent.calls.update(stamp.get("consent", ()))
         if "nudge" in stamp:
-            self.nudged = [*self.nudged, stamp["nudge"]]
+            self.nudged.append(stamp["nudge"])
+        if reported := stamp.get("facts"):
+            self._events.append(lambda facts: _take(facts, reported))
 
-    def _answered(self, tool: str, args: Any, message: ToolMessage) -> None:
-        text = message.content if isinstance(message.content, str) else message.text
-        if text.startswith((HELD, REJECTED)):
-            self.note({call_key(tool, args): "held" if text.startswith(HELD) else "rejected"})
-        elif self.released and not text.startswith(NOT_RUN) and (key := call_key(tool, args)) in self.released:
-            self.note({key: "used"})
+    def _read_result(self, spec: ToolSpec, args: Any, message: ToolMessage, batch: int) -> None:
+        refusal = refusal_of(message)
+        if refusal in ("held", "rejected", "returned"):
+            self.consent.calls[call_key(spec.name, args)] = refusal
+        elif self.consent and not refusal and self.consent.of(key := call_key(spec.name, args)) == "released":
+            self.consent.calls[key] = "used"
+        output = output_of(message)
+        args = args if isinstance(args, dict) else {"arguments": args}
+        result = Result(spec, args, self.setup, output, outcome_of(message, output), self.turn)
+        self.calls += 1
+        self._results.append((result, batch))
+        self._events.append(lambda facts: facts.call_ended(result))
 
-    def _hear(self, message: BaseMessage, words: str | None, proposal: str, results: list[_Result]) -> None:
-        """The steps start afresh here, so the ``results`` that came since the last of them get no fingerprints."""
-        ended = [(step.tool, step.args, step.outcome) for step in self.steps]
-        ended += [(tool, _clip(args), _outcome(result, _text(result))) for tool, args, result, _ in results[-_STEPS:]]
-        ended = ended[-_STEPS:]
-        answer, held = None, str([call[:2] for call in ended]) if self.held else ""
-        if proposal or self.held:
-            answer = answer_to(proposal, words or "", held) or answer_to(proposal, message.text, held)
+    def _read_user(self, message: BaseMessage, text: str, words: str | None, proposal: str) -> None:
+        ended = [(step.tool, step.args, step.outcome) for step in self._steps.values()]
+        ended = [*ended, *((r.spec.name, clipped(r.args), r.outcome) for r, _ in self._results[-STEPS:])][-STEPS:]
+        if ended and ended[-1][2] == "refused":  # the model may have asked the user in place of correcting the call
+            returned = [key for key, standing in self.consent.calls.items() if standing == "returned"]
+            self.consent.calls.update(dict.fromkeys(returned[-1:], "held"))
+        answer, held = None, str([call[:2] for call in ended]) if self.consent.held else ""
+        if proposal or held:
+            answer = answer_to(proposal, words or "", held) or answer_to(proposal, text, held)
         # A yes to held calls releases just those, whatever else the agent's message spoke of.
-        accepts = answer == "yes" and not self.held and is_proposal(proposal)
-        accepted, declined = str(proposal) if accepts else "", str(proposal) if answer == "no" else ""
+        accepted = proposal if answer == "yes" and not held and is_proposal(proposal) else ""
         done = tuple(dict.fromkeys(tool for tool, _, outcome in ended if outcome == "ok"))
-        self.turns = [*self.turns, Turn(str(message.text), accepted, declined, done)]
-        self.heard = {**self.heard, message.id: _checksum(message)} if message.id else self.heard
-        self.released = self.held if answer == "yes" else set()
-        self.rejected = self.held if answer == "no" else set()
-        self.held, self.used, self.steps, self.nudged, self.redos = set(), set(), [], [], 0
+        turn = Turn(text, accepted, proposal if answer == "no" else "", done)
+        if words is None:
+            self.hear(turn)
+        else:
+            self._turn += 1
+            self._words.hear(turn._replace(text=words), self._turn)
+            self._events.append(lambda facts: facts.model_was_shown(text))
+        if message.id:
+            self._heard.put(message.id, _Seen(_checksum(text)))
+        self.consent.answer(answer)
+        self._steps.clear()
+        self._results, self.calls, self.nudged, self.redos = [], 0, [], 0
+
+    def _replace_words(self, words: str, is_new: bool) -> None:
+        latest = self._words.latest or Turn("")
+        if is_new or latest.text != words:
+            self._turn = self._turn or 1
+            self._words.forget()
+            self._words.hear(turn := latest._replace(text=words), self._turn)
+            self._tell_of(turn)
+
+    def _keep_steps(self) -> None:
+        """Fingerprints take time, so they are made only for the results that are still wanted."""
+        results, self._results = self._results[-STEPS:], []
+        for number, (result, batch) in enumerate(results, self.calls - len(results) + 1):
+            self._steps.put(str(number), step_of(result, batch))
+
+    @cached_property
+    def _sections(self) -> dict[type[Facts], Facts]:
+        return {kind: kind(self._tables, self.setup) for kind in SECTIONS}
+
+    def _fold(self) -> None:
+        """Tell the sections what was read. A guard that needs no facts never pays for this."""
+        events, self._events = self._events, []
+        for event in events:
+            for facts in self._sections.values():
+                try:
+                    event(facts)
+                except Exception:
+                    logger.exception("The journal could not note the %s of a message. The run goes on.", facts.name)
+                    self._whole = False
 
 
-def _resume(messages: list[BaseMessage], memo: Mapping[str, Any] | None) -> tuple[Conversation, list[BaseMessage]]:
-    """What the memo holds, and the messages that came after it."""
-    if not memo:
-        return Conversation(), messages
-    if memo["format"] > FORMAT:
-        raise ValueError(f"This checkpoint has a memo of format {memo['format']}. Upgrade decision-guards to read it.")
-    start, rewound = 0, False
-    for index in reversed(range(len(messages))):
-        step = stamp_of(messages[index]).get("step")
-        if step == memo["step"]:
-            start, rewound = index, False
-            break
-        rewound = rewound or step is not None
-    heard = memo["heard"]
-    edited = any(m.id in heard and heard[m.id] != _checksum(m) for m in messages if m.type == "human")
-    if rewound or edited:  # Trimming only drops the oldest messages. Here something that was said was taken back.
-        return Conversation(), messages
-    conversation = Conversation(
-        turns=[Turn._make((*said, tuple(done))) for *said, done in memo["turns"]],
-        steps=list(map(Step._make, memo["steps"])),
-        **{name: set(memo[name]) for name in _CONSENT},  # type: ignore[arg-type]
-        **{name: memo[name] for name in ("nudged", "redos", "heard")},
-    )
-    return conversation, messages[start:]
+def _take(facts: Facts, reported: Mapping[str, Rows]) -> None:
+    for name, table in facts.open.items():
+        for key, row in reported.get(name, {}).items():
+            table.write(key, row)
 
 
-def _checksum(message: BaseMessage) -> int:
-    return zlib.crc32((message.content if isinstance(message.content, str) else message.text).encode(errors="replace"))
-
-
-def _step(tool: str, args: Any, message: ToolMessage, batch: int) -> Step:
-    args = args if isinstance(args, dict) else {"arguments": args}
-    text = _text(message)
-    outcome = _outcome(message, text)
-    is_receipt = outcome == "ok" and args and len(text) <= _CLIP and gives_receipts(tool)
-    result = fingerprint(without_ids(text) if is_receipt else text)
-    return Step(tool, _clip(args), _clip(text), outcome, call_fingerprint(tool, args), result, batch)
-
-
-def _text(message: ToolMessage) -> str:
-    whole = message.content
-    if not isinstance(whole, str):  # a picture that changes is progress too
-        whole = "\n".join(block.get("text", str(block)) if isinstance(block, dict) else block for block in whole)
-    return whole.partition(f"\n{MARK} ")[0].rstrip()
-
-
-def _outcome(message: ToolMessage, text: str) -> _Outcome:
-    if text.startswith(NOT_RUN):
-        return "refused"
-    return "failed" if message.status == "error" or failure_of(text) != "no_failure" else "ok"
-
-
-def _clip(value: Any, depth: int = 6) -> Any:
-    if isinstance(value, str):
-        if len(value) <= _CLIP:
-            return str(value)
-        # Cut at white space, so that no piece of a credential is left that a masker would no longer know.
-        head, tail = value[: _CLIP // 2].rsplit(None, 1), value[-_CLIP // 2 :].split(None, 1)
-        return f"{''.join(head[:-1])} … {''.join(tail[1:])}"
-    if isinstance(value, dict) and depth:
-        return {key: _clip(item, depth - 1) for key, item in value.items()}
-    if isinstance(value, list) and depth:
-        return [_clip(item, depth - 1) for item in value[:50]]
-    return value if value is None or isinstance(value, int | float) else "…"
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))

@@ -7,11 +7,11 @@ Text for the model starts with ``MARK``, so it is recognised even in a history t
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from langchain_core.messages import BaseMessage
 
-from decision_guards.formats.messages import STAMP_KEY, as_messages
+from decision_guards.formats.messages import STAMP_KEY, as_messages, text_of
 from decision_guards.verdict import Verdict
 
 KEY = STAMP_KEY
@@ -20,6 +20,10 @@ MARK = "[decision-guards]"
 NOT_RUN = f"{MARK} Not run"
 HELD = f"{NOT_RUN}: this call needs the user's approval."
 REJECTED = f"{NOT_RUN}: this call was rejected."
+RETURNED = f"{NOT_RUN}: correct this call first."
+
+Refusal: TypeAlias = Literal["held", "rejected", "returned", "refused"]
+_OPENINGS: dict[str, Refusal] = {HELD: "held", REJECTED: "rejected", RETURNED: "returned", NOT_RUN: "refused"}
 
 M = TypeVar("M", bound=BaseMessage)
 _CAPTIONS = ("description", "explanation", "justification")
@@ -58,6 +62,12 @@ def stamped(message: M, verdicts: Sequence[Mapping[str, Any]] = (), **fields: An
     if not old and len(stamp) == 1:
         return message
     return message.model_copy(update={"response_metadata": {**message.response_metadata, KEY: stamp}})
+
+
+def refusal_of(message: BaseMessage) -> Refusal | None:
+    """Why the call that this message answers did not run. None if it ran."""
+    text = text_of(message)
+    return next(_OPENINGS[o] for o in _OPENINGS if text.startswith(o)) if text.startswith(NOT_RUN) else None
 
 
 def is_critique(message: BaseMessage) -> bool:

@@ -11,11 +11,10 @@ from langchain_core.decisions import Choice, Noul, Question
 from decision_guards.deciders.deciding import Decider, chosen, confidence
 from decision_guards.deciders.protocol import MAX_OPTIONS
 from decision_guards.errors import DeciderError
-from decision_guards.evidence.request.answers import Turn
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.base import Settings
 from decision_guards.guards.gate import Gate
-from decision_guards.run.journal import Conversation
+from decision_guards.run.journal import Journal
 from decision_guards.steps import Do, Steps, arun, run
 from decision_guards.toolkit.base import MASKER, ask, fraction, positive
 from decision_guards.verdict import GateVerdict
@@ -130,7 +129,7 @@ class StructuredStateLoop:
         words = ["text"] if action.kind == "type" else re.findall(r"\w+", action.label.lower())[:8]
         spec = ToolSpec(f"{action.kind}.{'_'.join(words)}")
         # Typed text is left out. It is the developer's own, and may be a password that no masker would know.
-        return self._gate.steps(spec, {"label": action.label}, Conversation(turns=[Turn(goal)]))
+        return self._gate.steps(spec, {"label": action.label}, Journal.of_request(goal))
 
 
 def _questions(options: Mapping[str, Action], until: str | None) -> dict[str, Question]:

@@ -1,0 +1,58 @@
+"""What the gate's policies are given, and what they answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from decision_guards.evidence.request.answers import Turn
+from decision_guards.evidence.request.mandate import Mandate, mandate_of
+from decision_guards.evidence.secrets import Masker
+from decision_guards.formats.tools import ToolSpec
+from decision_guards.run.facts import Attempt
+from decision_guards.run.journal import Journal
+
+
+class Hold(NamedTuple):
+    """One cause for not running a call."""
+
+    concern: str
+    reason: str
+    """A plain sentence that names the fact."""
+    cure: str = ""
+    """What the model can do about it. If every hold on a call has a cure, the call goes back to the model, and a
+    person is asked only if the model makes it again and the hold still stands."""
+
+
+class Assessment(NamedTuple):
+    dangers: list[Hold]
+    """Clear ones, which no decider can clear."""
+    doubts: list[Hold]
+    """Guesses from the wording of the request, which a decider may overrule."""
+    excused: bool
+    """It destroys, sends or spends, and that was asked for or is ordinary work."""
+    note: str
+    """The reason to give if nothing holds the call."""
+
+
+@dataclass
+class Situation:
+    """All that is known about a call, beyond what it does."""
+
+    journal: Journal
+    spec: ToolSpec
+    args: dict[str, Any]
+    task: str | None
+    workspace: str | None
+    masker: Masker
+    earlier: Sequence[Attempt] = ()
+    """The calls before it in the same reply. They have not run yet, and will run beside it."""
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        return self.journal.turns
+
+    @cached_property
+    def mandate(self) -> Mandate:
+        """What the user and the developer have ordered and forbidden."""
+        return mandate_of(self.task, tuple(self.turns))

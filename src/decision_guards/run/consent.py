@@ -1,0 +1,44 @@
+"""Which calls wait for a yes, and what a person has said about them since the user last wrote."""
+
+from collections.abc import Mapping
+from typing import Literal, TypeAlias
+
+Standing: TypeAlias = Literal["returned", "held", "released", "used", "rejected"]
+"""``returned`` to the model to be corrected; ``held`` for the user's yes; ``released`` by a yes and not run yet;
+``used``, which is released and run; ``rejected`` by a person."""
+
+
+class Consent:
+    """The standing of calls, by their ``call_key``."""
+
+    def __init__(self, saved: Mapping[str, Standing], above: "Consent | None" = None) -> None:
+        self.calls, self._above = dict(saved), above
+
+    def __bool__(self) -> bool:
+        return bool(self.calls or self._above)
+
+    def of(self, key: str) -> Standing | None:
+        """Only the real user's yes releases a call, so a sub-agent takes that from the agent above it."""
+        own = self.calls.get(key)
+        if self._above is None:
+            return own
+        above = self._above.of(key)
+        if "rejected" in (own, above):
+            return "rejected"
+        if above == "released" and own != "used":
+            return above
+        return None if own == "released" else own
+
+    @property
+    def held(self) -> list[str]:
+        return [key for key, standing in self.calls.items() if standing == "held"]
+
+    @property
+    def to_report(self) -> dict[str, Standing]:
+        """What the agent above must learn from this run."""
+        return {key: standing for key, standing in self.calls.items() if standing in ("held", "used", "rejected")}
+
+    def answer(self, answer: Literal["yes", "no"] | None) -> None:
+        """The user wrote. A yes or a no settles the held calls, and all else is forgotten."""
+        standing: Standing = "released" if answer == "yes" else "rejected"
+        self.calls = dict.fromkeys(self.held if answer else (), standing)

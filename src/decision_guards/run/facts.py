@@ -1,0 +1,92 @@
+"""What every section of the journal is built on: the events that it hears, and the tables that it keeps."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Literal, TypeAlias
+
+from decision_guards.evidence.calls.effects import entry_for
+from decision_guards.evidence.calls.reading import Call, read_call
+from decision_guards.evidence.failures import diagnose
+from decision_guards.evidence.findings import Effect
+from decision_guards.evidence.request.answers import Turn
+from decision_guards.evidence.secrets import Masker
+from decision_guards.formats.tools import ToolSpec
+from decision_guards.run.tables import R, Table, Tables
+
+Outcome: TypeAlias = Literal["ok", "failed", "refused"]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the developer has told the guards about the agent."""
+
+    task: str | None = None
+    effects: Mapping[str, Effect] = field(default_factory=dict)
+    workspace: str | None = None
+    masker: Masker = field(default_factory=Masker)
+
+
+@dataclass
+class Attempt:
+    """A call that the model made."""
+
+    spec: ToolSpec
+    args: dict[str, Any]
+    setup: Setup
+
+    @cached_property
+    def call(self) -> Call:
+        """What it does."""
+        return read_call(self.spec, self.args, entry_for(self.spec.name, self.setup.effects))
+
+
+@dataclass
+class Result(Attempt):
+    """A call, and how it ended."""
+
+    output: str
+    """The whole text, which may be megabytes, without our own notes."""
+    outcome: Outcome
+    """A ``refused`` call never ran."""
+    turn: int
+    """How many times the user had written by then."""
+
+    @cached_property
+    def is_in_doubt(self) -> bool:
+        """It failed in a way that does not show whether it took effect, as with a timeout."""
+        found = diagnose(self.output, self.spec.name, self.args, failed=True) if self.outcome == "failed" else None
+        return found is not None and found.failure_class == "transient" and found.cut_off
+
+
+class Facts:
+    """One section of the journal. It hears each event of the thread once, in order, and keeps all in its tables.
+
+    A section is made afresh for each step, so its other attributes do not last.
+    """
+
+    name: ClassVar[str]
+    reports_up: ClassVar[bool] = True
+    """The rows that a sub-agent adds are handed to the agent that called it."""
+
+    def __init__(self, tables: Tables, setup: Setup) -> None:
+        self._tables, self.setup = tables, setup
+        self.open: dict[str, Table[Any]] = {}
+
+    def table(self, name: str, kind: type[R], limit: int) -> Table[R]:
+        """Open a table of this section. Call it in ``__init__``."""
+        name = f"{self.name}.{name}"
+        self.open[name] = table = self._tables.open(name, kind, limit)
+        return table
+
+    def user_said(self, turn: Turn, number: int) -> None:
+        """The user wrote, for the ``number``-th time. The text is whole, however long."""
+
+    def agent_said(self, text: str) -> None:
+        """The model wrote this text. A sub-agent's task comes here too, since a model wrote it."""
+
+    def model_was_shown(self, text: str) -> None:
+        """The model saw text that is no user's word and no result: a system prompt, a summary, a report."""
+
+    def call_ended(self, result: Result) -> None:
+        """A call got its result, or was refused."""
