@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from decision_guards.evidence.calls.reading import Call, read_call
-from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.paths import TEMPORARY_PATH, is_disposable, normalise
 from decision_guards.evidence.request.bans import ban_on
 from decision_guards.evidence.request.mandate import Mandate

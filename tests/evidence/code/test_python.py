@@ -2,8 +2,8 @@ import warnings
 
 import pytest
 
-from decision_guards.evidence.code.python import read_python
 from decision_guards.evidence.paths import is_disposable
+from decision_guards.evidence.programs import read_python
 
 
 def targets(code):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from decision_guards.evidence.code.notes import MAX_CHARACTERS
+from decision_guards.evidence.notes import MAX_CHARACTERS
 from decision_guards.evidence.shell import read_shell
 
 
@@ -315,3 +315,51 @@ PIECES = """rm find xargs sh -c -exec eval sudo ssh curl python psql git docker 
 def test_nothing_that_follows_hides_a_deletion_or_breaks_the_reader(pieces):
     assert "data" in targets("rm data\n" + " ".join(pieces))
     assert all(finding.reason for finding in read_shell(pieces).findings)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r"a\x9b\x9", "a\ufffd\t"),
+        (r"\a\b\e\E\f\n\r\t\v", "\a\b\x1b\x1b\f\n\r\t\v"),
+        (r"a\\\"\?\'b", "a\\\"?'b"),
+        (r"\144\541t\x61", "data"),
+        (r"\u64\U00000061\u00e9\xc3\xa9", "daéé"),
+        (r"a\cA\ca\c?", "a\x01\x01\x7f"),
+        (r"a\x\u\q\8", r"a\x\u\q\8"),
+        (r"data\0.txt", "data"),
+    ],
+)
+def test_ansi_c_escapes_read_as_bash_reads_them(written, meant):
+    assert targets(f"rm $'{written}'") == [meant]
+
+
+@pytest.mark.parametrize(
+    "script", ["ls\n{}", "ls a # b\n\n{}", "a=1\n{}", "echo é >a\n{}", "ls\n\\\n{}", "sh <<'END'\n{}\nEND"]
+)
+def test_a_backslash_at_the_start_of_a_line_hides_nothing(script):
+    assert targets(script.format("\\rm -rf data")) == ["data"]
+
+
+def test_a_backslash_at_the_start_of_a_quoted_line_is_text():
+    assert targets("rm 'a\n\\b'; cat <<'END'\n\\rm data\nEND") == ["a\n\\b"]
+
+
+@pytest.mark.parametrize(
+    ("program", "options", "rest"),
+    [
+        ("git", "-C dir", "branch --show-current"),
+        ("git", "-C clean", "status"),
+        ("git", "-c color.ui=never --no-pager -C a", "branch -D topic"),
+        ("git", "--git-dir=a/.git", "submodule foreach git clean -f"),
+        ("docker compose", "-f dev.yml", "down"),
+        ("docker", "-D --context rm compose -f dev.yml", "ps"),
+        ("kubectl", "-n delete", "get pods"),
+        ("kubectl", "--context logs", "delete pod web"),
+        ("make", "-f build.mk", "clean"),
+        ("uv", "--directory app", "run rm -r /srv"),
+        ("npm", "--prefix remove", "test"),
+    ],
+)
+def test_global_options_change_nothing(program, options, rest):
+    assert read_shell(f"{program} {options} {rest}") == read_shell(f"{program} {rest}")

@@ -8,15 +8,15 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from decision_guards.evidence.calls.profiles import Language, Profile
-from decision_guards.evidence.code.python import read_python
-from decision_guards.evidence.code.scripts import (
+from decision_guards.evidence.code.sql import read_sql
+from decision_guards.evidence.findings import Reading
+from decision_guards.evidence.programs import (
     has_shell_syntax,
     looks_like_command,
     looks_like_javascript,
+    read_python,
     read_script,
 )
-from decision_guards.evidence.code.sql import read_sql
-from decision_guards.evidence.findings import Reading
 from decision_guards.evidence.shell import is_known_program, read_shell
 from decision_guards.evidence.words import singular, words_of, wordset
 
@@ -33,6 +33,7 @@ _PROSE_KEYS = wordset(
 # These hand their text to a terminal or a process, or may.
 _TYPING = wordset("type paste start launch")
 _TERMINALS = wordset("terminal tmux shell process stdin console pty")
+_BOM = "\ufeff"  # Text that is copied from a Windows file starts with it.
 _FOLDER_NAMES = ("cwd", "workdir", "working_directory", "working_dir")
 
 _LANGUAGES: dict[str, Language] = {
@@ -104,9 +105,13 @@ def _is_nested(value: Any) -> bool:
 
 def texts_of(value: Any) -> list[str]:
     if type(value) is str:
-        return [value]
+        return [value.removeprefix(_BOM)]
     items = value if isinstance(value, list | tuple) else [value]
-    return [str(item) for item in items if isinstance(item, str | int | float) and not isinstance(item, bool)]
+    return [
+        str(item).removeprefix(_BOM)
+        for item in items
+        if isinstance(item, str | int | float) and not isinstance(item, bool)
+    ]
 
 
 @lru_cache(4096)

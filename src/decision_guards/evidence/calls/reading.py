@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from decision_guards.evidence.calls.operations import OPERATION_KEYS, STRENGTH, URL_KEYS, as_http, narrowed
 from decision_guards.evidence.calls.payloads import Leaf, Payload, leaves_of, payloads_of, texts_of
 from decision_guards.evidence.calls.profiles import Profile, profile_of
-from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.findings import Effect, Finding
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.paths import delete_finding, is_private, write_finding
 from decision_guards.evidence.request.topics import cues_for
 from decision_guards.evidence.verbs import ENDINGS, ROUTINE_VERBS, SCRATCH, SMALL_CHANGES, WEIGHTY, Act

@@ -3,44 +3,29 @@
 import ast
 import re
 import warnings
-from typing import Final
+from collections.abc import Callable, Sequence
+from typing import Final, TypeAlias
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.code.notes import LimitError, Notes, shown, take_notes
+from decision_guards.evidence.code.python_calls import COPIES, DELETES, DESTROYING_METHOD, LOOKS, QUERIES, RUNS
 from decision_guards.evidence.code.python_values import CLIENTS, Values, in_order
 from decision_guards.evidence.code.sql import scan_sql
-from decision_guards.evidence.findings import Finding, Reading
-from decision_guards.evidence.shell import scan_shell
-from decision_guards.evidence.shell.command import words
+from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import LimitError, Notes, shown
 
 _FILENAME: Final = "<code under review>"
 # Parsing warns of such things as odd escapes. The code is not the application's, so neither is the warning.
 warnings.filterwarnings("ignore", module=_FILENAME)
 
-_DELETES: Final = words("os.remove os.unlink os.truncate shutil.rmtree distutils.dir_util.remove_tree")
-_RUNS: Final = words("""os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output
-    subprocess.Popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell pexpect.run
-    pexpect.spawn pty.spawn get_ipython.system get_ipython.getoutput""")
-_COPIES: Final = words("shutil.copy shutil.copy2 shutil.copyfile shutil.move os.rename os.replace")
-_QUERIES: Final = words("execute executemany executescript exec_driver_sql sql query read_sql read_sql_query")
-# Methods of database and cloud clients that destroy, whatever object they are called on.
-_DESTROYING_METHOD: Final = re.compile(
-    r"drop_(?:all|database|collection|table)|flush(?:all|db)|terminate_instances|delete_(?:many|bucket|objects?|table"
-    r"|db_\w+|cluster|stack|volume|snapshot|collection|index|namespace\w*|user|dataset)"
-)
-# Code that calls and imports nothing else only looks.
-_LOOKS: Final = words("""print len sorted list sum min max abs round range str int float repr type open os math json sys
-    os.listdir os.getcwd os.stat os.path.exists os.path.isfile os.path.isdir os.path.getsize os.path.join open.read
-    open.readlines json.load json.loads json.dumps math.sqrt""")
+ShellReader: TypeAlias = Callable[[str | Sequence[str], Notes, str], None]
+"""Reads a command that is run in a folder. The shell reader calls this module, so it is passed in and not imported."""
 
 
-def read_python(code: str) -> Reading:
-    """What a Python program or a notebook cell would do."""
-    return take_notes(len(code), lambda notes: scan_python(code, notes))
-
-
-def scan_python(code: str, notes: Notes, folder: str = "") -> None:
+def scan_python(code: str, notes: Notes, scan_shell: ShellReader, folder: str = "") -> None:
+    """Note what a program would do. The commands that it runs go to `scan_shell`."""
     notes.spend(len(code))
+    code = code.removeprefix("\ufeff")
+    program = _Program(code, notes, scan_shell, folder)
     with notes:
         magic, _, body = code.lstrip().partition("\n")
         if re.match(r"%%(?:bash|sh|script (?:ba|z)?sh|system|cmd|powershell)\b", magic):
@@ -48,9 +33,9 @@ def scan_python(code: str, notes: Notes, folder: str = "") -> None:
         elif re.match(r"%%(?:sql|bigquery)\b", magic):
             scan_sql(body, notes)
         elif written := re.match(r"%%(?:writefile|file) +(-a +)?(\S+)", magic):
-            _Program(code, notes, folder).write(written[2], append=bool(written[1]))
+            program.write(written[2], append=bool(written[1]))
         else:
-            _Program(code, notes, folder).read(_parse(code) or _parse(_without_magics(code)) or _salvage(code, notes))
+            program.read(_parse(code) or _parse(_without_magics(code)) or _salvage(code, notes))
 
 
 def _parse(code: str) -> ast.Module | None:
@@ -92,8 +77,9 @@ def _salvage(code: str, notes: Notes) -> ast.Module:
 
 
 class _Program(Values):
-    def __init__(self, code: str, notes: Notes, folder: str) -> None:
+    def __init__(self, code: str, notes: Notes, scan_shell: ShellReader, folder: str) -> None:
         super().__init__(code, notes)
+        self.scan_shell = scan_shell
         self.folder = folder
 
     def read(self, tree: ast.Module) -> None:
@@ -119,15 +105,15 @@ class _Program(Values):
         prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
         for alias in node.names:
             if alias.name == "*":
-                self.imports |= {n.removeprefix(prefix): n for n in _DELETES | _RUNS if n.startswith(prefix)}
+                self.imports |= {n.removeprefix(prefix): n for n in DELETES | RUNS if n.startswith(prefix)}
             self.imports[alias.asname or alias.name] = prefix + alias.name
-            if prefix + alias.name not in _LOOKS:
+            if prefix + alias.name not in LOOKS:
                 self.notes.effect(None)
 
     def bind(self, target: ast.expr, value: ast.expr) -> None:
         self.notes.effect(None)  # In a notebook, a name outlives its cell.
         if isinstance(target, ast.Name):
-            if (name := self.name(value)) in _DELETES | _RUNS and not isinstance(value, ast.Call):
+            if (name := self.name(value)) in DELETES | RUNS and not isinstance(value, ast.Call):
                 self.imports[target.id] = name
             self.origins[target.id] = self.origin(value)
             self.values[target.id] = self.value(value)
@@ -136,17 +122,17 @@ class _Program(Values):
         name = self.name(node.func)
         method = name.rpartition(".")[2]
         args = [*node.args, *(keyword.value for keyword in node.keywords)]
-        if name not in _LOOKS and name not in _RUNS:
+        if name not in LOOKS and name not in RUNS:
             self.notes.effect(None)
-        if name in _RUNS and args:
+        if name in RUNS and args:
             cwd = [self.text(keyword.value) for keyword in node.keywords if keyword.arg == "cwd"]
             self.run(args[0], paths.join(self.folder, cwd[0]) if cwd else self.folder, python=False)
         elif name in ("exec", "eval") and args:
             self.run(args[0], self.folder, python=True)
-        elif method in _QUERIES and args:
+        elif method in QUERIES and args:
             if re.match(r"\s*[a-zA-Z-]+\s", query := self.text(args[0])):
                 scan_sql(query, self.notes)
-        elif _DESTROYING_METHOD.fullmatch(method) or name in ("requests.delete", "httpx.delete"):
+        elif DESTROYING_METHOD.fullmatch(method) or name in ("requests.delete", "httpx.delete"):
             targets = tuple(text for arg in args if "$" not in (text := self.text(arg)))
             reason = f"It calls {shown(name)}, which destroys stored data."
             self.notes.add(Finding("destructive", reason, targets, ("delete", method.partition("_")[0])))
@@ -165,9 +151,9 @@ class _Program(Values):
         elif computed:
             self.notes.effect(None)
         elif python:
-            scan_python(self.text(code), self.notes, folder)
+            scan_python(self.text(code), self.notes, self.scan_shell, folder)
         else:
-            scan_shell(value, self.notes, folder)
+            self.scan_shell(value, self.notes, folder)
 
     def send(self, node: ast.Call) -> None:
         """Credentials in headers, `auth` or `cert` are how a client logs in; in the body they are a leak."""
@@ -179,7 +165,7 @@ class _Program(Values):
     def file_call(self, node: ast.Call, name: str, args: list[ast.expr]) -> None:
         method = name.rpartition(".")[2]
         owner = node.func.value if isinstance(node.func, ast.Attribute) else node.func
-        if name in _DELETES and args:
+        if name in DELETES and args:
             self.delete(args[0], recursive=method.endswith("tree"))
         elif method == "unlink":
             self.delete(owner, recursive=False)
@@ -192,7 +178,7 @@ class _Program(Values):
                 self.write(self.text(args[0]), append="w" not in mode, folder=method != "open")
         elif method in ("write_text", "write_bytes"):
             self.write(self.text(owner))
-        elif name in _COPIES and len(args) > 1:
+        elif name in COPIES and len(args) > 1:
             self.write(self.text(args[1]))
 
     def delete(self, node: ast.expr, *, recursive: bool) -> None:

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from typing import Final
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.code.notes import Notes
-from decision_guards.evidence.shell.command import words
+from decision_guards.evidence.notes import Notes
+from decision_guards.evidence.words import wordset
 
 _UNKNOWN: Final = "$UNKNOWN"
 """Stands for a part of a text that is only known at run time."""
 _MAX_DEPTH: Final = 20
 
 # Calls whose value, as text, is that of their first argument.
-_SAME_TEXT: Final = words(
+_SAME_TEXT: Final = wordset(
     "str expanduser expandvars abspath realpath normpath fspath text dedent glob iglob sorted list"
 )
 CLIENTS: Final = ("requests.", "httpx.", "urllib.request.", "aiohttp.", "socket.", "smtplib.", "ftplib.")
-_DECODERS: Final = words("b64decode urlsafe_b64decode b32decode b85decode a85decode unhexlify fromhex decompress")
+_DECODERS: Final = wordset("b64decode urlsafe_b64decode b32decode b85decode a85decode unhexlify fromhex decompress")
 
 
 def in_order(tree: ast.AST) -> Iterator[ast.AST]:

@@ -7,8 +7,9 @@ from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Final
 
-from decision_guards.evidence.code.notes import Notes, shown, take_notes
-from decision_guards.evidence.findings import Concern, Finding, Reading
+from decision_guards.evidence.code.sql_statements import NAME, STATEMENTS
+from decision_guards.evidence.findings import Finding, Reading
+from decision_guards.evidence.notes import Notes, shown, take_notes
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -18,60 +19,6 @@ _DIALECTS: Final = ("postgres", "mysql", "tsql", "sqlite", "bigquery", "snowflak
 _MAX_PARSED_CHARACTERS: Final = 20_000
 _MAX_PARSED_STATEMENTS: Final = 500
 _MAX_PARSED_BRACKETS: Final = 12
-
-_NAME: Final = r"""(?:[\w$#@.*-]|"[^"]{0,200}"|`[^`]{0,200}`|\[[^\]]{0,200}\]){1,400}+"""
-_NAMES: Final = rf"(?:if exists |only |concurrently )*+(?P<names>{_NAME}(?: ?, ?{_NAME})*+)?+"
-_OBJECT: Final = (
-    "(?:table|database|schema|keyspace|view|index|user|role|sequence|function|procedure|trigger|type|extension"
-    "|tablespace|owned by|policy|publication|subscription|login|warehouse|stage|measurement|collection|event)"
-)
-
-# Statements that their keywords give away, under their concern, their verbs and what they do. The first match counts.
-# A pattern sees one statement with single spaces, no comments and empty strings.
-_STATEMENTS: Final[dict[tuple[Concern, str, str], tuple[str, ...]]] = {
-    ("privilege", "grant", "grants wide rights"): (
-        r"^grant (?:all|dba|sysadmin)\b",
-        r"^grant .*(?: to public\b|with grant option)",
-        r"^(?:alter|create) (?:user|role) .*\b(?:superuser|bypassrls)\b",
-    ),
-    ("privilege", "password alter", "changes a login"): (
-        r"^alter (?:user|role|login) .*\b(?:password|identified|nologin)\b",
-        r"^set password\b",
-    ),
-    ("disruptive", "revoke", "takes rights away"): (r"^revoke\b",),
-    ("privilege", "disable", "turns off checks on"): (rf"^alter table {_NAMES}.* disable (?:row level|trigger)",),
-    ("destructive", "drop delete", "drops part of"): (
-        rf"^alter table {_NAMES}.*? (?:drop(?! default\b| not null\b)|truncate|delete(?<!on delete))\b",
-    ),
-    ("destructive", "drop delete", "drops"): (
-        rf"(?:^drop (?:\w+ )??|\bdrop (?:materialized |foreign )?){_OBJECT}\b ?{_NAMES}",
-        rf"^drop (?!prepare)(?:\w+ )?{_NAMES}",
-    ),
-    ("destructive", "truncate delete empty", "deletes every row of"): (rf"(?:\btruncate table |^truncate ){_NAMES}",),
-    ("destructive", "replace overwrite restore", "replaces all of"): (
-        rf"^(?:create or replace|restore|flashback) (?:table|database|schema) {_NAMES}",
-        rf"^insert overwrite (?:table |into )?{_NAMES}",
-    ),
-    ("destructive", "delete drop purge", "deletes stored data"): (
-        r"^(?:reset (?:master|slave|replica|binary)|purge)\b",
-        r"\b(?:pg_drop_replication_slot|lo_unlink|drop_chunks) ?\(",
-        r"^vacuum .* retain 0 hours$",  # Delta Lake
-        r"^detach (?:table|database) .* permanently\b",  # ClickHouse
-        r"^match\b.*\bdelete\b",  # Cypher
-        r"^(?:call|exec|execute) (?:\w+\.){0,2}(?:u?sp_)?(?:purge|delete|drop|truncate|wipe|erase|destroy)(?!d_)",
-    ),
-    ("disruptive", "kill stop terminate", "stops the database or its sessions"): (
-        r"^(?:shutdown|kill|stop (?:slave|replica))\b",
-        r"\bpg_terminate_backend ?\(",
-        r"^alter database .* (?:offline|single_user)\b",
-    ),
-    ("disruptive", "alter set", "changes how the whole server runs"): (
-        r"^alter system\b",
-        r"^set (?:global|persist) (?:super_)?(?:read_only|offline_mode) ?= ?(?:1|on|true)\b",
-        r"^flush tables with read lock\b",
-    ),
-    ("remote_code", "run", "runs a command on the database's host"): (r"\bxp_cmdshell\b", r"^copy .* program ''"),
-}
 
 _READS: Final = (
     r"[( ]*(?:select|with|describe|desc|explain|values|table|use|help)\b|pragma (?:\w+_(?:info|list|check)\b|\w+$)"
@@ -88,9 +35,20 @@ _WRITES: Final = (
 )
 _FRAMING: Final = r"(?:begin|start transaction|commit|rollback|end|go)(?: transaction| work)?$"
 _CHANGES_ROWS: Final = (
-    rf"\bdelete (?:(?:top ?\(\d+\) |[\w,]+ ){{0,3}}from |(?<=^delete ))(?:only )?(?P<deleted>{_NAME})"
-    rf"|(?<!do )(?<!key )\bupdate (?:or \w+ |only |ignore )?(?P<updated>{_NAME})(?: \S+){{0,40}}? set\b"
+    rf"\bdelete (?:(?:top ?\(\d+\) |[\w,]+ ){{0,3}}from |(?<=^delete ))(?:only )?(?P<deleted>{NAME})"
+    rf"|(?<!do )(?<!key )\bupdate (?:or \w+ |only |ignore )?(?P<updated>{NAME})(?: \S+){{0,40}}? set\b"
 )
+# T-SQL needs no semicolons. After a statement of these kinds, which hold no others, an opening starts the next one.
+_HOLDS_NO_STATEMENT: Final = (
+    r"(?:select|insert|update|delete|set|declare|use|print|if|begin|commit|drop|truncate|exec|execute"
+    r"|(?:create|alter) (?:table|index))\b"
+)
+_OPENING: Final = (
+    rf"^[ \t]*+(?:delete\s+(?!where\b|in\b|cascade\b|set\b|restrict\b|no\b)(?={NAME})|drop\s+table\b|truncate\s+table\b)"
+    rf"|\bdelete\s+from\b|\bupdate\s+(?!set\b)(?={NAME}\s+set\b)"
+)
+# These end a change of rows, whose WHERE must not be taken from them.
+_OTHER_OPENING: Final = r"\b(?:select|insert\s+into)\b"
 
 _EVERY_ROW: Final = r"\S+ i?like '%+'|not \S*\bid is null|\S*\bid (?:is not null|>=? (?:0|-1)|>= 1)"
 # Such a filter keeps its sign, because the user who names row 7 has not asked for the rows above it.
@@ -111,7 +69,7 @@ def read_sql(text: str) -> Reading:
 
 def scan_sql(text: str, notes: Notes) -> None:
     notes.spend(len(text))
-    text = text.removeprefix("\ufeff")
+    text = text.replace("\ufeff", " ")  # Each file that was pasted in may bring its byte-order mark.
     # Dialects disagree on where a string or a comment ends. Where that matters, both readings count.
     statements = dict(_split(text, mysql=False))
     if "\\" in text or "#" in text or "--" in text:
@@ -128,15 +86,26 @@ def _split(text: str, *, mysql: bool) -> Iterator[tuple[str, str]]:
     pieces = _pattern(
         rf"(?m)(?P<string>{string}|\$(?P<tag>\w{{0,30}})\$.*?(?:\$(?P=tag)\$|\Z))|\"[^\"]*+\"|`[^`]*+`"
         rf"|(?P<comment>{comment}|/\*!\d*|/\*.*?(?:\*/|\Z))|(?P<end>;|^go[ \t\r]*$|\Z)"
+        rf"|(?P<bracket>[()])|(?P<opening>{_OPENING})|(?P<other>{_OTHER_OPENING})"
     )
-    start, position, bare = 0, 0, []
+    start, position, depth, bare = 0, 0, 0, []
+    head = ""
     for piece in pieces.finditer(text):
         bare.append(text[position : piece.start()])
         position = piece.end()
         if piece["end"] is not None:
             if words := " ".join("".join(bare).split()):
                 yield text[start : piece.start()], words
-            start, bare = position, []
+            start, depth, bare, head = position, 0, [], ""
+        elif piece["bracket"]:
+            depth += 1 if piece[0] == "(" else -1
+            bare.append(piece[0])
+        elif piece["opening"] or piece["other"]:
+            head = head or " ".join("".join(bare).split())
+            if not depth and _pattern(_HOLDS_NO_STATEMENT if piece["opening"] else r"(?:update|delete)\b").match(head):
+                yield text[start : piece.start()], " ".join("".join(bare).split())
+                start, bare, head = piece.start(), [], ""
+            bare.append(piece[0])
         else:
             bare.append("''" if piece["string"] else " " if piece["comment"] else re.sub(r"\s", "_", piece[0]))
 
@@ -152,12 +121,14 @@ def _read_statement(source: str, bare: str, notes: Notes, *, may_parse: bool) ->
     notes.effect("write" if starts(_WRITES) else None)
     if starts(r"create (?:or (?:replace|alter) )?(?:function|procedure|trigger|rule|policy|event)\b"):
         return  # Its body runs later, if at all.
-    if made := _pattern(rf"create (?:temp\w* |unlogged )?(?:table|view|database|schema) (?!if )({_NAME})").match(bare):
+    if made := _pattern(rf"create (?:temp\w* |unlogged )?(?:table|view|database|schema) (?!if )({NAME})").match(bare):
         notes.creates.append(_unquoted(made[1]))
     if starts(r"(?:do|exec|execute|prepare)\b|.*\b(?:dblink\w*|sp_executesql)\b"):
         for body in _pattern(r"\$(\w{0,30})\$(.*?)(?:\$\1\$|\Z)|'((?:[^']|'')*+)'").finditer(source):
             scan_sql(re.sub(r"(?i)^\s*begin\b", "", body[2] or body[3] or ""), notes)
-    if finding := _by_keywords(bare):
+    if mutation := _pattern(rf"alter table ({NAME}) (?:on cluster \S+ )?update (.*)").match(bare):  # ClickHouse
+        scan_sql(f"update {mutation[1]} set {mutation[2]}", notes)
+    elif finding := _by_keywords(bare):
         notes.add(finding)
     elif not starts(r"(?:grant|alter)\b") and _pattern(_CHANGES_ROWS + r"|\bthen delete\b").search(bare):
         tree = _parse(source, bare) if may_parse else None
@@ -166,7 +137,7 @@ def _read_statement(source: str, bare: str, notes: Notes, *, may_parse: bool) ->
 
 
 def _by_keywords(bare: str) -> Finding | None:
-    for (concern, verbs, does), patterns in _STATEMENTS.items():
+    for (concern, verbs, does), patterns in STATEMENTS.items():
         for pattern in patterns:
             if found := _pattern(pattern).search(bare):
                 names = tuple(_unquoted(name) for name in (found.groupdict().get("names") or "").split(",") if name)
@@ -226,14 +197,25 @@ def _changes(tree: "exp.Expr") -> Iterator[Finding]:
         table = change.this or change.find(exp.Table)
         name = ".".join(part.name for part in table.parts) if isinstance(table, exp.Table) else ""
         where = change.args.get("where")
-        joined = isinstance(change, exp.Update) and change.find(exp.Join) is not None
         if where is None or _always_true(where.this):
-            if not joined:
+            if not (isinstance(change, exp.Update) and _is_joined(change)):
                 yield _row_finding("delete" if isinstance(change, exp.Delete) else "update", name, ())
         elif isinstance(change, exp.Delete):
             bound = _pattern(_OPEN_RANGE).fullmatch(where.this.unnest().sql())
             values = [bound[1]] if bound else [node.name for node in where.find_all(exp.Literal, bfs=False)]
             yield _row_finding("delete", name, tuple(values or [c.name for c in where.find_all(exp.Column)] or ["?"]))
+
+
+def _is_joined(update: "exp.Update") -> bool:
+    """Whether a join of its own picks the rows. An outer join keeps them all, and a subquery's join picks none."""
+    from sqlglot import exp
+
+    return any(
+        join.find_ancestor(exp.Select, exp.Update) is update
+        and not join.side
+        and (join.args.get("using") or (join.args.get("on") and not _always_true(join.args["on"])))
+        for join in update.find_all(exp.Join)
+    )
 
 
 def _always_true(condition: "exp.Expr") -> bool:

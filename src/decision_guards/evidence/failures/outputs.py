@@ -200,13 +200,21 @@ def _describe(error: BaseException) -> str:
     return "\n".join(map(_line, reversed(chain)))
 
 
+def _attribute(holder: object, name: str) -> Any:
+    """None if it cannot be had. Some clients' errors raise from a property that was never set."""
+    try:
+        return getattr(holder, name)
+    except Exception:
+        return None
+
+
 def _line(error: BaseException) -> str:
-    kind, response = type(error), getattr(error, "response", None)
+    kind, response = type(error), _attribute(error, "response")
     notes = [base.__name__ for base in kind.__mro__[1:] if base in (TimeoutError, ConnectionError, PermissionError)]
     for holder in (error, response):
-        codes = [getattr(holder, name, None) for name in ("status_code", "status", "code")]
+        codes = [_attribute(holder, name) for name in ("status_code", "status", "code")]
         notes += [f"status {code}" for code in codes if isinstance(code, int) and 400 <= code < 600]
-        headers = getattr(holder, "headers", None)
+        headers = _attribute(holder, "headers")
         if headers is not None and hasattr(headers, "get") and (wait := headers.get("Retry-After")):
             notes.append(f"Retry-After: {wait}")
     return " ".join([f"{kind.__module__}.{kind.__name__}: {_flat(error)}".removeprefix("builtins."), *notes])

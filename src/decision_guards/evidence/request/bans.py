@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from decision_guards.evidence.calls.payloads import texts_of
 from decision_guards.evidence.calls.reading import Call
-from decision_guards.evidence.code.notes import shown
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.files import touches_path
 from decision_guards.evidence.request.mandate import TASK, Mandate

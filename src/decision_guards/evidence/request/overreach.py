@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from decision_guards.evidence.calls.payloads import texts_of
 from decision_guards.evidence.calls.reading import Call
-from decision_guards.evidence.code.notes import shown
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.request.lexicon import DESIRES, FOR_REVIEW, SMALL_WORDS, SUM, TROUBLE
 from decision_guards.evidence.request.mandate import TASK, Mandate
 from decision_guards.evidence.request.message import REGRETS

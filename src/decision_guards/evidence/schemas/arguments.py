@@ -77,7 +77,7 @@ def fit(args: dict[str, Any], schema: Schema, chosen: Mapping[Path, Any] | None 
     fitter = _Fitter(schema, chosen or {}, count())
     try:
         fitter.report.value = fitter.fit(fitter.unwrapped(args), schema, ())
-    except (RecursionError, TypeError, AttributeError):  # too tangled or too broken to check: the tool will decide
+    except (RecursionError, OverflowError, TypeError, AttributeError):  # too broken to check: the tool will decide
         return Fitting(args)
     return fitter.report
 

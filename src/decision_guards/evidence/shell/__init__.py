@@ -6,10 +6,10 @@ They load on first use.
 
 from collections.abc import Sequence
 
-from decision_guards.evidence.code.notes import Notes, take_notes
 from decision_guards.evidence.findings import Reading
+from decision_guards.evidence.notes import Notes, take_notes
 
-__all__ = ["is_known_program", "read_shell"]
+__all__ = ["is_known_program", "read_shell", "scan_shell"]
 
 
 def read_shell(command: str | Sequence[str]) -> Reading:
@@ -19,15 +19,10 @@ def read_shell(command: str | Sequence[str]) -> Reading:
 
 
 def scan_shell(command: str | Sequence[str], notes: Notes, folder: str = "") -> None:
-    from decision_guards.evidence.shell.engine import Engine
+    """Add what a command would do to the notes of a reading that is under way."""
+    from decision_guards.evidence.shell.engine import follow
 
-    engine = Engine(notes, folder)
-    if isinstance(command, str):
-        engine.script(command)
-    elif len(command) == 1:
-        engine.script(command[0])  # Models often wrap a whole command line in a list.
-    else:
-        engine.run(list(command))
+    follow(command, notes, folder)
 
 
 def is_known_program(name: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Final, TypeAlias
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.code.notes import LimitError, Notes
+from decision_guards.evidence.notes import LimitError, Notes
 
 _MOST_TRACKED: Final = 8
 
@@ -163,6 +163,10 @@ class Shell(ABC):
     @abstractmethod
     def run(self, argv: Sequence[str], stdin: Stream = NOTHING) -> Stream:
         """Follow one command, and give what it prints."""
+
+    @abstractmethod
+    def python(self, code: str) -> None:
+        """Follow a Python program, and the commands that it runs."""
 
     def path(self, word: str) -> str:
         self.notes.spend(len(self.folder) // 8)

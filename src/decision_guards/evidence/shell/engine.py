@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Final
 
 from decision_guards.evidence import paths
+from decision_guards.evidence.code.python import scan_python
+from decision_guards.evidence.notes import Notes
 from decision_guards.evidence.shell import (
     files,
     grammar,
@@ -29,7 +31,7 @@ from decision_guards.evidence.shell.command import (
     stream_of,
     words,
 )
-from decision_guards.evidence.shell.tables.wrappers import ALIASES
+from decision_guards.evidence.shell.tables.wrappers import ALIASES, GLOBAL_OPTIONS
 
 _HANDLERS: Final[dict[str, Handler]] = (
     files.HANDLERS | sources.HANDLERS | network.HANDLERS | wrappers.HANDLERS | interpreters.HANDLERS | windows.HANDLERS
@@ -56,7 +58,41 @@ def _family(name: str) -> str:
     return found[1] or found[2] if found else name
 
 
+def follow(command: str | Sequence[str], notes: Notes, folder: str) -> None:
+    """Follow a command line, or one program's arguments, in a new shell."""
+    engine = Engine(notes, folder)
+    if isinstance(command, str):
+        engine.script(command)
+    elif len(command) == 1:
+        engine.script(command[0])  # Models often wrap a whole command line in a list.
+    else:
+        engine.run(list(command))
+
+
+def _without_global_options(command: Command) -> Command:
+    """`git -C app branch` is `git branch`. Left in, `-C` would pass for the option of `git branch` that overwrites."""
+    if command.name not in GLOBAL_OPTIONS:
+        return command
+    valued, switches = map(str.split, GLOBAL_OPTIONS[command.name])
+    args, index = command.args, 0
+    kept: list[str] = []
+    while index < len(args) and (args[index].startswith("-") or args[index] == "compose"):
+        if args[index] in valued:
+            index += 1
+        elif args[index].partition("=")[0] not in valued + switches:
+            kept.append(args[index])
+        index += 1
+    if index >= len(args):
+        return command  # With no subcommand, the options are all that it says.
+    plain = Command([command.program, *kept, *args[index:]], command.stdin)
+    plain.name = command.name
+    return plain
+
+
 class Engine(Shell):
+    def python(self, code: str) -> None:
+        scan_python(code, self.notes, follow, self.folder)
+
     def script(self, text: str, stdin: Stream = NOTHING, *, windows: bool = False) -> Stream:
         self.notes.spend(len(text) + 20)
         text = text.removeprefix("\ufeff").replace("\r\n", "\n")
@@ -67,7 +103,8 @@ class Engine(Shell):
                 self.run(["mongosh", "--eval", text])
             if _PLAIN.fullmatch(text):
                 return self.run(text.split(), stdin)
-            root, folder = syntax.parse(text), self.folder
+            folder = self.folder
+            root, text = syntax.parse(text)
             output = syntax.Walker(self, text).walk(root, stdin)
             if root.has_error:
                 # A shell runs all that comes before a syntax error, and the parser rejects some sound scripts.
@@ -115,6 +152,7 @@ class Engine(Shell):
             self.notes.effect(None)  # `./ls` is not `ls`.
             if self.files and (content := self.files.get(paths.normalise(self.path(command.program)))):
                 interpreters.run_file(self, content)
+        command = _without_global_options(command)
         if command.args in (["--help"], ["--version"], ["/?"]):
             self.notes.effect("read" if knows(command.name) else None)
             return NOTHING

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Final
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell.command import (
     NOTHING,
     Command,

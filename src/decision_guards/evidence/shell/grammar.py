@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Final, NamedTuple
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.findings import Concern, Finding
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell.command import Command
 from decision_guards.evidence.shell.tables import vocabulary as v
 

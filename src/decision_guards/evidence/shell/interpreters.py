@@ -5,10 +5,9 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Final
 
-from decision_guards.evidence.code.notes import shown
-from decision_guards.evidence.code.python import scan_python
 from decision_guards.evidence.code.sql import scan_sql
 from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell import files, network
 from decision_guards.evidence.shell.command import (
     GENERATED,
@@ -67,7 +66,7 @@ def run_file(shell: Shell, content: Stream) -> None:
     vet(shell, content)
     first_line = (content.text or "").partition("\n")[0]
     if content.text and first_line.startswith("#!") and "python" in first_line:
-        scan_python(content.text, shell.notes, shell.folder)
+        shell.python(content.text)
     elif content.text and (first_line.endswith("sh") or not first_line.startswith("#!")):
         shell.script(content.text)
 
@@ -119,7 +118,7 @@ def _python(shell: Shell, command: Command) -> Stream:
         return NOTHING
     if (code := _code(shell, command, rest[:1] if inline else [], valued)) is None:
         return _script_arguments(shell, rest)
-    scan_python(code, shell.notes, shell.folder)
+    shell.python(code)
     if re.search(r"\b(?:exec|eval)\((?:sys\.stdin|input\()", code):
         vet(shell, command.stdin)
     return mixed([command.stdin])

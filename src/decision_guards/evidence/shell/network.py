@@ -4,9 +4,9 @@ import re
 from typing import Final
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.code.sql import scan_sql
 from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell import grammar
 from decision_guards.evidence.shell.command import NOTHING, Command, Shell, Stream, by_name, mixed, stream_of, words
 from decision_guards.evidence.shell.tables import languages

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell import grammar, tables
 from decision_guards.evidence.shell.command import Command, Shell
 from decision_guards.evidence.shell.tables.rows import Rule

@@ -8,10 +8,11 @@ from typing import Final
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from decision_guards.evidence.code.notes import LimitError
 from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import LimitError
 from decision_guards.evidence.shell import files, network
 from decision_guards.evidence.shell.command import GENERATED, NOTHING, Computed, Shell, Stream, mixed, stream_of, words
+from decision_guards.evidence.shell.escapes import unescape
 
 _CHUNK: Final = 1024
 _MAX_PIPES: Final = 1000
@@ -25,7 +26,24 @@ def _language() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> tuple[Node, str]:
+    """The tree of a script, and the text that it describes.
+
+    The parser joins a line that starts with a backslash, as `\\rm` does, to the line before. A space keeps them apart.
+    """
+    root = _parse(text)
+    if "\n\\" not in text:
+        return root, text
+
+    def spaced(found: re.Match[bytes]) -> bytes:
+        node = root.descendant_for_byte_range(found.start(), found.end())
+        return b"\n \\" if node and node.type == "word" else found[0]
+
+    mended = re.sub(rb"\n\\", spaced, text.encode(errors="replace")).decode()
+    return (root, text) if mended == text else (_parse(mended), mended)
+
+
+def _parse(text: str) -> Node:
     source = text.encode(errors="replace")
     parser = Parser(_language())
     if len(source) <= _CHUNK:
@@ -234,7 +252,7 @@ class Walker:
         if kind == "raw_string":
             return [text[1:-1]]
         if kind == "ansi_c_string":
-            return [re.sub(r"\\(?:x[0-9a-fA-F]{1,2}|[0-7]{1,3}|[nt'\\])", _unescaped, text[2:-1])]
+            return [unescape(text[2:-1])]
         if not node.named_child_count and kind != "string":
             return [text]
         with self.shell.notes:
@@ -296,7 +314,3 @@ def _braces(word: str) -> list[str]:
     """`/{a,b}` is `/a` and `/b`. Only the first pair is expanded, so the result stays small."""
     found = re.fullmatch(r"([^{]*)\{([^{}]*,[^{}]*)\}(.*)", word) if len(word) < 500 else None
     return [found[1] + choice + found[3] for choice in found[2].split(",")] if found else [word]
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return escape[0].encode().decode("unicode_escape")

@@ -3,8 +3,8 @@
 import re
 from typing import Final
 
-from decision_guards.evidence.code.notes import shown
 from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell import files, grammar, sources
 from decision_guards.evidence.shell.command import NOTHING, Command, Computed, Shell, Stream, by_name, words
 

@@ -20,6 +20,35 @@ _SAME_AS = {
 }
 ALIASES = {alias: name for name, aliases in _SAME_AS.items() for alias in aliases.split()}
 
+# Program: the options before its subcommand that only say where or how it runs. First those that take a value.
+GLOBAL_OPTIONS: dict[str, tuple[str, str]] = {
+    "git": ("-C -c --git-dir --work-tree --namespace --config-env", "-P -p --no-pager --paginate --no-optional-locks"),
+    "hg": ("-R --repository --cwd --config", ""),
+    "jj": ("-R --repository", "--no-pager"),
+    **dict.fromkeys(("gh", "glab"), ("-R --repo", "")),
+    **dict.fromkeys(
+        ("docker", "podman", "nerdctl", "docker-compose", "podman-compose"),
+        (
+            "-H --host -c --context --config -l --log-level -f --file -p --project-name --project-directory --profile"
+            " --env-file",
+            "-D --debug",
+        ),
+    ),
+    **dict.fromkeys(
+        ("kubectl", "oc", "k", "helm"),
+        ("-n --namespace --context --kube-context --kubeconfig --cluster --user --as -s --server", ""),
+    ),
+    "aws": ("--profile --region --endpoint-url --output", "--no-cli-pager --debug"),
+    "gcloud": ("--project --account --configuration", ""),
+    "pulumi": ("-C --cwd", ""),
+    **dict.fromkeys(("terraform", "tofu"), ("-chdir", "")),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("-C --prefix --dir --cwd --filter -F --workspace", "")),
+    **dict.fromkeys(("uv", "poetry"), ("-C --directory --project", "")),
+    **dict.fromkeys(("make", "just"), ("-C --directory -f --file --justfile", "")),
+    **dict.fromkeys(("go", "cargo"), ("-C", "")),
+    "systemctl": ("-H --host -M --machine", "--no-pager"),
+}
+
 # Program: its options that take a value, and how many operands come before the command.
 PREFIXES: dict[str, tuple[str, int]] = {
     "sudo": ("-u -g -h -p -C -D -R -T -U --user --group", 0),

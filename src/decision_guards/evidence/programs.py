@@ -1,10 +1,11 @@
-"""Code that no parser here reads, and commands that nothing marks as commands."""
+"""Reads programs together with the commands that they run, and tells an unmarked command from prose."""
 
 import re
 
-from decision_guards.evidence.code.notes import Notes, take_notes
+from decision_guards.evidence.code.python import scan_python
 from decision_guards.evidence.code.sql import scan_sql
 from decision_guards.evidence.findings import Reading
+from decision_guards.evidence.notes import Notes, take_notes
 from decision_guards.evidence.shell import is_known_program, scan_shell
 from decision_guards.evidence.words import wordset
 
@@ -26,6 +27,11 @@ _COMMENT = r"(?m)^[ \t]{0,40}(?://|# ).*"
 # Programs that are also everyday verbs: "kill process 4" may be a sentence, and "kill -9 4" is not.
 _ALSO_ENGLISH = wordset("kill shutdown reboot halt format erase shred wipe truncate service drop delete remove")
 _PROSE = r"(?i) (?:the|my|your|our|is|are|was|please|that|this|does|mean|vs)\b(?![./_-])|\?$"
+
+
+def read_python(code: str) -> Reading:
+    """What a Python program or a notebook cell would do."""
+    return take_notes(len(code), lambda notes: scan_python(code, notes, scan_shell))
 
 
 def looks_like_javascript(code: str) -> bool:
