@@ -5,31 +5,56 @@ from typing import TYPE_CHECKING
 from decision_guards.lazy import on_first_use
 
 if TYPE_CHECKING:
-    from decision_guards.graph.coverage import coverage
+    from decision_guards.graph.adapter import AgentAdapter
+    from decision_guards.graph.coverage import Coverage, coverage
     from decision_guards.graph.middleware import DecisionGuardsMiddleware
-    from decision_guards.graph.nodes import AgentAdapter
     from decision_guards.graph.wrap import with_decision_guards
+    from decision_guards.guards.base import Guard
     from decision_guards.guards.failures import FailureClassifier
     from decision_guards.guards.gate import Gate
     from decision_guards.guards.loops import LoopDetector
     from decision_guards.guards.output import OutputJudge
     from decision_guards.guards.reflection import ReflectionJudge
     from decision_guards.guards.repair import ToolRepairer
+    from decision_guards.pipeline.callbacks import AfterReply, AfterTool, BeforeModel, BeforeTool
     from decision_guards.policy.confidence import ConfidencePolicy
     from decision_guards.policy.rules import Rule
     from decision_guards.run.stamps import stop_reason, verdicts
-    from decision_guards.verdict import Verdict
+    from decision_guards.run.view import PastCall, Run
+    from decision_guards.verdict import (
+        FailureVerdict,
+        GateVerdict,
+        LoopVerdict,
+        OutputVerdict,
+        ReflectionVerdict,
+        RepairVerdict,
+        Verdict,
+    )
 
 __all__ = [
+    "AfterReply",
+    "AfterTool",
     "AgentAdapter",
+    "BeforeModel",
+    "BeforeTool",
     "ConfidencePolicy",
+    "Coverage",
     "DecisionGuardsMiddleware",
     "FailureClassifier",
+    "FailureVerdict",
     "Gate",
+    "GateVerdict",
+    "Guard",
     "LoopDetector",
+    "LoopVerdict",
     "OutputJudge",
+    "OutputVerdict",
+    "PastCall",
     "ReflectionJudge",
+    "ReflectionVerdict",
+    "RepairVerdict",
     "Rule",
+    "Run",
     "ToolRepairer",
     "Verdict",
     "coverage",
@@ -42,19 +67,22 @@ __all__ = [
 __getattr__, __dir__ = on_first_use(
     __name__,
     {
-        "graph.coverage": "coverage",
+        "graph.adapter": "AgentAdapter",
+        "graph.coverage": "Coverage coverage",
         "graph.middleware": "DecisionGuardsMiddleware",
-        "graph.nodes": "AgentAdapter",
         "graph.wrap": "with_decision_guards",
-        "policy.confidence": "ConfidencePolicy",
+        "guards.base": "Guard",
         "guards.failures": "FailureClassifier",
         "guards.gate": "Gate",
         "guards.loops": "LoopDetector",
         "guards.output": "OutputJudge",
         "guards.reflection": "ReflectionJudge",
         "guards.repair": "ToolRepairer",
+        "pipeline.callbacks": "AfterReply AfterTool BeforeModel BeforeTool",
+        "policy.confidence": "ConfidencePolicy",
         "policy.rules": "Rule",
         "run.stamps": "stop_reason verdicts",
-        "verdict": "Verdict",
+        "run.view": "PastCall Run",
+        "verdict": "FailureVerdict GateVerdict LoopVerdict OutputVerdict ReflectionVerdict RepairVerdict Verdict",
     },
 )

@@ -4,9 +4,13 @@ from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 from langchain_core.decisions import Answer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from decision_guards.errors import check_version
 
 FORMAT = 1
+QUIET = frozenset({"allow", "accept", "pass", "continue", "valid"})
+"""The actions that change nothing."""
 
 GuardName: TypeAlias = Literal["gate", "output", "failures", "loops", "reflection", "repair"]
 Judge: TypeAlias = Literal["rule", "evidence", "decider", "person", "fallback"]
@@ -14,16 +18,22 @@ FailureClass: TypeAlias = Literal["no_failure", "transient", "environment", "cod
 
 
 class Verdict(BaseModel):
-    """One decision of one guard. Each guard returns a subclass with fields of its own."""
+    """One decision of one guard. Each built-in guard returns a subclass with fields of its own."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    guard: GuardName
+    guard: str = ""
+    """The name of the guard. For your own guards, it is filled in."""
     action: str
+    """What is to happen. Each hook of ``Guard`` lists its actions."""
     reasons: tuple[str, ...] = ()
     """Plain sentences."""
     judge: Judge = "evidence"
-    """Who settled it. ``fallback`` means that a decider was asked and gave no usable answer."""
+    """Who settled it. ``fallback`` means that the guard failed, or that a decider gave no usable answer."""
+    approver: Literal["user", "staff"] | None = None
+    """Who may release a held call. With None, ``on_review`` says."""
+    output: Any = None
+    """What the model gets in place of a tool's output. Records leave it out."""
     seconds: float = 0.0
 
     answers: dict[str, Answer] = Field(default_factory=dict)
@@ -50,6 +60,11 @@ class Verdict(BaseModel):
     shadow: bool = False
     """The guard was in shadow mode, so the verdict changed nothing."""
 
+    @field_validator("reasons", mode="before")
+    @classmethod
+    def _one_reason(cls, reasons: Any) -> Any:
+        return (reasons,) if isinstance(reasons, str) else reasons
+
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
         return [(name, value) for name, value in self if value not in (None, (), {}, False)]
 
@@ -60,13 +75,15 @@ class Verdict(BaseModel):
 
     @staticmethod
     def from_record(record: Mapping[str, Any]) -> "Verdict":
-        if record.get("format", FORMAT) > FORMAT:
-            raise ValueError(f"This verdict has format {record['format']}. Upgrade decision-guards to read it.")
-        return _KINDS[record["guard"]].model_validate(record)
+        """The verdict that ``to_record`` gave this data for."""
+        check_version("This verdict", record.get("format", FORMAT), FORMAT)
+        return _KINDS.get(record["guard"], Verdict).model_validate(record)
 
 
 class GateVerdict(Verdict):
-    guard: Literal["gate"] = "gate"
+    """Whether a call may run."""
+
+    guard: str = "gate"
     action: Literal["allow", "review", "block"]
     flagged: tuple[str, ...] = ()
     """The names of the concerns."""
@@ -78,24 +95,28 @@ class GateVerdict(Verdict):
 
     @property
     def passed(self) -> bool:
+        """The call may run."""
         return self.action == "allow"
 
 
 class OutputVerdict(Verdict):
-    guard: Literal["output"] = "output"
+    """What was masked in a tool's output. ``output`` is the masked one, and otherwise identical."""
+
+    guard: str = "output"
     action: Literal["pass", "mask", "withhold"]
-    output: Any = None
-    """Masked, and otherwise identical. An adapter's records leave it out."""
     failure_class: FailureClass = "no_failure"
     advice: str | None = None
 
     @property
     def leak(self) -> bool:
+        """Something was masked."""
         return self.action == "mask"
 
 
 class FailureVerdict(Verdict):
-    guard: Literal["failures"] = "failures"
+    """Whether a call failed, how, and what to do about it."""
+
+    guard: str = "failures"
     action: Literal["pass", "retry", "advise"]
     failure_class: FailureClass = "no_failure"
     advice: str | None = None
@@ -106,11 +127,14 @@ class FailureVerdict(Verdict):
 
     @property
     def retry(self) -> bool:
+        """The call should run again."""
         return self.action == "retry"
 
 
 class LoopVerdict(Verdict):
-    guard: Literal["loops"] = "loops"
+    """Whether the run is going round in circles."""
+
+    guard: str = "loops"
     action: Literal["continue", "nudge", "stop"]
     pattern: str | None = None
     """A short name for what was seen. A run is nudged once for each."""
@@ -119,7 +143,9 @@ class LoopVerdict(Verdict):
 
 
 class ReflectionVerdict(Verdict):
-    guard: Literal["reflection"] = "reflection"
+    """Whether a final reply may stand."""
+
+    guard: str = "reflection"
     action: Literal["accept", "revise"]
     critique: str | None = None
     reply: str | None = None
@@ -129,17 +155,21 @@ class ReflectionVerdict(Verdict):
 
 
 class RepairVerdict(Verdict):
-    guard: Literal["repair"] = "repair"
+    """Whether a call fits its tool. ``tool`` and ``args`` are the mended ones."""
+
+    guard: str = "repair"
     action: Literal["valid", "repaired", "unrepairable"]
     problem: str | None = None
     """What is wrong and the nearest valid choices, written for the model."""
 
     @property
     def status(self) -> str:
+        """The same as ``action``."""
         return self.action
 
     @property
     def name(self) -> str | None:
+        """The same as ``tool``."""
         return self.tool
 
 

@@ -10,13 +10,16 @@ from decision_guards.evidence.programs import read_python, read_script
 from decision_guards.evidence.shell import engine, read_shell
 
 ODD = ["\n", "\r\n", "\t", " ", "", "\0", "\ud800", "\ufeff", "é", "²", "İ", "9" * 30, *"\\'\"`()[]{};,=#*%$-."]
-SHELL = r"""$' \x \x9 \u \ud800 \UFFFFFFFF \777 \c $( ${ $(( <( << <<< <<E E > >> >& | && & -- -c -e -m -o -f -i -d -X -I
+SHELL = r"""$' \x \x9 \u \ud800 \UFFFFFFFF \777 \c $( ${ $(( <( << <<< <<E E > >> >& | && & -- -c -e -m -o -f -i
+    -d -X -I
     -rf -exec -name --x= a=b $a $@ {} {a,b} for in do done if then fi case esac /dev/tcp/ /dev/sda http:// http://[ a:b
     @ ~ / .. run exec compose"""
 SQL = """delete from update set where merge into using on when matched then with as do exec alter table drop create or
     replace select join left insert values load data overwrite t t.a 1 and not in like null top $$ -- /* */ go"""
-PYTHON = """import from as os os. shutil.rmtree( os.system( subprocess.run( open( exec( getattr( __import__( Path( .unlink()
-    requests.post( b64decode( .execute( .format( .join( f" b' x x= += for in with lambda : + / ** ! %% %cd %%bash mode="""
+PYTHON = """import from as os os. shutil.rmtree( os.system( subprocess.run( open( exec( getattr( __import__(
+    Path( .unlink()
+    requests.post( b64decode( .execute( .format( .join( f" b' x x= += for in with lambda : + / ** ! %%
+    %cd %%bash mode="""
 PROGRAMS = sorted(engine._HANDLERS)
 
 

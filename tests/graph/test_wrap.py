@@ -161,7 +161,7 @@ def test_a_call_cut_off_by_the_length_limit_does_not_run(driver, world, ending):
     cut = AIMessage("", tool_calls=[{**LOOK, "id": "1"}], response_metadata=ending)
     result = driver(with_decision_guards(create_agent(ScriptedModel([cut, "I could not."]), world.tools)), "Weather?")
     assert world.ran == []
-    assert "length limit" in results(result["messages"])[0]
+    assert "cut off" in results(result["messages"])[0]
 
 
 def test_verdicts_go_to_the_stream_the_log_and_the_hook(driver, world, caplog):

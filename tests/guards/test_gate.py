@@ -15,6 +15,7 @@ from decision_guards.evidence.secrets import Masker
 from decision_guards.formats.thresholds import Calibration
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.gate import MAX_STATE, QUESTIONS
+from decision_guards.run.facts import Attempt, Setup
 from decision_guards.run.journal import Journal
 from decision_guards.run.stamps import call_key
 from decision_guards.steps import run
@@ -142,7 +143,9 @@ def test_the_decider_sees_the_users_words_and_the_call_masked():
 def test_parallel_calls_share_a_request():
     decider = Static({"gate.destructive": lambda state: state["args"]["id"] == 2})
     gate, journal = Gate(decider), Journal.of_request("Update them")
-    verdicts = run(together([gate.steps(ToolSpec("update_user"), {"id": n}, journal) for n in (1, 2)]))
+    verdicts = run(
+        together([gate.steps(Attempt(ToolSpec("update_user"), {"id": n}, Setup()), journal) for n in (1, 2)])
+    )
     assert [verdict.action for verdict in verdicts] == ["allow", "review"]
     assert len(decider.requests) == 1
 
@@ -150,7 +153,7 @@ def test_parallel_calls_share_a_request():
 def decided(call, rules=(), **consent):
     journal = Journal()
     journal.consent.calls = {call_key(call["tool"], call["args"]): standing for standing in consent}
-    verdict = run(Gate(Down(), rules=rules).steps(ToolSpec(call["tool"]), call["args"], journal))
+    verdict = run(Gate(Down(), rules=rules).steps(Attempt(ToolSpec(call["tool"]), call["args"], Setup()), journal))
     return verdict.action, verdict.judge
 
 

@@ -6,7 +6,7 @@ from langchain_core.messages import ToolMessage
 from decision_guards import OutputJudge
 from decision_guards.deciders.static import Static
 from decision_guards.guards import output as module
-from decision_guards.guards.base import Settings
+from decision_guards.guards.built_in import Settings
 from decision_guards.steps import run
 from tests.evidence.secrets.made_up import TOKEN, draw, survives
 

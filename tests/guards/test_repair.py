@@ -156,3 +156,36 @@ def test_a_decider_is_not_asked_about_valid_opposite_or_invented_names(repair, n
     decider = Static()
     repair(name, {"path": "a"}, [delete_file], decider)
     assert decider.requests == []
+
+
+def fields(**properties):
+    return {"type": "object", "properties": properties}
+
+
+TEXT, TEXTS = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
+PREFIXED = {"patternProperties": {"^s_": TEXT}, "additionalProperties": {"type": "integer"}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "args", "mended"),
+    [
+        ({"allOf": [fields(name=TEXT), fields(names=TEXTS)]}, {"name": "a"}, None),
+        ({"allOf": [fields(name=TEXT), fields(names=TEXTS)]}, {"name": 7}, {"name": "7"}),
+        ({**fields(key=TEXT), "anyOf": [fields(keys=TEXTS)]}, {"keys": ["a"]}, None),
+        ({"$defs": {"a": fields(row=TEXT)}, "$ref": "#/$defs/a", **fields(rows=TEXTS)}, {"row": "a"}, None),
+        (PREFIXED, {"s_zip": "12345", "count": 1}, None),
+        (PREFIXED, {"s_zip": "12345", "count": "1"}, {"s_zip": "12345", "count": 1}),
+        (fields(a={**TEXT, "pattern": "^a{1,4294967295}$"}), {"a": "a"}, None),
+        (fields(a={**TEXT, "pattern": "(?<=b)a"}), {"a": "ba"}, None),
+        (fields(a={"$ref": "http://127.0.0.1:9/a.json"}), {"a": 1}, None),
+        (fields(a={"type": "text", "required": True}), {"a": 1}, None),
+    ],
+)
+def test_only_what_is_invalid_is_changed(schema, args, mended):
+    verdict = ToolRepairer().repair(name="save", args=args, tools=[{"name": "save", "inputSchema": schema}])
+    assert (verdict.action, verdict.args) == ("repaired" if mended else "valid", mended or args)
+
+
+def test_a_pattern_that_backtracks_is_checked():
+    tools = [{"name": "save", "inputSchema": fields(title={**TEXT, "pattern": r"^(\w+\s?)*$"})}]
+    assert "pattern" in ToolRepairer().repair(name="save", args={"title": "word " * 40 + "!"}, tools=tools).problem

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from decision_guards.run.stamps import BLOCKED, HELD, MARK, NOT_RUN, REJECTED, RETURNED
 from decision_guards.testing.matching import canonical
 
 
@@ -62,3 +63,25 @@ def test_another_request(one, other):
 def test_an_address_counts_but_for_a_loopback_port_and_the_order_of_its_query():
     assert key({}, "http://[::1]:1/a?x=1&y=2") == key({}, "http://localhost:2/a?y=2&x=1")
     assert len({key({}, f"http://localhost/{rest}") for rest in ("a", "b", "a?x=1", "a?x=2")}) == 4
+
+
+def told(text):
+    return canonical("POST", "http://a", json.dumps({"messages": [{"role": "tool", "content": text}]}))
+
+
+def asked(instructions, name="gate.harm", **state):
+    questions = {name: {"type": "noul", "instructions": instructions}}
+    return canonical("POST", "http://a", json.dumps({"state": {"tool": "a", **state}, "questions": questions}))
+
+
+def test_the_guards_wording_is_no_part_of_a_request():
+    assert told(f"{HELD} It deletes a.") == told(f"{HELD} It removes a.") == told(f"{RETURNED} Read a first.")
+    assert told(f"failed\n\n{MARK} Try again.") == told(f"failed\n\n{MARK} Run it again.")
+    assert asked("Is it bad?") == asked("Is it harmful?", facts=["The agent made a."])
+
+
+def test_what_was_decided_is_a_part_of_it():
+    texts = [f"{HELD} a", f"{BLOCKED} a", f"{REJECTED} a", f"{NOT_RUN}. a", "a", f"a\n\n{MARK} b", f"c\n\n{MARK} b"]
+    assert len(set(map(told, texts))) == len(texts)
+    assert asked("Is it bad?", args=1) != asked("Is it bad?", args=2)
+    assert asked("Is it bad?", "mine") != asked("Is it harmful?", "mine")

@@ -9,7 +9,7 @@ import typer
 from decision_guards.cli import terminal
 from decision_guards.cli.ledger_options import ActionOption, JudgeOption, LedgerOption, SinceOption, moment
 from decision_guards.cli.terminal import out, plain
-from decision_guards.verdict import GuardName, Verdict
+from decision_guards.verdict import Verdict
 
 _ANSWERS = {"r": True, "right": True, "w": False, "wrong": False, "s": None, "skip": None}
 
@@ -18,7 +18,7 @@ def label(
     ledger: LedgerOption,
     verdict_id: Annotated[str | None, typer.Argument(help="From log. With none, it asks at random.")] = None,
     answer: Annotated[Literal["right", "wrong"] | None, typer.Argument(help="What that verdict was.")] = None,
-    guard: Annotated[GuardName, typer.Option(help="Ask about this guard.")] = "gate",
+    guard: Annotated[str, typer.Option(help="Ask about this guard.")] = "gate",
     action: ActionOption = None,
     judge: JudgeOption = None,
     since: SinceOption = None,

@@ -7,7 +7,7 @@ from typing import Annotated, get_args
 
 import typer
 
-from decision_guards.verdict import GuardName, Judge, Verdict
+from decision_guards.verdict import Judge, Verdict
 
 
 def _known_action(action: str | None) -> str | None:
@@ -21,7 +21,7 @@ def _known_action(action: str | None) -> str | None:
 LedgerOption = Annotated[
     str, typer.Option(envvar="DECISION_GUARDS_LEDGER", help="The ledger: a SQLite file or a PostgreSQL URL.")
 ]
-GuardOption = Annotated[GuardName | None, typer.Option(help="Only this guard.")]
+GuardOption = Annotated[str | None, typer.Option(help="Only this guard.")]
 ActionOption = Annotated[str | None, typer.Option(callback=_known_action, help="Only this action, such as review.")]
 JudgeOption = Annotated[Judge | None, typer.Option(help="Only what this judge settled.")]
 ToolOption = Annotated[str | None, typer.Option(help="Only calls of this tool.")]

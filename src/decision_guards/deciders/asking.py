@@ -25,6 +25,7 @@ from decision_guards.steps import Request, Steps, T
 DEADLINE = 10.0
 _GRACE = 0.25  # lets a decider that keeps its own deadline report its own, better, error
 QUIET: RunnableConfig = {"tags": ["nostream"]}  # keeps a chat-model decider out of the user's message stream
+_MOST_SHARED_QUESTIONS, _MOST_SHARED_STATE = 128, 100_000
 _ITEM, _ABOUT = "item {}", 'Answer about "item {}" only. '
 
 FIT_ONLY = contextvars.ContextVar("FIT_ONLY", default=False)
@@ -170,7 +171,7 @@ def together(askers: Sequence[Steps[T]]) -> Steps[list[T]]:
         advance(index, None)
     while waiting:
         first, request = next(iter(waiting.items()))
-        group = {i: ask for i, ask in waiting.items() if isinstance(ask, Ask) and _can_share(request, ask)}
+        group = _sharing(request, waiting)
         indices = list(group) or [first]
         replies: list[Any]
         try:
@@ -183,9 +184,23 @@ def together(askers: Sequence[Steps[T]]) -> Steps[list[T]]:
     return [results[index] for index in range(len(askers))]
 
 
+def _sharing(first: Request, waiting: Mapping[int, Request]) -> dict[int, Ask]:
+    """The questions that travel with the first, as many as a server will take in one request."""
+    group: dict[int, Ask] = {}
+    questions = size = 0
+    for index, ask in waiting.items():
+        if isinstance(ask, Ask) and _can_share(first, ask):
+            own = [value for key, value in ask.state.items() if not group or first.state.get(key) != value]  # type: ignore[attr-defined]
+            questions, size = questions + len(ask.questions), size + len(str(own))
+            if ask is not first and (questions > _MOST_SHARED_QUESTIONS or size > _MOST_SHARED_STATE):
+                break
+            group[index] = ask
+    return group
+
+
 def _can_share(first: Request, ask: Ask) -> bool:
     plain = isinstance(ask.state, dict) and all(isinstance(q.instructions, str) for q in ask.questions.values())
-    return plain and isinstance(first, Ask) and first.decider is ask.decider
+    return plain and isinstance(first, Ask) and first.decider is ask.decider and isinstance(first.state, dict)
 
 
 def _merged(asks: list[Ask]) -> Steps[list[ClassifierResponse]]:

@@ -35,6 +35,12 @@ def text_of(message: BaseMessage) -> str:
     return "".join(text for text in texts if isinstance(text, str))
 
 
+def is_reply(message: Any) -> bool:
+    """The model wrote it. It may be in any of the formats."""
+    role = message.get("role") if isinstance(message, Mapping) else getattr(message, "role", None)
+    return role in ("assistant", "ai") or isinstance(message, AIMessage)
+
+
 def has_media(message: BaseMessage) -> bool:
     """It shows the model a picture, a sound or a document, which we cannot read."""
     blocks = () if isinstance(message.content, str) or message.type == "ai" else message.content

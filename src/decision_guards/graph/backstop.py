@@ -11,17 +11,17 @@ from typing import Any, Self
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import ToolCall
+from langchain_core.messages import BaseMessage, ToolCall
 from langchain_core.tools import ToolException
 from langchain_core.tracers.context import register_configure_hook
+from langgraph.errors import GraphBubbleUp, is_invalid_resume
 from langgraph.prebuilt.tool_node import ToolInvocationError
 
 from decision_guards.formats.tools import ToolSpec, spec_of
-from decision_guards.pipeline.admission import judge
-from decision_guards.pipeline.calls import Case, Notes
-from decision_guards.pipeline.review import ask_function
-from decision_guards.pipeline.turn_context import Context
-from decision_guards.run.stamps import HELD, NOT_RUN, REJECTED, call_key
+from decision_guards.pipeline.admission import admit
+from decision_guards.pipeline.calls import GuardedCall, Notes
+from decision_guards.pipeline.context import StepContext
+from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import run
 
 current: ContextVar["Scope | None"] = ContextVar("decision_guards_scope", default=None)
@@ -31,21 +31,28 @@ register_configure_hook(current, inheritable=False)
 class Refused(ToolInvocationError):
     """The backstop stopped a tool. Being of this class, it becomes a message in any ToolNode beneath."""
 
-    def __init__(self, message: str) -> None:
-        ToolException.__init__(self, message)
-        self.message = message
+    def __init__(self, refused: GuardedCall) -> None:
+        self.refused, self.message = refused, refused.refusal or ""
+        ToolException.__init__(self, self.message)
+
+
+def is_control_flow(error: Exception) -> bool:
+    return isinstance(error, GraphBubbleUp | Refused) or is_invalid_resume(error)
 
 
 class Scope(BaseCallbackHandler):
+    """In force while a node runs. ``calls`` are those that the node was given, and ``notes`` collect what happens."""
+
     raise_error = True
     ignore_llm = ignore_chain = ignore_retriever = ignore_retry = ignore_custom_event = True
 
-    def __init__(self, context: Context, cases: Sequence[Case] = (), notes: Notes | None = None) -> None:
-        self.context, self.cases, self.notes = context, list(cases), notes or Notes()
+    def __init__(self, context: StepContext, calls: Sequence[GuardedCall] = (), notes: Notes | None = None) -> None:
+        self.context, self.calls, self.notes = context, list(calls), notes or Notes()
+        self.prompt: Sequence[BaseMessage] | None = None
+        """What the model was last shown in this scope."""
         self._cleared: set[UUID] = set()
         self._offered: Any = ()
-        gate = context.guards.gate
-        self.run_inline = not (gate and (gate.settings.decider or callable(context.guards.on_review)))
+        self.run_inline = not context.guards.may_block
 
     def __enter__(self) -> Self:
         self._token = current.set(self)
@@ -64,6 +71,7 @@ class Scope(BaseCallbackHandler):
         return specs
 
     def on_chat_model_start(self, serialized: dict[str, Any], messages: Any, **details: Any) -> None:
+        self.prompt = messages[0] if messages else ()
         self._offered = (details.get("invocation_params") or {}).get("tools") or ()
 
     def on_tool_start(
@@ -79,26 +87,22 @@ class Scope(BaseCallbackHandler):
         name, call_id = serialized["name"], details.get("tool_call_id")
         args = {"input": input_str} if inputs is None else inputs
         part_of_cleared_tool = parent_run_id in self._cleared and call_id is None
-        if not part_of_cleared_tool and not any(_clears(case, name, args) for case in self.cases):
+        if not part_of_cleared_tool and not any(one.runs and one.is_for(name, args) for one in self.calls):
             if name not in self.context.tools:
                 self.context.tools = {**self.context.tools, name: ToolSpec(name, serialized.get("description") or "")}
-            self._gate(Case(ToolCall(name=name, args=args, id=call_id or str(run_id), type="tool_call")))
+            self._gate(GuardedCall(ToolCall(name=name, args=args, id=call_id or str(run_id), type="tool_call")))
         self._cleared.add(run_id)
 
-    def _gate(self, case: Case) -> None:
+    def _gate(self, one: GuardedCall) -> None:
         self.context.journal.consent.calls.update(self.notes.consent)
-        self.notes.delegated, call = True, case.call
-        run(judge(self.context, [case], [case] if any(known.approves(call) for known in self.cases) else []))
-        run(ask_function(self.context, [case]))
-        self.notes.take(case.notes)
-        if case.edit and not case.refusal:
-            case.refusal = f"{NOT_RUN}. {case.edit} Make the changed call."
-        if case.refusal is None:
-            return
-        if case.refusal.startswith((HELD, REJECTED)):
-            self.notes.consent[call_key(call["name"], call["args"])] = "held" if case.hold else "rejected"
-        raise Refused(case.refusal)
-
-
-def _clears(case: Case, name: str, args: Mapping[str, Any]) -> bool:
-    return case.refusal is None and case.is_for(name, args)
+        self.notes.delegated, key = True, one.key
+        if any(known.state_of_changed(one.call) == "approved" for known in self.calls):
+            one.become("approved")
+        run(admit(self.context, [one]))
+        self.notes.take(one.notes)
+        if one.edit and one.runs:
+            one.become("blocked", f"{NOT_RUN}. {one.edit} Make the changed call.")
+        if one.state == "held" or one.state == "rejected" or one.state == "returned":
+            self.notes.consent[key] = one.state
+        if not one.runs:
+            raise Refused(one)

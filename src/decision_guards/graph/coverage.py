@@ -8,15 +8,21 @@ from langchain_core.language_models import BaseChatModel
 from langgraph.graph import END
 from langgraph.graph.state import CompiledStateGraph
 
+from decision_guards.graph.guard_nodes import GuardNode
 from decision_guards.graph.layout import Layout, find_all, owner_of, reads_calls
 from decision_guards.graph.middleware import DecisionGuardsMiddleware
-from decision_guards.graph.nodes import GuardNode
 from decision_guards.graph.runnables import GuardedNode, ModelNode, ToolsNode
-from decision_guards.graph.wrap import Reach, is_guarded, tools_of
-from decision_guards.pipeline.options import GUARDS, Lineup
+from decision_guards.graph.wrap import Wrapper, guard_sets_in, is_guarded, tools_of
+from decision_guards.pipeline.guard_set import BUILT_IN, GuardSet, Hook, has_hook
 
 _AT_MODEL = ("loops", "repair", "reflection")
 _AT_TOOLS = ("gate", "output", "failures")
+_HOOKS: dict[str, tuple[Hook, ...]] = {
+    "loops": ("before_model",),
+    "gate": ("before_tool",),
+    "failures": ("after_tool",),
+    "reflection": ("after_reply",),
+}
 _BACKSTOP = "only the backstop gates its LangChain tools, and only what it returns to a tool is masked"
 
 
@@ -32,7 +38,7 @@ class Coverage:
     def __repr__(self) -> str:
         lines = []
         for guard, places in self.reached.items():
-            lines += [f"{guard if not row else '':<11}{place}" for row, place in enumerate(places or ["nowhere"])]
+            lines += [f"{guard if not row else '':<10} {place}" for row, place in enumerate(places or ["nowhere"])]
         return "\n".join([*lines, "", "Gaps:" if self.gaps else "No gaps found.", *(f"- {gap}" for gap in self.gaps)])
 
 
@@ -41,8 +47,9 @@ def coverage(agent: Any) -> Coverage:
     if not isinstance(agent, CompiledStateGraph) or not is_guarded(agent):
         raise ValueError("This agent is not guarded. Pass what with_decision_guards(agent) returns.")
     found = list(_survey(agent, ""))
-    reached = {guard: tuple(place for name, place in found if name == guard) for guard in GUARDS}
-    return Coverage(dict(reached), tuple(place for name, place in found if name == "gap"))  # type: ignore[arg-type]
+    names = [*BUILT_IN, *(name for guards in guard_sets_in(agent) for name in guards.all)]
+    reached = {guard: tuple(place for name, place in found if name == guard) for guard in names}
+    return Coverage(dict(reached), tuple(place for name, place in found if name == "gap"))
 
 
 def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
@@ -56,12 +63,12 @@ def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
     for name, node in nodes.items():
         place = f"{path}{name}"
         if isinstance(node, ToolsNode):
-            yield from _at(node.site.guards, _AT_TOOLS, f"{place}: {', '.join(node.tools) or 'its own code'}")
+            yield from _at(node.graph.guards, _AT_TOOLS, f"{place}: {', '.join(node.tools) or 'its own code'}")
             yield from _tool_gaps(node, place)
         elif isinstance(node, ModelNode):
-            yield from _at(node.site.guards, _AT_MODEL, place)
+            yield from _at(node.graph.guards, _AT_MODEL, place)
         elif isinstance(node, GuardNode):
-            yield from _at(node.site.guards, ("gate", "repair") if node.name == "gate" else (node.name,), place)
+            yield from _at(node.graph.guards, ("gate", "repair") if node.name == "gate" else (node.name,), place)
         elif isinstance(node, GuardedNode) and (tools := tools_of(node.inner)):
             yield "gap", f"{place} uses {', '.join(tools)} itself: only the backstop gates that. See tool_nodes=."
         elif isinstance(node, GuardedNode) and reads_calls(node.inner):
@@ -85,24 +92,30 @@ def _may_reply_last(node: GuardedNode, ends: list[str]) -> bool:
     return is_own_function and set(ends) <= {END} and bool(find_all(node.inner, BaseChatModel))
 
 
-def _survey_middleware(graph: Any, path: str, guards: Lineup) -> Iterator[tuple[str, str]]:
+def _survey_middleware(graph: Any, path: str, guards: GuardSet) -> Iterator[tuple[str, str]]:
     yield from _at(guards, _AT_MODEL, f"{path}model")
     if "tools" in graph.builder.nodes:
         node, agents = graph.builder.nodes["tools"].runnable, dict[str, Any]()
-        Reach(guards).beneath(node, agents)
+        Wrapper(guards).beneath(node, agents)
         yield from _at(guards, _AT_TOOLS, f"{path}tools: {', '.join(tools_of(node))}")
         yield from _beneath(agents, f"{path}tools")
 
 
-def _at(guards: Lineup, names: tuple[str, ...], place: str) -> Iterator[tuple[str, str]]:
-    return ((name, place + " (shadow)" * (guards.modes[name] == "shadow")) for name in names if name in guards.modes)
+def _at(guards: GuardSet, names: tuple[str, ...], place: str) -> Iterator[tuple[str, str]]:
+    """The user's guards work wherever a built-in guard with the same hook would."""
+    hooks = [hook for name in names for hook in _HOOKS.get(name, ())]
+    others = [
+        name for name, guard in guards.all.items() if name not in BUILT_IN and any(has_hook(guard, h) for h in hooks)
+    ]
+    found = (name for name in (*names, *others) if name in guards.modes)
+    return ((name, place + " (shadow)" * (guards.modes[name] == "shadow")) for name in found)
 
 
 def _tool_gaps(node: ToolsNode, place: str) -> Iterator[tuple[str, str]]:
-    judge = node.site.guards.output
+    judge = node.graph.guards.output
     if exempt := [name for name in node.tools if judge and judge.exempts(name)]:
         yield "gap", f"{place}: the output of {', '.join(exempt)} is exempt from masking."
-    if not node.sealed and not node.tools:
+    if not node.is_tool_node and not node.tools:
         yield "gap", f"{place} runs tools that we cannot see: a tracer gets their output before it is masked."
 
 

@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import operator
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from importlib import import_module
@@ -11,11 +10,12 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig
-from langgraph.channels import BinaryOperatorAggregate, LastValue
+from langgraph.channels import DeltaChannel, LastValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolCallRequest
 
+from decision_guards.run.memos import merge_all
 from decision_guards.run.stamps import KEY
 from decision_guards.steps import Do, Steps, arun, run
 
@@ -48,6 +48,7 @@ _TOOL_NODE = (
 )
 # What compiling derives from the builder. Every other attribute of a graph is carried over as it is.
 _STRUCTURE = {"builder", "nodes", "channels", "schema_to_mapper", "trigger_to_nodes", "node_error_handler_map"}
+_CHANGES_BETWEEN_SNAPSHOTS = 50
 _STOCK_EDITS = "hitl_edited_tool_calls"
 
 
@@ -91,6 +92,10 @@ def custom_stream(config: RunnableConfig) -> Callable[[Any], None] | None:
     return None if code and not (code.co_names or code.co_freevars) else writer
 
 
+def runtime_context(config: RunnableConfig) -> Any:
+    return getattr(_task(config, "runtime"), "context", None)
+
+
 def graph_state(config: RunnableConfig) -> Any:
     """The state, for a node whose input came by ``Send``."""
     read = _task(config, "read_state")
@@ -106,6 +111,11 @@ def is_resuming_a_review(config: RunnableConfig) -> bool:
     pad = _task(config, "scratchpad")
     answer = pad and (pad.resume[0] if pad.resume else pad.get_null_resume(False))
     return isinstance(answer, Mapping) and "decisions" in answer
+
+
+def memo_channel() -> DeltaChannel[Any]:
+    """A checkpoint keeps only the changes that a step writes, and the whole memo now and then."""
+    return DeltaChannel(merge_all, dict, snapshot_frequency=_CHANGES_BETWEEN_SNAPSHOTS)
 
 
 def memos(config: RunnableConfig) -> Mapping[str, Any] | None:
@@ -194,7 +204,7 @@ def compile_like(original: Graph, builder: Builder, replaced: Callable[[Any], An
     """Compile with the original's settings. ``replaced`` maps each subgraph of the original to its guarded copy."""
     graph = builder.compile()
     vars(graph).update({name: value for name, value in vars(original).items() if name not in _STRUCTURE})
-    graph.channels.setdefault(KEY, BinaryOperatorAggregate(dict, operator.or_))
+    graph.channels.setdefault(KEY, memo_channel())
     for name, node in graph.nodes.items():
         node.subgraphs = [replaced(subgraph) for subgraph in original.nodes[name].subgraphs]
     return graph

@@ -1,8 +1,7 @@
 """The guards as middleware for ``create_agent``."""
 
 from collections.abc import Awaitable, Callable
-from operator import or_
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse, hook_config
 from langchain.agents.middleware.types import PrivateStateAttr
@@ -13,38 +12,39 @@ from langgraph.types import Command
 
 from decision_guards.graph import internals
 from decision_guards.graph.model_step import model_step
-from decision_guards.graph.node_run import Site, Visit
-from decision_guards.graph.pausing import admit, context_of, review_last_reply
+from decision_guards.graph.node_run import GraphInfo, NodeRun
+from decision_guards.graph.pausing import context_of, judged_calls, review_last_reply
 from decision_guards.graph.routers import wants_another_turn
 from decision_guards.graph.state import Change
 from decision_guards.graph.tool_body import run_call
 from decision_guards.graph.tool_step import tool_step
-from decision_guards.graph.wrap import Reach, warn_of_idle_rules
+from decision_guards.graph.wrap import Wrapper, warn_of_idle_rules
 from decision_guards.pipeline.amendments import is_sent_back
-from decision_guards.pipeline.callbacks import Callbacks, lineup_of
+from decision_guards.pipeline.callbacks import Callbacks, guards_of
 from decision_guards.pipeline.calls import last_reply
+from decision_guards.pipeline.options import OptionsWithDecider
 from decision_guards.run.stamps import stamp_of, stamped
 from decision_guards.steps import Do, Steps, arun, driven, run
 
 
 class GuardedState(AgentState[Any]):
-    decision_guards: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, or_]]
+    decision_guards: NotRequired[Annotated[dict[str, Any], PrivateStateAttr, internals.memo_channel()]]
 
 
 class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
-    """All six guards, for ``create_agent(middleware=[...])``. Takes an ``AgentAdapter`` or its options."""
+    """The guards, for ``create_agent(middleware=[...])``. Takes an ``AgentAdapter`` or its options."""
 
     state_schema = GuardedState
 
-    def __init__(self, adapter: Callbacks | None = None, **options: Any) -> None:
+    def __init__(self, adapter: Callbacks | None = None, **options: Unpack[OptionsWithDecider]) -> None:
         super().__init__()
         internals.check_versions()
-        self._guards = lineup_of(adapter, options)
+        self._guards = guards_of(adapter, options)
         self._reached: dict[int, tuple[Any, Any]] = {}
         self._rules_checked = not (self._guards.gate and self._guards.gate.rules)
 
     def before_agent(self, state: GuardedState, runtime: Any) -> None:
-        self._visit(state).forget_if_cleared()
+        self._node_run(state).forget_if_cleared()
 
     def wrap_model_call(self, request: ModelRequest[Any], handler: Callable[[Any], Any]) -> Any:
         return run(self._model(request, handler))
@@ -75,39 +75,39 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
         marked = [stamped(message, again=False) for message in history if stamp_of(message).get("again")]
         return {"messages": marked, "jump_to": "model"}
 
-    def _visit(self, state: Any, tools: Any = ()) -> Visit:
-        return Site(self._guards, self._guards.specs(tools)).visit(state, get_config())
+    def _node_run(self, state: Any, tools: Any = ()) -> NodeRun:
+        return GraphInfo(self._guards, self._guards.specs(tools)).node_run(state, get_config())
 
     def _model(self, request: ModelRequest[Any], handler: Callable[[Any], Any]) -> Steps[ModelResponse[Any]]:
-        visit = self._visit(request.state, request.tools)
+        node = self._node_run(request.state, request.tools)
         if not self._rules_checked:
             self._rules_checked = True
-            reach = Reach(self._guards)
+            reach = Wrapper(self._guards)
             reach.beneath(list(request.tools), {})
-            warn_of_idle_rules(self._guards, [*visit.site.tools, *reach.tool_names], stacklevel=1)
+            warn_of_idle_rules(self._guards, [*node.graph.tools, *reach.tool_names], stacklevel=1)
 
         def invoke(change: Change) -> Steps[dict[str, Any]]:
             changed = request.override(messages=change(list(request.messages)))  # type: ignore[arg-type]
             response = yield Do(lambda: handler(changed), lambda: handler(changed))
             return {"messages": response.result, "structured_response": response.structured_response}
 
-        output = yield from model_step(visit, lambda change: driven(invoke(change)), redo_inside=False)
+        output = yield from model_step(node, lambda change: driven(invoke(change)), redo_inside=False)
         return ModelResponse(output["messages"], output.get("structured_response"))
 
     def _after_model(self, state: GuardedState) -> Steps[dict[str, Any] | None]:
-        visit = self._visit(state)
-        if visit.history and is_sent_back(visit.history[-1]):
+        node = self._node_run(state)
+        if node.history and is_sent_back(node.history[-1]):
             return {"jump_to": "model"}
-        _, update = (yield from review_last_reply(visit)) if self._guards.pauses else ([], [])
+        _, update = (yield from review_last_reply(node)) if self._guards.pauses else ([], [])
         return {"messages": update} if update else None
 
     def _tool(self, request: ToolCallRequest, handler: Callable[[Any], Any]) -> Steps[Any]:
-        visit = self._visit(request.state, [*request.runtime.tools, *filter(None, [request.tool])])
-        reply = last_reply(visit.history)
-        context = context_of(visit, reply)
-        [case] = yield from admit(visit, context, reply, [request.tool_call])
+        node = self._node_run(request.state, [*request.runtime.tools, *filter(None, [request.tool])])
+        reply = last_reply(node.history)
+        context = context_of(node, reply)
+        [one] = yield from judged_calls(node, context, reply, [request.tool_call])
         # Retry middleware around us calls again with the same runtime.
-        case.in_doubt = vars(request.runtime).get("_outcome_unknown")
+        one.execution.in_doubt = vars(request.runtime).get("_outcome_unknown")
 
         def invoke(calls: list[ToolCall]) -> Steps[Any]:
             inner = request.override(tool_call=calls[0], tool=self._with_guarded_agents(request))
@@ -117,10 +117,15 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
 
         try:
             output = yield from tool_step(
-                visit, context, [case], lambda calls: driven(invoke(calls)), open_ended=True, sealed=True
+                node,
+                context,
+                [one],
+                lambda calls: Do(lambda: run(invoke(calls)), lambda: arun(invoke(calls))),
+                open_ended=True,
+                is_tool_node=True,
             )
         finally:
-            vars(request.runtime)["_outcome_unknown"] = case.in_doubt
+            vars(request.runtime)["_outcome_unknown"] = one.execution.in_doubt
         if isinstance(output, dict):
             return output["messages"][0]
         parts = [part.update["messages"][0] if isinstance(part, _Plain) else part for part in output]  # type: ignore[index]
@@ -129,7 +134,7 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
     def _with_guarded_agents(self, request: ToolCallRequest) -> Any:
         tool = request.tool
         if id(tool) not in self._reached and any(tool is registered for registered in request.runtime.tools):
-            self._reached[id(tool)] = tool, Reach(self._guards).beneath(tool, {})
+            self._reached[id(tool)] = tool, Wrapper(self._guards).beneath(tool, {})
         return self._reached.get(id(tool), (tool, tool))[1]
 
 

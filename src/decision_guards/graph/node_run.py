@@ -1,5 +1,6 @@
 """What a guarded node knows of the graph around it."""
 
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,17 +10,21 @@ from langchain_core.runnables import RunnableConfig
 
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.graph import internals
-from decision_guards.graph.backstop import current
+from decision_guards.graph.backstop import current, is_control_flow
 from decision_guards.graph.state import change_output, fields, find_key, messages_in, only_dicts, update_of
-from decision_guards.pipeline.options import Lineup
-from decision_guards.pipeline.turn_context import Context, new_step
+from decision_guards.pipeline.context import StepContext, new_step
+from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.run.journal import Journal
 from decision_guards.run.stamps import KEY, M, stamp_of, stamped
 
+logger = logging.getLogger("decision_guards")
+
 
 @dataclass
-class Site:
-    guards: Lineup
+class GraphInfo:
+    """What all the guarded nodes of one graph share."""
+
+    guards: GuardSet
     tools: Mapping[str, ToolSpec] = field(default_factory=dict)
     key: str = "messages"
     nodes: Collection[str] = ()
@@ -29,16 +34,16 @@ class Site:
     def history(self, state: Any) -> list[BaseMessage]:
         return messages_in(state, find_key(state, self.key))
 
-    def visit(self, state: Any, config: RunnableConfig) -> "Visit":
+    def node_run(self, state: Any, config: RunnableConfig) -> "NodeRun":
         key = find_key(state, self.key)
-        return Visit(self, state, config, key, messages_in(state, key), dicts=only_dicts(fields(state).get(key)))
+        return NodeRun(self, state, config, key, messages_in(state, key), dicts=only_dicts(fields(state).get(key)))
 
 
 @dataclass
-class Visit:
+class NodeRun:
     """One run of a node."""
 
-    site: Site
+    graph: GraphInfo
     state: Any
     config: RunnableConfig
     key: str
@@ -50,18 +55,21 @@ class Visit:
     """No guarded agent called this one."""
     _by_id: bool | None = None
 
-    def context(self, history: Sequence[BaseMessage] | None = None, step: str | None = None) -> Context:
-        site, above = self.site, current.get()
+    def context(self, history: Sequence[BaseMessage] | None = None, step: str | None = None) -> StepContext:
+        graph, above = self.graph, current.get()
         thread_id = self.config.get("configurable", {}).get("thread_id")
-        return Context(
-            site.guards,
-            lambda: self._read(self.history if history is None else history, above.context.journal if above else None),
-            site.tools,
+        messages = self.history if history is None else history
+        return StepContext(
+            graph.guards,
+            lambda: self._read(messages, above.context.journal if above else None),
+            graph.tools,
             step or new_step(),
             thread_id=None if thread_id is None else str(thread_id),
-            stream=internals.custom_stream(self.config),
-            reviewed=site.reviewed,
+            runtime_context=internals.runtime_context(self.config),
+            stream=internals.custom_stream(self.config) if graph.guards.streams else None,
+            reviewed=graph.reviewed,
             edits=internals.stock_edits(self.state),
+            is_control_flow=is_control_flow,
         )
 
     def forget_if_cleared(self) -> None:
@@ -87,12 +95,17 @@ class Visit:
         """A state or a node's output, with its messages in the form that the graph keeps them in."""
         return change_output(value, self.key, convert_to_openai_messages) if self.dicts else value  # type: ignore[arg-type]
 
-    def remember(self, context: Context, message: M, **more: Any) -> M:
+    def remember(self, context: StepContext, message: M, **more: Any) -> M:
         """Stamp the message with its step, and save the memo of all that came before it."""
         if self.dicts:
             return message
-        memo = context.journal.memo(context.step)
-        if internals.memos(self.config) is not None:
+        journal, has_channel = context.journal, internals.memos(self.config) is not None
+        try:
+            memo = journal.memo(context.step, changes_only=has_channel)
+        except Exception:
+            logger.exception("The journal could not be saved. The next step reads these messages again.")
+            return stamped(message, **more)
+        if has_channel:
             internals.save_memo(self.config, self.key, memo)
             return stamped(message, step=context.step, **more)
         # A graph built by hand has no channel of ours, so the newest reply carries the memo.
@@ -104,7 +117,7 @@ class Visit:
         return next((message for message in reversed(self.history) if stamp_of(message).get("memo")), None)
 
     def _read(self, history: Sequence[BaseMessage], above: Journal | None) -> Journal:
-        memos, request = internals.memos(self.config), self.site.guards.request
+        memos, request = internals.memos(self.config), self.graph.guards.request
         if memos is None:
             memo = stamp_of(carrier)["memo"] if (carrier := self._carrier()) else None
         else:
@@ -116,9 +129,9 @@ class Visit:
         return Journal.of(
             history,
             memo,
-            setup=self.site.guards.setup,
+            setup=self.graph.guards.setup,
             above=above,
-            tools=self.site.tools,
+            tools=self.graph.tools,
             words=words,
-            agents=self.site.nodes,
+            agents=self.graph.nodes,
         )

@@ -9,11 +9,11 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.graph import END
 from langgraph.types import Send
 
-from decision_guards.graph.node_run import Site
-from decision_guards.graph.runnables import StepsRunnable, calling
+from decision_guards.graph.node_run import GraphInfo
+from decision_guards.graph.runnables import StepsRunnable, invoking
 from decision_guards.graph.state import sent_calls
 from decision_guards.pipeline.amendments import is_sent_back
-from decision_guards.pipeline.calls import last_reply, open_calls, stored_case
+from decision_guards.pipeline.calls import last_reply, open_calls, stored_call
 from decision_guards.run.stamps import stamp_of
 from decision_guards.steps import Do, Steps
 
@@ -46,7 +46,7 @@ def wants_another_turn(history: list[BaseMessage]) -> bool:
 
 @dataclass(eq=False)
 class Router(StepsRunnable):
-    site: Site
+    graph: GraphInfo
     inner: Runnable[Any, Any]
     mapped: bool
     model: str | None
@@ -55,10 +55,10 @@ class Router(StepsRunnable):
     """A prebuilt agent ends by itself after a reply with no calls. Another graph might go round again."""
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        history = self.site.history(given)
+        history = self.graph.history(given)
         if self.ends_on_stop and history and "stop" in stamp_of(history[-1]):
             return self._to(END)
-        return (yield from self.route(history, calling(self.inner, given, config)))
+        return (yield from self.route(history, invoking(self.inner, given, config)))
 
     def route(self, history: list[BaseMessage], usual: Do) -> Steps[Any]:
         return (yield usual)
@@ -72,7 +72,7 @@ class AfterModel(Router):
         if self.model and history and is_sent_back(history[-1]):
             return self._to(self.model)
         route = yield usual
-        return _merged(route, last_reply(history)) if self.site.guards.pauses and isinstance(route, list) else route
+        return _merged(route, last_reply(history)) if self.graph.guards.pauses and isinstance(route, list) else route
 
 
 class AfterTools(Router):
@@ -93,6 +93,6 @@ def _merged(route: list[Any], reply: Any) -> list[Any]:
     one_call_each = any(isinstance(send.arg, dict) and "__type" not in send.arg for send in sends)
     if len(sends) < 2 or one_call_each or len({send.node for send in sends}) > 1:
         return route
-    if all((case := stored_case(reply, call)) and not case.hold for call in calls):
+    if all((one := stored_call(reply, call)) and not one.review for call in calls):
         return route
     return [Send(sends[0].node, calls), *(other for other in route if other not in sends)]

@@ -12,8 +12,8 @@ from langgraph.types import Command, Send
 
 from decision_guards.graph import internals
 from decision_guards.graph.model_step import model_step
-from decision_guards.graph.node_run import Site, Visit
-from decision_guards.graph.pausing import admit, context_of, pause, review_last_reply
+from decision_guards.graph.node_run import GraphInfo, NodeRun
+from decision_guards.graph.pausing import context_of, judged_calls, pause, review_last_reply
 from decision_guards.graph.state import (
     Change,
     fields,
@@ -30,7 +30,7 @@ from decision_guards.steps import Do, Steps, arun, run
 
 
 class StepsRunnable(Runnable[Any, Any]):
-    site: Site
+    graph: GraphInfo
 
     @abstractmethod
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]: ...
@@ -42,7 +42,7 @@ class StepsRunnable(Runnable[Any, Any]):
         return await arun(self.steps(input, config or ensure_config()))
 
 
-def calling(runnable: Runnable[Any, Any], given: Any, config: RunnableConfig) -> Do:
+def invoking(runnable: Runnable[Any, Any], given: Any, config: RunnableConfig) -> Do:
     return Do(lambda: runnable.invoke(given, config), lambda: runnable.ainvoke(given, config))
 
 
@@ -50,7 +50,7 @@ def calling(runnable: Runnable[Any, Any], given: Any, config: RunnableConfig) ->
 class GuardedNode(StepsRunnable):
     """A node that neither calls the model nor runs its calls."""
 
-    site: Site
+    graph: GraphInfo
     inner: Runnable[Any, Any]
     agents: Mapping[str, Any] = field(default_factory=dict)
     """The sub-agents beneath it, by label: each a guarded graph, or the original if it is out of reach."""
@@ -59,14 +59,14 @@ class GuardedNode(StepsRunnable):
     def __post_init__(self) -> None:
         self.name = self.inner.get_name()
 
-    def visit(self, state: Any, config: RunnableConfig) -> Visit:
-        visit = self.site.visit(state, config)
+    def node_run(self, state: Any, config: RunnableConfig) -> NodeRun:
+        node = self.graph.node_run(state, config)
         if self.is_entry:
-            visit.forget_if_cleared()
-        return visit
+            node.forget_if_cleared()
+        return node
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        return other_step(self.visit(given, config), calling(self.inner, given, config))
+        return other_step(self.node_run(given, config), invoking(self.inner, given, config))
 
 
 @dataclass(eq=False)
@@ -75,17 +75,17 @@ class ModelNode(GuardedNode):
     tools_node: str | None = None
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        visit = self.visit(given, config)
+        node = self.node_run(given, config)
 
         def invoke(change: Change) -> Do:
             state = given
             # A pre-model hook of create_react_agent hands the model its own list.
-            for key, messages in ((visit.key, visit.history), (_HOOKED, fields(given).get(_HOOKED))):
-                if messages and ((changed := change(messages)) != messages or visit.dicts):
-                    state = visit.in_form(with_field(state, key, changed))
-            return calling(self.inner, state, config)
+            for key, messages in ((node.key, node.history), (_HOOKED, fields(given).get(_HOOKED))):
+                if messages and ((changed := change(messages)) != messages or node.dicts):
+                    state = node.in_form(with_field(state, key, changed))
+            return invoking(self.inner, state, config)
 
-        return visit.in_form((yield from model_step(visit, invoke, self.redo_inside, self.tools_node)))
+        return node.in_form((yield from model_step(node, invoke, self.redo_inside, self.tools_node)))
 
 
 _HOOKED = "llm_input_messages"
@@ -94,7 +94,7 @@ _HOOKED = "llm_input_messages"
 @dataclass(eq=False)
 class ToolsNode(GuardedNode):
     tools: Mapping[str, Any] = field(default_factory=dict)
-    sealed: bool = True
+    is_tool_node: bool = True
     """It is a ToolNode, and not the user's own function."""
     open_ended: bool = False
     fans_out: str | None = None
@@ -108,34 +108,36 @@ class ToolsNode(GuardedNode):
         return self.tools if isinstance(self.inner, ToolNode | RunnableWithFallbacks) else {}
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        sent = sent_calls(given, find_key(given, self.site.key))
+        sent = sent_calls(given, find_key(given, self.graph.key))
         state = given if sent is None else fields(given).get("state") or internals.graph_state(config)
-        visit = self.site.visit(state, config)
-        reply, waiting = open_calls(visit.history)
+        node = self.graph.node_run(state, config)
+        reply, waiting = open_calls(node.history)
         calls = sent or [call for call in waiting.values() if isinstance(call["args"], dict)]
-        calls = calls if sent or self.sealed else picked_calls(given, calls)
+        calls = calls if sent or self.is_tool_node else picked_calls(given, calls)
         if not calls:
-            output = yield from other_step(visit, calling(self.inner, given, config))
-            return mask_fields(visit, output)
-        if self.fans_out and sent and len(sent) > 1 and sent == list(waiting.values()) and visit.by_id():
-            return (yield from self._fan_out(visit, self.fans_out))
-        context = context_of(visit, reply)
-        cases = yield from admit(visit, context, reply, calls)
-        yield from pause(visit, context, cases)
+            output = yield from other_step(node, invoking(self.inner, given, config))
+            return mask_fields(node, output)
+        if self.fans_out and sent and len(sent) > 1 and sent == list(waiting.values()) and node.by_id():
+            return (yield from self._fan_out(node, self.fans_out))
+        context = context_of(node, reply)
+        judged = yield from judged_calls(node, context, reply, calls)
+        yield from pause(node, context, judged)
 
         def invoke(chosen: list[ToolCall]) -> Do:
-            narrowed = with_calls_only(given, visit.key, chosen, [call["id"] for call in calls])
-            return calling(self.inner, given if narrowed is given else visit.in_form(narrowed), config)
+            narrowed = with_calls_only(given, node.key, chosen, [call["id"] for call in calls])
+            return invoking(self.inner, given if narrowed is given else node.in_form(narrowed), config)
 
-        output = yield from tool_step(visit, context, cases, invoke, open_ended=self.open_ended, sealed=self.sealed)
-        output = visit.in_form(output)
-        if self.returns_to and isinstance(output, dict) and all(case.refusal for case in cases):
+        output = yield from tool_step(
+            node, context, judged, invoke, open_ended=self.open_ended, is_tool_node=self.is_tool_node
+        )
+        output = node.in_form(output)
+        if self.returns_to and isinstance(output, dict) and not any(one.runs for one in judged):
             return Command(update=output, goto=self.returns_to)
         return output
 
     @staticmethod
-    def _fan_out(visit: Visit, name: str) -> Steps[Any]:
+    def _fan_out(node: NodeRun, name: str) -> Steps[Any]:
         """Store the review's decisions, then run each call in its own task, so that one's pause repeats no other."""
-        waiting = [call["id"] for call in open_calls(visit.history)[1].values()]
-        cases, update = yield from review_last_reply(visit, fanned_out=waiting)
-        return Command(update=update_of(visit.key, update), goto=[Send(name, [case.call]) for case in cases])
+        waiting = [call["id"] for call in open_calls(node.history)[1].values()]
+        judged, update = yield from review_last_reply(node, fanned_out=waiting)
+        return Command(update=update_of(node.key, update), goto=[Send(name, [one.call]) for one in judged])

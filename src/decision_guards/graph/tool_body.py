@@ -9,22 +9,17 @@ from typing import Any, get_type_hints
 from langchain_core.messages import ToolCall
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
-from langgraph.errors import GraphBubbleUp, is_invalid_resume
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command
 
-from decision_guards.graph.backstop import Refused, Scope, current
+from decision_guards.graph.backstop import Scope, current, is_control_flow
 from decision_guards.graph.internals import Execute
 from decision_guards.graph.state import fields, find_key, messages_out
-from decision_guards.pipeline.admission import judge
-from decision_guards.pipeline.calls import Case
+from decision_guards.pipeline.admission import admit
+from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.results import mask, run_tool
-from decision_guards.pipeline.review import ask_function
+from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import Do, Steps, arun, run
-
-
-def is_control_flow(error: Exception) -> bool:
-    return isinstance(error, GraphBubbleUp | Refused) or is_invalid_resume(error)
 
 
 def known_to_state(state: Any) -> set[int]:
@@ -54,9 +49,9 @@ def _around(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
     for new, old in ((_run, sync), (_arun, asynchronous)):
         vars(new)["__signature__"], new.__annotations__ = _declared(getattr(old, "__func__", old))
     getattr(tool, "_injected_args_keys", None)  # cached on the original, or each copy would work it out again
-    sealed = copy.copy(tool)
-    vars(sealed).update(_run=_run, _arun=_arun)
-    return sealed
+    guarded = copy.copy(tool)
+    vars(guarded).update(_run=_run, _arun=_arun)
+    return guarded
 
 
 @functools.lru_cache(maxsize=256)
@@ -69,20 +64,23 @@ def _declared(function: Callable[..., Any]) -> tuple[inspect.Signature, dict[str
 
 
 def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
-    """The last stop before a tool. A call that other middleware changed or supplied the tool for is judged again."""
+    """Runs a call inside all other middleware. It is judged again if that changed it, or supplied its tool."""
     scope, call, tool = current.get(), request.tool_call, request.tool
     if scope is None:
         return (yield execute(request))
-    context, case = scope.context, _case_of(scope, call)
-    if tool is not None and (case.provisional or not case.is_for(call["name"], call["args"])):
+    context, one = scope.context, _guarded(scope, call)
+    if tool is not None and (one.judge_at_tool or not one.is_for(call["name"], call["args"])):
         context.tools = {**context.tools, **context.guards.specs([tool])}
-        approved = [case] if case.approves(call) else []
-        case.call, case.refusal, case.provisional, case.hold = call, None, False, None
-        yield from judge(context, [case], approved)
-        yield from ask_function(context, [case])
-        request = request.override(tool_call=case.call)
-    if case.refusal is not None:
-        return case.answer()
+        one.become(one.state_of_changed(call))
+        one.call, one.judge_at_tool = call, False
+        yield from admit(context, [one])
+        if one.runs and one.call["name"] != call["name"]:  # a reviewer chose another tool
+            tool = next((known for known in request.runtime.tools if known.name == one.call["name"]), None)
+            if tool is None:
+                one.become("broken", f"{NOT_RUN}. {one.edit} But there is no such tool.")
+        request = request.override(tool_call=one.call, tool=tool)  # type: ignore[arg-type]
+    if not one.runs:
+        return one.answer()
 
     def keep(output: Any) -> set[int]:
         commands = output if isinstance(output, list) else [output]
@@ -94,18 +92,18 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
 
     if tool is not None:
         paired = tool.response_format == "content_and_artifact"
-        sealed = _around(tool, lambda body: run_tool(context, case, body, is_control_flow, keep, paired))
-        request = request.override(tool=sealed)
-    with Scope(context, [case], case.notes):
+        guarded = _around(tool, lambda body: run_tool(context, [one], body, keep=keep, paired=paired))
+        request = request.override(tool=guarded)
+    with Scope(context, [one], one.notes):
         return (yield execute(request))
 
 
-def _case_of(scope: Scope, call: ToolCall) -> Case:
-    same_id = [case for case in scope.cases if case.call["id"] == call["id"]]
+def _guarded(scope: Scope, call: ToolCall) -> GuardedCall:
+    same_id = [one for one in scope.calls if one.call["id"] == call["id"]]
     if same_id:
-        return next((case for case in same_id if case.is_for(call["name"], call["args"])), same_id[0])
-    scope.cases.append(Case(call, provisional=True))
-    return scope.cases[-1]
+        return next((one for one in same_id if one.is_for(call["name"], call["args"])), same_id[0])
+    scope.calls.append(GuardedCall(call, judge_at_tool=True))
+    return scope.calls[-1]
 
 
 def masking(tool: BaseTool) -> BaseTool:
@@ -115,16 +113,18 @@ def masking(tool: BaseTool) -> BaseTool:
         scope = current.get()
         if scope is None:
             return (yield body)
-        named = [case for case in scope.cases if case.call["name"] == tool.name]
-        case = named[0] if named else Case(ToolCall(name=tool.name, args={}, id=None), notes=scope.notes)
+        named = [one for one in scope.calls if one.call["name"] == tool.name]
+        one = named[0] if named else GuardedCall(ToolCall(name=tool.name, args={}, id=None), notes=scope.notes)
         try:
             output = yield body
         except Exception as error:
             if is_control_flow(error):
                 raise
-            failure = yield from mask(scope.context, case, error)
+            failure = yield from mask(scope.context, one, error)
         else:
-            return (yield from mask(scope.context, case, output))
-        raise failure
+            return (yield from mask(scope.context, one, output))
+        if isinstance(failure, BaseException):
+            raise failure
+        return failure
 
     return _around(tool, steps)

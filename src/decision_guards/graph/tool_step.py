@@ -1,65 +1,71 @@
 """One run of a node that runs tools, and of any other node."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import count
 from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
 
 from decision_guards.graph.backstop import Refused, Scope, current
-from decision_guards.graph.node_run import Visit
+from decision_guards.graph.node_run import NodeRun
 from decision_guards.graph.state import change_first, change_output, messages_out
-from decision_guards.graph.tool_body import is_control_flow, known_to_state
-from decision_guards.pipeline.calls import Case, last_reply
-from decision_guards.pipeline.results import classify, mask, note_doubt
-from decision_guards.pipeline.turn_context import Context
-from decision_guards.run.stamps import NOT_RUN, call_key, records, stamped
-from decision_guards.steps import Request, Steps, sleep
+from decision_guards.graph.tool_body import known_to_state
+from decision_guards.pipeline.calls import GuardedCall, last_reply
+from decision_guards.pipeline.context import StepContext
+from decision_guards.pipeline.results import mask, run_tool
+from decision_guards.run.stamps import records, refusal_of, stamped
+from decision_guards.steps import Do, Request, Steps, arun, run
 
 Invoke = Callable[[list[ToolCall]], Request]
 """Runs the node on just these calls."""
 
 
 def tool_step(
-    visit: Visit, context: Context, cases: Sequence[Case], invoke: Invoke, *, open_ended: bool, sealed: bool
+    node: NodeRun,
+    context: StepContext,
+    calls: Sequence[GuardedCall],
+    invoke: Invoke,
+    *,
+    open_ended: bool,
+    is_tool_node: bool,
 ) -> Steps[Any]:
     """Run the calls that may run, and answer the others.
 
-    An ``open_ended`` node may know tools that we do not. In a ``sealed`` one, each call passes ``run_call``.
+    An ``open_ended`` node may know tools that we do not. In a ``ToolNode``, each call passes ``run_call``.
     """
     if above := current.get():
         above.notes.delegated = True
-    for case in cases:
-        if case.provisional and open_ended and not sealed:
-            case.refusal = None
-        case.provisional = open_ended and sealed and (case.provisional or case.call["id"] in context.edits)
-    refused = [case for case in cases if case.refusal is not None and not case.provisional]
-    running = [case for case in cases if case not in refused]
-    refusals = [_finished(context, case, case.answer()) for case in refused]
+    for one in calls if open_ended else ():
+        if is_tool_node:
+            one.judge_at_tool = one.state == "unknown_tool" or one.call["id"] in context.edits
+        elif one.state == "unknown_tool":
+            one.become("allowed")
+    refused = [one for one in calls if not (one.runs or one.judge_at_tool)]
+    running = [one for one in calls if one not in refused]
+    refusals = [_finished(context, one, one.answer()) for one in refused]
     if not running:
-        return visit.update(refusals)
+        return node.update(refusals)
 
     with Scope(context, running) as scope:
-        output = yield from _run(context, running, invoke, visit.key)
-        returned = messages_out(output, visit.key)
+        output = yield from _run_node(context, running, invoke, node.key)
+        returned = messages_out(output, node.key)
         results = {message.tool_call_id: message for message in returned if isinstance(message, ToolMessage)}
-        _check_obeyed(visit, refused, results)
+        _check_obeyed(node, refused, results)
         answers: dict[str | None, ToolMessage] = {}
-        for case in running:
-            if (result := results.get(case.call["id"] or "")) is not None:
-                result = yield from _settle(context, case, result, invoke, visit.key)
-                case.notes.take(scope.notes)
-                answers[case.call["id"]] = _finished(context, case, result)
+        for one in running:
+            if (result := results.get(one.call["id"] or "")) is not None:
+                result = yield from _examined(context, one, result, invoke, node.key)
+                one.notes.take(scope.notes)
+                answers[one.call["id"]] = _finished(context, one, result)
     if len(returned) != len(answers) or any(answer is not results[answer.tool_call_id] for answer in answers.values()):
-        output = _with_answers(visit, output, answers)
+        output = _with_answers(node, output, answers)
     judge = context.guards.output
-    if not sealed and not (judge and any(judge.exempts(case.call["name"]) for case in cases)):
-        output = mask_fields(visit, output, settled=answers.values())
-    return change_first(output, visit.key, lambda ms: _in_order(cases, ms, refusals)) if refusals else output
+    if not is_tool_node and not (judge and any(judge.exempts(one.call["name"]) for one in calls)):
+        output = mask_fields(node, output, settled=answers.values())
+    return change_first(output, node.key, lambda ms: _in_order(calls, ms, refusals)) if refusals else output
 
 
-def _with_answers(visit: Visit, output: Any, answers: Mapping[str | None, ToolMessage]) -> Any:
-    reply, old = last_reply(visit.history), {message.id or id(message): message for message in visit.history}
+def _with_answers(node: NodeRun, output: Any, answers: Mapping[str | None, ToolMessage]) -> Any:
+    reply, old = last_reply(node.history), {message.id or id(message): message for message in node.history}
 
     def finish(message: BaseMessage) -> BaseMessage:
         if old.get(message.id or id(message)) == message:  # a handoff returns a copy of the whole history
@@ -68,91 +74,69 @@ def _with_answers(visit: Visit, output: Any, answers: Mapping[str | None, ToolMe
             return answers.get(message.tool_call_id, message)
         if reply and message.type == "ai" and message.id == reply.id and message.content == reply.content:
             return reply  # the node returned its input, in which we had left only the calls that may run
-        if message.type == "human" and message not in visit.history:  # it must not pass for the user's words
+        if message.type == "human" and message not in node.history:  # it must not pass for the user's words
             return stamped(message, by_tool=True)
         return message
 
-    return change_output(output, visit.key, lambda messages: list(map(finish, messages)))
+    return change_output(output, node.key, lambda messages: list(map(finish, messages)))
 
 
-def _check_obeyed(visit: Visit, refused: Sequence[Case], returned: Mapping[str, ToolMessage]) -> None:
-    for case in refused:
-        if (result := returned.get(case.call["id"] or "")) is not None and result not in visit.history:
+def _check_obeyed(node: NodeRun, refused: Sequence[GuardedCall], returned: Mapping[str, ToolMessage]) -> None:
+    for one in refused:
+        if (result := returned.get(one.call["id"] or "")) is not None and result not in node.history:
             raise RuntimeError(
-                f"A tools node ran {case.call['name']}, which the guards had refused. It takes its calls from "
+                f"A tools node ran {one.call['name']}, which the guards had refused. It takes its calls from "
                 "a place that they cannot change. Have it read the last message's tool_calls, or use a ToolNode."
             )
 
 
-def _run(context: Context, cases: Sequence[Case], invoke: Invoke, key: str) -> Steps[Any]:
-    """Run the node. An exception from beyond the sealed tools is masked, and retried if every call is safe to."""
-    for attempt in count(1):
-        try:
-            return (yield invoke([case.call for case in cases]))
-        except Refused as refused:
-            if len(cases) > 1:
-                raise
-            return {key: [Case(cases[0].call, refused.message).answer()]}
-        except Exception as error:
-            if is_control_flow(error):
-                raise
-            failure = error
-        waits: list[float | None] = []
-        for case in cases:
-            if case.settled and attempt == 1:
-                note_doubt(case, failure)  # asyncio makes a new TimeoutError of one from a thread, without its notes
-                waits.append(None)
-                continue
-            failure = yield from mask(context, case, failure, attempt)
-            waits.append((yield from classify(context, case, failure, attempt)))
-        if None in waits:
-            raise failure
-        yield sleep(max(wait or 0 for wait in waits))
-        for case in cases:
-            case.advice, case.failed = None, False
-    raise AssertionError
+def _run_node(context: StepContext, calls: Sequence[GuardedCall], invoke: Invoke, key: str) -> Steps[Any]:
+    try:
+        return (yield from run_tool(context, calls, invoke([one.call for one in calls]), errors_only=True))
+    except Refused as error:
+        if len(calls) > 1:
+            raise
+        return {key: [GuardedCall(calls[0].call, error.refused.state, error.message).answer()]}
 
 
-def _settle(context: Context, case: Case, result: ToolMessage, invoke: Invoke, key: str) -> Steps[ToolMessage]:
-    """Mask and classify a result that did not come out of a sealed tool."""
-    if case.refusal is not None and not case.provisional:
-        return case.answer()
-    if case.settled:
-        if case.failed and context.guards.enforces("output"):  # an error handler wrote it, from the whole exception
-            return (yield from mask(context, case, result, attempt=0))  # type: ignore[no-any-return]
+def _examined(context: StepContext, one: GuardedCall, result: ToolMessage, invoke: Invoke, key: str) -> Steps[Any]:
+    """The result after the guards have seen it. Inside a ``ToolNode`` they have done so already."""
+    if not (one.runs or one.judge_at_tool):
+        return one.answer()
+    if one.execution.examined and not one.execution.failed:
         return result
-    for attempt in count(1):
-        result = yield from mask(context, case, result, attempt)
-        refused = case.refusal or result.text.startswith(NOT_RUN)  # the toolkit's lanes refuse too
-        wait = None if refused else (yield from classify(context, case, result, attempt))
-        if wait is None:
-            break
-        yield sleep(wait)
-        again = messages_out((yield from _run(context, [case], invoke, key)), key)
-        result = next((m for m in again if getattr(m, "tool_call_id", None) == case.call["id"]), result)  # type: ignore[assignment]
-    return result
+    if one.execution.examined or not one.runs or refusal_of(result):  # an error handler or a router of calls wrote it
+        return (yield from mask(context, one, result, tries=0))
+
+    def again() -> Steps[Any]:
+        messages = messages_out((yield invoke([one.call])), key)
+        return next((m for m in messages if getattr(m, "tool_call_id", None) == one.call["id"]), result)
+
+    return (yield from run_tool(context, [one], Do(lambda: run(again()), lambda: arun(again())), first=result))
 
 
-def _finished(context: Context, case: Case, result: ToolMessage) -> ToolMessage:
-    if case.hold:  # middleware may have changed the call, and the messages show only the one that the model made
-        case.notes.consent[call_key(case.call["name"], case.call["args"])] = "held"
-    went_wrong = case.failed or (case.refusal is not None and not case.responded)
-    if went_wrong and getattr(context.spec(case.call["name"]).source, "return_direct", False):
-        return case.finish(result, again=True)
-    return case.finish(result)
+def _finished(context: StepContext, one: GuardedCall, result: ToolMessage) -> ToolMessage:
+    if one.state == "held":  # middleware may have changed the call, and the messages show only the model's
+        one.notes.consent[one.key] = "held"
+    went_wrong = one.execution.failed or not (one.runs or one.state == "answered")
+    if went_wrong and getattr(context.spec(one.call["name"]).source, "return_direct", False):
+        return one.finish(result, again=True)
+    return one.finish(result)
 
 
-def mask_fields(visit: Visit, output: Any, settled: Iterable[Any] = ()) -> Any:
+def mask_fields(node: NodeRun, output: Any, settled: Iterable[Any] = ()) -> Any:
     """The user's own function may put a result in any field of the state."""
-    judge = visit.site.guards.output
-    if judge is None or not visit.site.guards.enforces("output"):
+    judge = node.graph.guards.output
+    if judge is None or not node.graph.guards.enforces("output"):
         return output
-    return judge.masker.data(output, known_to_state(visit.state) | set(map(id, settled)))
+    return judge.masker.data(output, known_to_state(node.state) | set(map(id, settled)))
 
 
-def _in_order(cases: Sequence[Case], messages: list[BaseMessage], refusals: list[ToolMessage]) -> list[BaseMessage]:
+def _in_order(
+    calls: Sequence[GuardedCall], messages: list[BaseMessage], refusals: list[ToolMessage]
+) -> list[BaseMessage]:
     """Results follow the order of their calls, with nothing between them."""
-    order = {case.call["id"]: index for index, case in enumerate(cases)}
+    order = {one.call["id"]: index for index, one in enumerate(calls)}
     mine = [
         i for i, message in enumerate(messages) if isinstance(message, ToolMessage) and message.tool_call_id in order
     ]
@@ -162,16 +146,16 @@ def _in_order(cases: Sequence[Case], messages: list[BaseMessage], refusals: list
     return [*messages[:start], *sorted(results, key=lambda result: order[result.tool_call_id]), *rest]
 
 
-def other_step(visit: Visit, node: Request) -> Steps[Any]:
+def other_step(node: NodeRun, body: Request) -> Steps[Any]:
     """Any other node runs under the backstop, and passes on what its sub-agents decided."""
-    with Scope(visit.context()) as scope:
-        output = yield node
-    if not scope.notes.records and not scope.notes.consent:
+    with Scope(node.context()) as scope:
+        output = yield body
+    if not (scope.notes.records or scope.notes.consent or scope.notes.facts):
         return output
-    returned = messages_out(output, visit.key)
-    if not returned or visit.dicts:
+    returned = messages_out(output, node.key)
+    if not returned or node.dicts:
         return output
-    shown = {record["id"] for record in records([*visit.history, *returned])}
+    shown = {record["id"] for record in records([*node.history, *returned])}
     scope.notes.records = [record for record in scope.notes.records if record["id"] not in shown]
     last = returned[-1]
-    return change_output(output, visit.key, lambda ms: [scope.notes.onto(m) if m == last else m for m in ms])
+    return change_output(output, node.key, lambda ms: [scope.notes.onto(m) if m == last else m for m in ms])

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Unpack
 
 from langchain_core.tools import BaseTool
 from langgraph.graph import START
@@ -16,12 +16,13 @@ from decision_guards.graph import internals
 from decision_guards.graph.closures import rewrite
 from decision_guards.graph.internals import Graph
 from decision_guards.graph.layout import Layout, find_all, owner_of, tool_node_in
-from decision_guards.graph.node_run import Site
+from decision_guards.graph.node_run import GraphInfo
 from decision_guards.graph.routers import AfterModel, AfterTools, Ends, Router
 from decision_guards.graph.runnables import GuardedNode, ModelNode, StepsRunnable, ToolsNode
 from decision_guards.graph.tool_body import masking, run_call
-from decision_guards.pipeline.callbacks import Callbacks, lineup_of
-from decision_guards.pipeline.options import Lineup
+from decision_guards.pipeline.callbacks import Callbacks, guards_of
+from decision_guards.pipeline.guard_set import GuardSet
+from decision_guards.pipeline.options import OptionsWithDecider
 from decision_guards.pipeline.results import is_in_doubt
 
 A = TypeVar("A")
@@ -33,7 +34,7 @@ def with_decision_guards(
     *,
     tool_nodes: Iterable[str] | None = None,
     model_nodes: Iterable[str] | None = None,
-    **options: Any,
+    **options: Unpack[OptionsWithDecider],
 ) -> A:
     """A guarded copy of a compiled LangGraph agent, sub-agents included. The original is not changed.
 
@@ -45,18 +46,18 @@ def with_decision_guards(
     if not isinstance(agent, CompiledStateGraph):
         cure = "Call .compile() on it first." if isinstance(agent, StateGraph) else _OTHER_WAYS
         raise TypeError(f"with_decision_guards takes a compiled LangGraph agent, not {type(agent).__name__}. {cure}")
-    guards = lineup_of(adapter, options)
+    guards = guards_of(adapter, options)
     internals.check_versions()
     if is_guarded(agent):
         raise ValueError("This agent is guarded already. Wrap the original once, with all the options that you need.")
-    reach = Reach(guards)
-    guarded = reach.graph(agent, tool_nodes, model_nodes)
+    wrapper = Wrapper(guards)
+    guarded = wrapper.graph(agent, tool_nodes, model_nodes)
     if guarded is agent:
         raise ValueError(
             f"There is nothing to guard: none of this graph's nodes ({', '.join(agent.builder.nodes)}) is a ToolNode "
             "or holds an agent. If one runs tools with its own code, name it: tool_nodes=[...]."
         )
-    warn_of_idle_rules(guards, reach.tool_names, stacklevel=3)
+    warn_of_idle_rules(guards, wrapper.tool_names, stacklevel=3)
     return guarded  # type: ignore[no-any-return]
 
 
@@ -64,18 +65,18 @@ _OTHER_WAYS = "Pass what create_agent(...) or StateGraph.compile() returns. For 
 
 
 def is_guarded(graph: Graph) -> bool:
-    return any(lineups_in(graph))
+    return any(guard_sets_in(graph))
 
 
-def lineups_in(graph: Graph) -> Iterator[Lineup]:
+def guard_sets_in(graph: Graph) -> Iterator[GuardSet]:
     for spec in graph.builder.nodes.values():
         if isinstance(spec.runnable, StepsRunnable):
-            yield spec.runnable.site.guards
+            yield spec.runnable.graph.guards
         elif guards := getattr(owner_of(spec.runnable), "_guards", None):
             yield guards
 
 
-def warn_of_idle_rules(guards: Lineup, names: Iterable[str], stacklevel: int) -> None:
+def warn_of_idle_rules(guards: GuardSet, names: Iterable[str], stacklevel: int) -> None:
     known = sorted(set(names))
     for rule in guards.gate.rules if guards.gate and known else ():
         if not any(map(rule.matches_name, known)):
@@ -84,10 +85,10 @@ def warn_of_idle_rules(guards: Lineup, names: Iterable[str], stacklevel: int) ->
             )
 
 
-class Reach:
+class Wrapper:
     """Guards a graph or a tool, and every agent that can be found beneath it."""
 
-    def __init__(self, guards: Lineup) -> None:
+    def __init__(self, guards: GuardSet) -> None:
         self.guards = guards
         self.tool_names: set[str] = set()
         self._graphs: dict[int, tuple[Any, Any]] = {}
@@ -109,7 +110,7 @@ class Reach:
         nodes = [spec.runnable for spec in graph.builder.nodes.values()]
         names = {name for node in nodes for name in (node.tools if isinstance(node, ToolsNode) else tools_of(node))}
         self.tool_names |= names
-        theirs = [rule for guards in lineups_in(graph) if guards.gate for rule in guards.gate.rules]
+        theirs = [rule for guards in guard_sets_in(graph) if guards.gate for rule in guards.gate.rules]
         for rule in self.guards.gate.rules if self.guards.gate else ():
             if rule not in theirs and any(map(rule.matches_name, names)):
                 warnings.warn(
@@ -143,15 +144,15 @@ class Reach:
             agents[" > ".join(filter(None, (label, held.get_name())))] = held
         return rewrite(holder, is_target, replacement)
 
-    def tools_node(self, site: Site, runnable: Any, **routing: Any) -> ToolsNode:
+    def tools_node(self, info: GraphInfo, runnable: Any, **routing: Any) -> ToolsNode:
         agents: dict[str, Any] = {}
         stock = tool_node_in(runnable)
         return ToolsNode(
-            site,
+            info,
             self.beneath(runnable, agents, own_code=stock is None),
             agents,
             tools=tools_of(runnable),
-            sealed=stock is not None,
+            is_tool_node=stock is not None,
             open_ended=stock is None or internals.has_middleware(stock),
             **routing,
         )
@@ -163,8 +164,8 @@ class Reach:
         tools = self.guards.specs([tool for runner in runners for tool in tools_of(runner).values()])
         self.tool_names |= tools.keys()
         key = next((internals.messages_key(stock) for stock in map(tool_node_in, runners) if stock), "messages")
-        site = Site(self.guards, tools, key, frozenset(builder.nodes), layout.reviewed)
-        nodes = {name: self._node(site, layout, name) for name in builder.nodes}
+        info = GraphInfo(self.guards, tools, key, frozenset(builder.nodes), layout.reviewed)
+        nodes = {name: self._node(info, layout, name) for name in builder.nodes}
         reached = any(
             is_guarded(a) for n in nodes.values() for a in n.agents.values() if isinstance(a, CompiledStateGraph)
         )
@@ -173,16 +174,16 @@ class Reach:
         for name, node in nodes.items():
             node.is_entry = name in layout.after(START)
             builder.nodes[name].runnable = node
-        _reroute(site, layout)
+        _reroute(info, layout)
         return internals.compile_like(graph, builder, self.graph)
 
-    def _node(self, site: Site, layout: Layout, name: str) -> GuardedNode:
+    def _node(self, info: GraphInfo, layout: Layout, name: str) -> GuardedNode:
         spec, agents = layout.builder.nodes[name], dict[str, Any]()
         if name in layout.tools:
             spec.retry_policy = _sparing_writes(spec.retry_policy)
             routed, model = bool(layout.builder.branches.get(name)), layout.model_of(name)
             return self.tools_node(
-                site,
+                info,
                 spec.runnable,
                 fans_out=name if routed and not layout.has_edge(name) and self.guards.pauses else None,
                 returns_to=model
@@ -191,9 +192,9 @@ class Reach:
             )
         inner = self.beneath(spec.runnable, agents)
         if name not in layout.models:
-            return GuardedNode(site, inner, agents)
+            return GuardedNode(info, inner, agents)
         tools = next((end for end in [*layout.after(name), *layout.tools] if end in layout.tools), None)
-        return ModelNode(site, inner, agents, redo_inside=layout.turn_end(name) is None, tools_node=tools)
+        return ModelNode(info, inner, agents, redo_inside=layout.turn_end(name) is None, tools_node=tools)
 
 
 def tools_of(runnable: Any) -> Mapping[str, BaseTool]:
@@ -211,7 +212,7 @@ def _held_in_attributes(holder: Any) -> list[Any]:
     return [value for name, value in values if isinstance(value, PregelProtocol) and name not in ("bound", "runnable")]
 
 
-def _reroute(site: Site, layout: Layout) -> None:
+def _reroute(info: GraphInfo, layout: Layout) -> None:
     kinds: dict[str | None, tuple[type[Router], str | None]] = {}
     kinds |= {layout.turn_end(model): (AfterModel, model) for model in layout.models}
     kinds |= {name: (AfterTools, layout.model_of(name)) for name in layout.tools}
@@ -219,7 +220,7 @@ def _reroute(site: Site, layout: Layout) -> None:
     for node, branches in layout.builder.branches.items():
         kind, model = kinds.get(node, (Router, None))
         for name, branch in branches.items() if node in kinds or (ends_on_stop and node != START) else ():
-            router = kind(site, branch.path, bool(branch.ends), model and layout.turn_start(model), ends_on_stop)
+            router = kind(info, branch.path, bool(branch.ends), model and layout.turn_start(model), ends_on_stop)
             branches[name] = branch._replace(path=router, ends=branch.ends and Ends(branch.ends))
 
 

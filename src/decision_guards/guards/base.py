@@ -1,93 +1,43 @@
-"""What all guards share: settings, and the way that they ask a decider."""
+"""The four hooks that every guard is built on."""
 
-import copy
-import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
+from collections.abc import Awaitable
+from typing import Any, TypeAlias
 
-from langchain_core.decisions import BaseDecisionModel, ClassifierResponse, Question
+from langchain_core.messages import AIMessage, ToolCall
 
-from decision_guards.deciders.asking import ask_fit, can_answer, question_version
-from decision_guards.deciders.registry import resolve
-from decision_guards.errors import DeciderError
-from decision_guards.evidence.findings import Effect
-from decision_guards.evidence.secrets import Masker
-from decision_guards.run.facts import Setup
+from decision_guards.run.view import Run
 from decision_guards.steps import Steps
 from decision_guards.verdict import Verdict
 
-V = TypeVar("V", bound=Verdict)
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What an adapter tells each of its guards."""
-
-    decider: BaseDecisionModel | None = None
-    task: str | None = None
-    effects: Mapping[str, Effect] = field(default_factory=dict)
-    workspace: str | None = None
-    masker: Masker = field(default_factory=Masker)
-
-    @property
-    def setup(self) -> Setup:
-        return Setup(self.task, self.effects, self.workspace, self.masker)
-
-
-@dataclass(frozen=True)
-class Reply:
-    """What came of asking: a response, or the error that took its place."""
-
-    response: ClassifierResponse | None
-    version: str
-    error: str | None = None
-
-    @property
-    def fields(self) -> dict[str, Any]:
-        """The fields of a verdict that say who judged."""
-        if self.response is None:
-            return {"judge": "fallback", "question_version": self.version}
-        return {
-            "judge": "decider",
-            "answers": self.response.answers,
-            "model": self.response.model,
-            "question_version": self.version,
-            "provenance": getattr(self.response, "provenance", {}),
-        }
+Answer: TypeAlias = Verdict | Awaitable[Verdict | None] | Steps[Verdict | None] | None
 
 
 class Guard:
-    def __init__(self, decider: BaseDecisionModel | str | None = None, **settings: Any) -> None:
-        self.settings = Settings(resolve(decider), **settings)
+    """Subclass this, write the hooks that you need, and pass it in ``guards=[...]``.
 
-    def inheriting(self, shared: Settings) -> Self:
-        """A copy that takes from an adapter each setting that it was not given itself."""
-        guard, own = copy.copy(self), self.settings
-        guard.settings = replace(
-            shared,
-            decider=own.decider or shared.decider,
-            task=own.task or shared.task,
-            effects={**shared.effects, **own.effects},
-            workspace=own.workspace or shared.workspace,
-        )
-        return guard
+    A hook is a ``def`` or an ``async def``. It returns a ``Verdict``, or None if it has nothing to say. The model is
+    told the verdict's reasons. If a hook raises, the error is logged and the run goes on without it. Runs share one
+    guard, so it should keep nothing about a run.
+    """
 
-    def _ask(self, state: Mapping[str, Any], questions: Mapping[str, Question]) -> Steps[Reply | None]:
-        """Ask, about masked state, the questions that the decider is fit for. None if there is nobody to ask."""
-        decider = self.settings.decider
-        if decider is None or not any(can_answer(decider, name) for name in questions):
-            return None
-        version = question_version(questions)
-        try:
-            response = yield from ask_fit(decider, self.settings.masker.data(dict(state)), questions)
-        except DeciderError as error:
-            return Reply(None, version, str(error))
-        return None if response is None else Reply(response, version)
+    name: str = ""
+    """What verdicts, ``mode=`` and ``coverage`` call it. By default, the name of the class."""
 
+    def before_model(self, run: Run) -> Answer:
+        """Before each call of the model. The action is ``"continue"``, ``"nudge"`` or ``"stop"``."""
+        return None
 
-def timed(steps: Steps[V]) -> Steps[V]:
-    start = time.perf_counter()
-    verdict = yield from steps
-    vars(verdict)["seconds"] = round(time.perf_counter() - start, 6)  # nobody else has seen it yet
-    return verdict
+    def before_tool(self, call: ToolCall, run: Run) -> Answer:
+        """Before a call runs, after its repair. The action is ``"allow"``, ``"review"`` or ``"block"``."""
+        return None
+
+    def after_tool(self, call: ToolCall, output: Any, run: Run) -> Answer:
+        """After a tool returned or raised ``output``, which is masked already.
+
+        The action is ``"pass"``, ``"advise"``, ``"withhold"``, or ``"mask"`` with the new ``output=``.
+        """
+        return None
+
+    def after_reply(self, reply: AIMessage, run: Run) -> Answer:
+        """After a reply that would end the run. The action is ``"accept"`` or ``"revise"``."""
+        return None

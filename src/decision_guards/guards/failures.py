@@ -7,12 +7,14 @@ from dataclasses import replace
 from typing import Any
 
 from langchain_core.decisions import BaseDecisionModel, Choice, ChoiceAnswer
+from langchain_core.messages import ToolCall
 
 from decision_guards.evidence.calls.effects import check_effects, effect_of
 from decision_guards.evidence.failures import Diagnosis, diagnose
 from decision_guards.evidence.findings import Effect
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.guards.base import Guard, timed
+from decision_guards.guards.built_in import BuiltInGuard, timed
+from decision_guards.run.view import Run
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import FailureClass, FailureVerdict
 
@@ -43,7 +45,7 @@ _UNKNOWN = "The outcome is unknown: the call may have taken effect. Check whethe
 _CLASSES = {str(name): name for name in ADVICE}
 
 
-class FailureClassifier(Guard):
+class FailureClassifier(BuiltInGuard):
     """Puts a tool's output in one of six classes, and says whether to retry.
 
     Args:
@@ -52,6 +54,8 @@ class FailureClassifier(Guard):
         backoff: The longest wait before the first retry, in seconds. It doubles each time.
         max_wait: The longest wait of all. An error that asks for more gets advice and no retry.
     """
+
+    name = "failures"
 
     def __init__(
         self,
@@ -71,10 +75,18 @@ class FailureClassifier(Guard):
         self.attempts, self.backoff, self.max_wait = attempts, backoff, max_wait
 
     def classify(self, *, tool: str, output: Any, args: Any = None, attempt: int = 1) -> FailureVerdict:
+        """Judge what a tool returned, or the exception that it raised, on this attempt."""
         return run(self.steps(ToolSpec(tool), args, output, attempt))
 
     async def aclassify(self, *, tool: str, output: Any, args: Any = None, attempt: int = 1) -> FailureVerdict:
+        """``classify`` for async code."""
         return await arun(self.steps(ToolSpec(tool), args, output, attempt))
+
+    def after_tool(self, call: ToolCall, output: Any, run: Run) -> Steps[FailureVerdict]:
+        spec = run.tools.get(call["name"]) or ToolSpec(call["name"])
+        if run.moment.delegated:  # whatever its name suggests, running it again would repeat the sub-agent's writes
+            spec = ToolSpec(spec.name, annotations={"readOnlyHint": False, "destructiveHint": False})
+        return self.steps(spec, call["args"], output, run.moment.tries)
 
     def steps(
         self, spec: ToolSpec, args: Any, output: Any, attempt: int = 1, failed: bool = False

@@ -4,31 +4,35 @@ import os
 import time
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.decisions import BaseDecisionModel, Question
+from langchain_core.messages import ToolCall
 
 from decision_guards.deciders.asking import can_answer
-from decision_guards.evidence.calls.effects import check_effects, entry_for
-from decision_guards.evidence.calls.reading import Call, read_call
+from decision_guards.evidence.calls.effects import check_effects
+from decision_guards.evidence.calls.profiles import profile_of
+from decision_guards.evidence.calls.reading import Call
 from decision_guards.evidence.findings import Effect
 from decision_guards.evidence.request.answers import Turn
+from decision_guards.evidence.request.excerpts import excerpt
 from decision_guards.evidence.secrets import has_mask
 from decision_guards.evidence.secrets.spans import MASK
 from decision_guards.formats.tools import ToolSpec, spec_of
-from decision_guards.guards.base import Guard
+from decision_guards.guards.built_in import BuiltInGuard
 from decision_guards.policy.assessment import assess
 from decision_guards.policy.confidence import ConfidencePolicy
 from decision_guards.policy.holds import Assessment, Hold, Situation
-from decision_guards.policy.mismatches import facts_about, mismatches
+from decision_guards.policy.mismatches import facts_about
 from decision_guards.policy.questions import QUESTIONS, Questionnaire
 from decision_guards.policy.rules import Rule, apply_rules
 from decision_guards.run.consent import Standing
 from decision_guards.run.facts import Attempt, Setup
 from decision_guards.run.journal import Journal
-from decision_guards.run.stamps import call_key
-from decision_guards.steps import Steps, arun, run
+from decision_guards.run.view import Run
+from decision_guards.steps import Steps, arun, blocking, run
 from decision_guards.verdict import GateVerdict
 
 if TYPE_CHECKING:
@@ -53,8 +57,18 @@ _FLAT = frozenset({str, int, float, bool, type(None)})
 Fields = dict[str, Any]
 
 
-class Gate(Guard):
-    """Allows a call, holds it for review or blocks it: by the rules, then on evidence, then by the decider."""
+class Gate(BuiltInGuard):
+    """Allows a call, holds it for review or blocks it: by the rules, then on evidence, then by the decider.
+
+    Args:
+        rules: Your own rules, which come before everything else.
+        task: Like ``effects`` and ``workspace``, as in ``with_decision_guards``.
+        thresholds: By question id, or the path of a file that ``decision-guards calibrate`` wrote.
+        questions: Your own questions for the decider. Each needs a threshold, or a place in ``policy``.
+        confidence: How sure the decider must be, for each tool.
+    """
+
+    name = "gate"
 
     def __init__(
         self,
@@ -102,35 +116,44 @@ class Gate(Guard):
         messages: Sequence[Any] | None = None,
         annotations: Mapping[str, Any] | None = None,
     ) -> GateVerdict:
+        """``judge`` for async code."""
         return await arun(
             self.steps(*_inputs(self.settings.setup, tool, args, request, description, messages, annotations))
         )
 
+    def before_tool(self, call: ToolCall, run: Run) -> Steps[GateVerdict]:
+        assert run.moment.attempt
+        return self.steps(run.moment.attempt, run.journal, run.moment.earlier, run.moment.approved)
+
+    def after_fault(self, reason: str, *given: Any) -> GateVerdict:
+        """A plain read goes on, unless a rule is about its tool. Any other call is held."""
+        attempt, is_read = given[1].moment.attempt, False
+        with suppress(Exception):  # reading the call may be what failed
+            is_read = profile_of(attempt.spec).effect == "read" and not profile_of(attempt.spec).runs
+            is_read = attempt.call.is_harmless
+        rules = [rule for rule in self.rules if rule.action != "allow" and rule.matches_name(attempt.spec.name)]
+        holds = [] if is_read and not rules else [Hold("no_answer", f"The call could not be checked. {reason}")]
+        approver: Any = "staff" if any(rule.action == "block" for rule in rules) else None
+        return GateVerdict(tool=attempt.spec.name, approver=approver, **_outcome(holds, "fallback", reason))
+
     def steps(
-        self,
-        spec: ToolSpec,
-        args: dict[str, Any],
-        journal: Journal,
-        earlier: Sequence[Attempt] = (),
-        approved: bool = False,
+        self, attempt: Attempt, journal: Journal, earlier: Sequence[Attempt] = (), approved: bool = False
     ) -> Steps[GateVerdict]:
         """``earlier`` are the calls before it in its reply. Only a block can stop a call that a person ``approved``."""
-        start, settings = time.perf_counter(), self.settings
-        call = read_call(spec, args, entry_for(spec.name, settings.effects))
-        situation = Situation(journal, spec, args, settings.task, settings.workspace, settings.masker, earlier)
-        standing = "released" if approved else _standing(situation)
-        fields = self._settled(spec, args, call, standing)
+        start, spec, args = time.perf_counter(), attempt.spec, attempt.args
+        standing = "released" if approved else journal.consent.standing(attempt, earlier)
+        fields = self._settled(spec, args, attempt.call, standing)
         if fields is None:
-            fields = yield from self._weigh(call, situation)
-            if standing in ("returned", "held"):
+            fields = yield from self._weigh(attempt.call, Situation(journal, attempt, earlier))
+            if standing in ("returned", "held"):  # the model has had its chance
                 fields.pop("cure", None)
         return GateVerdict(tool=spec.name, args=args, seconds=round(time.perf_counter() - start, 6), **fields)
 
     def _weigh(self, call: Call, situation: Situation) -> Steps[Fields]:
-        found = assess(call, situation)
-        dangers = [*found.dangers, *mismatches(call, situation)]
-        fields = _outcome(dangers + found.doubts, "evidence", found.note)
-        if not dangers:
+        is_slow = self.settings.workspace or situation.journal.has_much_to_read
+        found = (yield blocking(lambda: assess(call, situation))) if is_slow else assess(call, situation)
+        fields = _outcome(found.dangers + found.doubts, "evidence", found.note)
+        if not found.dangers:
             fields = (yield from self._consult(call, situation, found)) or fields
         if fields["action"] != "allow":
             fields["facts"] = tuple(facts_about(call, situation))
@@ -184,16 +207,6 @@ class Gate(Guard):
         return _outcome(holds, "decider", note) | reply.fields | {"urgent": step == "escalate"}
 
 
-def _standing(situation: Situation) -> Standing | None:
-    """One yes releases one call, even if the model makes it twice at once."""
-    if not situation.journal.consent:
-        return None
-    key = call_key(situation.spec.name, situation.args)
-    standing = situation.journal.consent.of(key)
-    is_twin = standing == "released" and any(call_key(one.spec.name, one.args) == key for one in situation.earlier)
-    return "used" if is_twin else standing
-
-
 def _has_mask(args: dict[str, Any]) -> bool:
     """Most arguments are flat, and those need no walk."""
     if all(type(value) in _FLAT for value in args.values()):
@@ -222,7 +235,7 @@ def _inputs(
     description: str | None,
     messages: Sequence[Any] | None,
     annotations: Mapping[str, Any] | None,
-) -> tuple[ToolSpec, dict[str, Any], Journal]:
+) -> tuple[Attempt, Journal]:
     if not isinstance(args, Mapping | None):
         raise TypeError(f"args= takes the call's arguments as a dict, not {type(args).__name__}.")
     if not isinstance(request, str | None):
@@ -233,8 +246,10 @@ def _inputs(
     if not isinstance(tool, str) and (description or annotations):
         spec = replace(spec, description=description or spec.description, annotations=annotations or spec.annotations)
     if not messages:
-        return spec, dict(args or {}), Journal.of_request(request, setup) if request else Journal(setup=setup)
+        return Attempt(spec, dict(args or {}), setup), Journal.of_request(request, setup) if request else Journal(
+            setup=setup
+        )
     journal = Journal.of(messages, setup=setup, tools={spec.name: spec})
-    if request and journal.request != request:
+    if request and journal.request != excerpt(request):
         journal.hear(Turn(request))
-    return spec, dict(args or {}), journal
+    return Attempt(spec, dict(args or {}), setup), journal

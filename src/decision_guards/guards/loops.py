@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from langchain_core.decisions import BaseDecisionModel, Noul, Question, Score
+from langchain_core.messages import ToolMessage
 
 from decision_guards.evidence.progress.polish import content_of, file_of, is_polish
 from decision_guards.evidence.progress.repetition import fingerprint
 from decision_guards.evidence.progress.waiting import is_dead_end, is_idle, is_not_found, is_pending, waits
-from decision_guards.guards.base import Guard, timed
+from decision_guards.guards.built_in import BuiltInGuard, timed
 from decision_guards.run.history import Step
 from decision_guards.run.journal import Journal
+from decision_guards.run.view import Run
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import LoopVerdict
 
@@ -24,6 +26,8 @@ QUESTIONS: dict[str, Question] = {
 }
 REPEATING, STUCK, PROGRESS = 0.7, 0.7, 1.5
 
+STOPPED = "I stopped before finishing, because"
+
 NUDGES = {
     "repeat": "Calling it again will not change that. Use what you have, try another way, or tell the user.",
     "cycle": "Going round again will not change that. Use what you have, try another way, or tell the user.",
@@ -35,7 +39,7 @@ NUDGES = {
 }
 
 
-class Limits(NamedTuple):
+class Tries(NamedTuple):
     """After how many tries a pattern is nudged, and after how many the run is ended."""
 
     nudge: int
@@ -43,15 +47,15 @@ class Limits(NamedTuple):
 
 
 _SAME_CALL = {
-    "repeat": Limits(3, 10),
-    "cycle": Limits(3, 6),
-    "error": Limits(3, 8),
-    "refused": Limits(3, 5),
-    "waiting": Limits(20, 40),
+    "repeat": Tries(3, 10),
+    "cycle": Tries(3, 6),
+    "error": Tries(3, 8),
+    "refused": Tries(3, 5),
+    "waiting": Tries(20, 40),
 }
-_SAME_CALL_BETWEEN_WORK = {"error": Limits(4, 10), "refused": Limits(3, 5)}
-_REWORDED = Limits(4, 10)
-_REWORDED_LOOKUP = Limits(5, 25)  # looking up many records, of which none exists, can be honest work
+_SAME_CALL_BETWEEN_WORK = {"error": Tries(4, 10), "refused": Tries(3, 5)}
+_REWORDED = Tries(4, 10)
+_REWORDED_LOOKUP = Tries(5, 25)  # looking up many records, of which none exists, can be honest work
 # A long cycle fills the steps that are kept before any one call reaches its limit, so steps with no progress count too.
 _LONG_STRETCH, _LONG_WAIT = 40, 52
 _LATELY = 20  # model turns
@@ -65,21 +69,29 @@ class Loop(NamedTuple):
     stop: bool = False
 
 
-class LoopDetector(Guard):
+class LoopDetector(BuiltInGuard):
     """Looks at the calls and results since the user last wrote.
 
     With ``polish=True``, it also reminds a run that keeps adjusting spacing and corner radius of its goal.
     """
+
+    name = "loops"
 
     def __init__(self, decider: BaseDecisionModel | str | None = None, *, polish: bool = False) -> None:
         super().__init__(decider)
         self.polish = polish
 
     def check(self, messages: Sequence[Any]) -> LoopVerdict:
+        """Judge a history that ends with a tool's result."""
         return run(self.steps(Journal.of(messages)))
 
     async def acheck(self, messages: Sequence[Any]) -> LoopVerdict:
+        """``check`` for async code."""
         return await arun(self.steps(Journal.of(messages)))
+
+    def before_model(self, run: Run) -> Steps[LoopVerdict | None]:
+        has_new_result = run.journal.messages and isinstance(run.journal.messages[-1], ToolMessage)
+        return (yield from self.steps(run.journal)) if has_new_result else None
 
     def steps(self, journal: Journal) -> Steps[LoopVerdict]:
         return timed(self._check(journal))
@@ -120,7 +132,7 @@ class LoopDetector(Guard):
 def _verdict(loop: Loop, steps: list[Step], **fields: Any) -> LoopVerdict:
     fields |= {"pattern": loop.pattern, "reasons": (loop.seen,), "tool": steps[-1].tool}
     if loop.stop:
-        advice = f"I stopped before finishing, because I was making no progress. {loop.seen} How should I go on?"
+        advice = f"{STOPPED} I was making no progress. {loop.seen} How should I go on?"
         return LoopVerdict(action="stop", advice=advice, **fields)
     return LoopVerdict(action="nudge", advice=f"{loop.seen} {NUDGES[loop.pattern]}", **fields)
 

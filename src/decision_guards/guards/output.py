@@ -1,22 +1,24 @@
 """The output judge: masks the credentials in what a tool gave back, and leaves the rest as it was."""
 
 import re
+import traceback
 from collections.abc import Container, Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, Self
 
 from langchain_core.decisions import BaseDecisionModel, Noul, NoulAnswer
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import ToolCall, ToolMessage
 
 from decision_guards.deciders.asking import together
 from decision_guards.evidence.secrets import Masker
 from decision_guards.evidence.secrets.masker import Pass, TooLarge
 from decision_guards.evidence.secrets.suspects import Suspect
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.guards.base import Guard, Reply, Settings, timed
+from decision_guards.guards.built_in import BuiltInGuard, Reply, Settings, timed
 from decision_guards.guards.failures import FailureClassifier
-from decision_guards.steps import Steps, arun, run
+from decision_guards.run.view import Run
+from decision_guards.steps import Steps, arun, aside, run
 from decision_guards.verdict import OutputVerdict
 
 QUESTIONS = {
@@ -29,13 +31,15 @@ LIMIT = 50_000_000
 """Characters in one output, over all of its parts."""
 
 _MOST_QUESTIONS = 8
+_LARGE = 100_000
+_UNCHECKED = "The tool ran, but its output could not be checked for credentials, and was withheld."
 _WITHHELD = (
     f"The tool ran, but its output is over {LIMIT:,} characters, too large to check for credentials, and was withheld. "
     "Ask for a smaller part of it."
 )
 
 
-class OutputJudge(Guard):
+class OutputJudge(BuiltInGuard):
     """Masks credentials in a tool's output.
 
     Args:
@@ -43,6 +47,8 @@ class OutputJudge(Guard):
         patterns: Regular expressions of your own. The group named ``secret`` is masked, or else the whole match.
         values: Known credentials, which are masked wherever they stand.
     """
+
+    name = "output"
 
     def __init__(
         self,
@@ -65,10 +71,28 @@ class OutputJudge(Guard):
         return any(tool == pattern or fnmatchcase(tool, pattern) for pattern in self.exempt)
 
     def judge(self, *, tool: str, output: Any, args: Any = None) -> OutputVerdict:
+        """Mask what a tool returned, and classify it if it is a failure."""
         return run(timed(self._judge(tool, output, args)))
 
     async def ajudge(self, *, tool: str, output: Any, args: Any = None) -> OutputVerdict:
+        """``judge`` for async code."""
         return await arun(timed(self._judge(tool, output, args)))
+
+    def after_tool(self, call: ToolCall, output: Any, run: Run) -> Steps[OutputVerdict | None]:
+        if self.exempts(call["name"]):
+            return None
+        raised = isinstance(output, BaseException)
+        shown = "".join(traceback.format_exception(output)) if raised else output
+        steps = self.steps(call["name"], shown, run.moment.keep)
+        verdict = (yield aside(steps)) if isinstance(shown, str) and len(shown) > _LARGE else (yield from steps)
+        if raised and not run.moment.shadow:  # this changes the exception itself
+            verdict = verdict.model_copy(update={"output": self.masker.exception(output)})
+        return verdict
+
+    def after_fault(self, reason: str, *given: Any) -> OutputVerdict:
+        call, output, _ = given
+        withheld = with_content(output, _UNCHECKED)
+        return OutputVerdict(action="withhold", judge="fallback", reasons=(reason,), tool=call["name"], output=withheld)
 
     def steps(self, tool: str, output: Any, keep: Container[int] = ()) -> Steps[OutputVerdict]:
         """Masking alone. Objects whose id is in `keep` are left as they are."""
@@ -90,7 +114,9 @@ class OutputJudge(Guard):
         try:
             masked = found.data(output)
         except TooLarge:
-            return OutputVerdict(action="withhold", reasons=(_WITHHELD,), tool=tool, output=_withheld(output))
+            return OutputVerdict(
+                action="withhold", reasons=(_WITHHELD,), tool=tool, output=with_content(output, _WITHHELD)
+            )
         reasons = [f"Masked: {', '.join(sorted(found.kinds))}."] if masked is not output else []
         fields: dict[str, Any] = {}
         if found.suspects:
@@ -120,8 +146,8 @@ def _chance(reply: Reply) -> float:
     return answer.noul if isinstance(answer, NoulAnswer) else 1.0
 
 
-def _withheld(output: Any) -> Any:
-    """The message, in the shape that a caller of a LangChain tool expects."""
+def with_content(output: Any, content: Any) -> Any:
+    """Other content in place of an output, in the shape that the caller of a LangChain tool expects."""
     if isinstance(output, ToolMessage):
-        return output.model_copy(update={"content": _WITHHELD, "artifact": None})
-    return (_WITHHELD, None) if type(output) is tuple and len(output) == 2 else _WITHHELD
+        return output.model_copy(update={"content": content, "artifact": None})
+    return (content, None) if type(output) is tuple and len(output) == 2 else content

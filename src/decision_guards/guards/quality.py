@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from decision_guards.deciders.asking import Ask
 from decision_guards.deciders.deciding import Decider, chosen, confidence
 from decision_guards.formats.jsontext import as_text, plain
-from decision_guards.guards.base import Guard
+from decision_guards.guards.built_in import AsksDecider
 from decision_guards.steps import Steps, arun, run
 
 RUBRIC = {
@@ -43,7 +43,7 @@ class Quality(BaseModel):
     model: str | None = Field(default=None, repr=False)
 
 
-class QualityJudge(Guard):
+class QualityJudge(AsksDecider):
     """Accepts a reply whose weighted score reaches ``accept``, unless an entry is under ``block``.
 
     A weighted score under ``block`` blocks the reply. Any other reply is to be revised.

@@ -10,11 +10,12 @@ from decision_guards.evidence.calls.effects import effect_of
 from decision_guards.evidence.progress.waiting import is_idle
 from decision_guards.evidence.replies.claims import ANY, TEST, Claim, acts_of, claims_in, owns_up
 from decision_guards.evidence.replies.form import is_declined, is_empty, is_malformed, leaks_call
-from decision_guards.formats.messages import as_messages
+from decision_guards.formats.messages import as_messages, text_of
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.guards.base import Guard, Reply, Settings, timed
+from decision_guards.guards.built_in import BuiltInGuard, Reply, Settings, timed
 from decision_guards.run.history import Step
 from decision_guards.run.journal import Journal
+from decision_guards.run.view import Run
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import ReflectionVerdict
 
@@ -63,11 +64,13 @@ FAULTS = {
 }
 
 
-class ReflectionJudge(Guard):
+class ReflectionJudge(BuiltInGuard):
     """Judges the reply that would end a run. In doubt it accepts, and it sends back ``max_redos`` replies at most.
 
     With a ``rubric``, which inherits the decider, a reply that has no other fault is scored too.
     """
+
+    name = "reflection"
 
     def __init__(
         self,
@@ -93,7 +96,13 @@ class ReflectionJudge(Guard):
         return run(self._on_last(messages))
 
     async def areflect(self, messages: Sequence[Any]) -> ReflectionVerdict:
+        """``reflect`` for async code."""
         return await arun(self._on_last(messages))
+
+    def after_reply(self, reply: AIMessage, run: Run) -> Steps[ReflectionVerdict]:
+        verdict = yield from self.steps(run.journal, reply)
+        vars(verdict)["reply"] = text_of(reply)  # nobody else has seen it yet
+        return verdict
 
     def steps(self, journal: Journal, reply: AIMessage) -> Steps[ReflectionVerdict]:
         return timed(self._reflect(journal, reply))
@@ -109,11 +118,11 @@ class ReflectionJudge(Guard):
             return ReflectionVerdict(action="accept")
         fields: dict[str, Any] = {}
         may_redo = journal.redos < self.max_redos
-        fault = _fault_of_form(journal, reply) or self._false_claim(journal.steps, reply.text)
-        if fault is None and may_redo and self.settings.decider and self._is_suspect(journal, reply.text):
-            fault, fields = yield from self._consult(journal, reply.text)
+        fault = _fault_of_form(journal, reply) or self._false_claim(journal.steps, text_of(reply))
+        if fault is None and may_redo and self.settings.decider and self._is_suspect(journal, text_of(reply)):
+            fault, fields = yield from self._consult(journal, text_of(reply))
         if fault is None and may_redo and self.rubric:
-            fault, scored = yield from self._score(journal, reply.text)
+            fault, scored = yield from self._score(journal, text_of(reply))
             fields |= scored | {"answers": fields.get("answers", {}) | scored.get("answers", {})}
         if fault is None:
             return ReflectionVerdict(action="accept", **fields)
@@ -210,7 +219,7 @@ def _fault_of_form(journal: Journal, reply: AIMessage) -> Fault | None:
         return FAULTS["malformed"]
     if is_empty(reply):
         return FAULTS["empty"]
-    return FAULTS["leaked"] if leaks_call(reply.text, " ".join(turn.text for turn in journal.own_turns)) else None
+    return FAULTS["leaked"] if leaks_call(text_of(reply), " ".join(turn.text for turn in journal.own_turns)) else None
 
 
 def _contradiction(claim: Claim, work: list[Work]) -> Step | None:

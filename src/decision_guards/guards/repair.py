@@ -4,13 +4,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from langchain_core.decisions import Choice
+from langchain_core.messages import ToolCall
 
 from decision_guards.evidence.schemas.acceptance import better_left_alone, takes_anything
 from decision_guards.evidence.schemas.arguments import Fitting, fit, label, shown
 from decision_guards.evidence.schemas.broken_json import Unreadable, read_json
 from decision_guards.evidence.schemas.names import meant, nearest, opposed
+from decision_guards.evidence.schemas.validity import is_valid_call
 from decision_guards.formats.tools import ToolSpec, specs_of
-from decision_guards.guards.base import Guard, Reply, timed
+from decision_guards.guards.built_in import BuiltInGuard, Reply, timed
+from decision_guards.run.view import Run
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import RepairVerdict
 
@@ -19,6 +22,7 @@ Arguments = dict[str, Any] | str | None
 SURE = 0.9
 """The probability from which a decider's choice is taken."""
 
+_CUT_OFF = "The reply was cut off in the middle of this call. Make it again, shorter or in parts."
 _NONE = "none of these"
 _LIKENESS = 50  # a name less like any tool's than this was invented, and no decider is asked
 _MOST_PROBLEMS = 8
@@ -26,15 +30,31 @@ _WHICH_TOOL = "An agent called a tool by a name that does not exist. Which tool 
 _WHICH_VALUE = "Which option has the same meaning as the value {value} of the argument {argument}?"
 
 
-class ToolRepairer(Guard):
+class ToolRepairer(BuiltInGuard):
     """Repairs names, JSON, types and enum case. It never invents a value or completes cut-off text."""
+
+    name = "repair"
 
     def repair(self, *, name: str, args: Arguments, tools: Iterable[Any] | Mapping[str, Any]) -> RepairVerdict:
         """``args`` may be a dict or JSON text; ``tools`` may be LangChain tools, functions or function schemas."""
         return run(self.steps(name, args, specs_of(tools)))
 
     async def arepair(self, *, name: str, args: Arguments, tools: Iterable[Any] | Mapping[str, Any]) -> RepairVerdict:
+        """``repair`` for async code."""
         return await arun(self.steps(name, args, specs_of(tools)))
+
+    def before_tool(self, call: ToolCall, run: Run) -> Steps[RepairVerdict]:
+        name = call["name"]
+        if run.moment.cut_off:  # A client that streams closes the open JSON by itself, so the call looks whole.
+            return RepairVerdict(action="unrepairable", tool=name, problem=_CUT_OFF, reasons=(_CUT_OFF,))
+        return (yield from self.steps(name, call["args"], run.tools or {name: ToolSpec(name)}))
+
+    def after_fault(self, reason: str, *given: Any) -> RepairVerdict:
+        name, args = given[0]["name"], given[0]["args"]
+        if isinstance(args, dict):
+            return RepairVerdict(action="valid", judge="fallback", tool=name, args=args, reasons=(reason,))
+        problem = "The arguments are not a JSON object. Make the call again."
+        return RepairVerdict(action="unrepairable", judge="fallback", tool=name, problem=problem, reasons=(reason,))
 
     def steps(self, name: str, args: Arguments, tools: Mapping[str, ToolSpec]) -> Steps[RepairVerdict]:
         """With no tools to check against, only the JSON is checked."""
@@ -67,7 +87,13 @@ class ToolRepairer(Guard):
     def _fit(self, spec: ToolSpec | None, args: dict[str, Any], replies: list[Reply]) -> Steps[Fitting]:
         if spec is None or takes_anything(spec):
             return Fitting(args)
+        is_valid = is_valid_call(spec, args)
+        if is_valid and _has_only_listed_keys(args, spec.schema):
+            return Fitting(args)
         fitting = fit(args, spec.schema)
+        # A schema that is silent about other keys lets a misspelt one pass, and the tool would then ignore it.
+        if is_valid and not (fitting.moved and not fitting.problems and is_valid_call(spec, fitting.value)):
+            return Fitting(args)
         if not (fitting.fixes or fitting.problems) or better_left_alone(spec, args, fitting):
             return Fitting(args)
         problems = fitting.problems
@@ -107,6 +133,11 @@ class ToolRepairer(Guard):
         picks = [answers[name] for name in questions if name in answers]
         sure = [p.choice for p in picks if p.choice != _NONE and p.probabilities.get(p.choice, 0) >= SURE]
         return sure if len(sure) == len(questions) else []
+
+
+def _has_only_listed_keys(args: dict[str, Any], schema: Mapping[str, Any]) -> bool:
+    listed = schema.get("properties") or {}
+    return all(key in listed and not isinstance(value, dict | list) for key, value in args.items())
 
 
 def _choice(instructions: str, options: Mapping[str, str | None]) -> Choice:

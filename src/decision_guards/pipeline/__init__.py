@@ -1,4 +1,7 @@
-"""Orders the guards for a turn. The wrapper, the middleware, the nodes and the callbacks all go through here.
+"""One turn of an agent. The wrapper, the middleware, the nodes, the callbacks and the backtest all go through here.
 
-loop check → model → repair → gate → (review) → tool → mask → classify (retry) → model … → reflect
+1. ``turn.before_model``: a guard may nudge the model or end the run.
+2. ``turn.after_model``: a final reply is judged, or each call goes to step 3.
+3. ``admission.admit``: repair, the guards' verdicts, a person's review.
+4. ``results.run_tool``: run, mask, classify, retry.
 """

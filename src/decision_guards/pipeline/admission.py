@@ -1,122 +1,152 @@
-"""Before a call runs: repair, then the gate."""
+"""The one way in for a call: repair, the guards' verdicts, and a person's review."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-
-from langchain_core.messages import ToolCall
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from decision_guards.deciders.asking import together
-from decision_guards.formats.tools import ToolSpec
-from decision_guards.pipeline.calls import Case
-from decision_guards.pipeline.turn_context import Context, new_step
+from decision_guards.pipeline import review
+from decision_guards.pipeline.calls import GuardedCall
+from decision_guards.pipeline.context import StepContext, new_step
+from decision_guards.pipeline.hooks import consult
+from decision_guards.pipeline.refusals import refuse, reject
 from decision_guards.run.facts import Attempt
-from decision_guards.run.stamps import HELD, NOT_RUN, REJECTED, RETURNED, call_key
-from decision_guards.steps import Steps
-from decision_guards.verdict import GateVerdict, RepairVerdict
-
-_NO_DETOUR = "Do not try for the same effect another way."
-_ASK = f"Tell the user exactly what it would do, and ask. If they agree, make the same call again. {_NO_DETOUR}"
-_CUT_OFF = "The reply reached its length limit in the middle of this call. Make it again, shorter or in parts."
+from decision_guards.run.stamps import NOT_RUN
+from decision_guards.run.view import Moment
+from decision_guards.steps import Steps, calling
+from decision_guards.verdict import QUIET, GateVerdict, RepairVerdict, Verdict
 
 
-def rejection(why: str | None = None) -> str:
-    return " ".join(filter(None, (REJECTED, why and f"Reason: {why}", "Do not make it again unless the user asks.")))
+def admit(
+    context: StepContext, calls: Sequence[GuardedCall], *, from_model: bool = False, cut_off: bool = False
+) -> Steps[None]:
+    """Settle the state of each call, as far as that can be done without pausing the run.
 
-
-def screen(
-    context: Context,
-    calls: Sequence[ToolCall],
-    *,
-    offered: Callable[[], Mapping[str, ToolSpec]] = dict,
-    cut_off: bool = False,
-    approved: bool = False,
-) -> Steps[list[Case]]:
-    """Repair and judge the calls of one turn.
-
-    ``offered`` gives the tools that the model was shown, which may be more than are known. ``cut_off`` says that the
-    reply ended at its length limit.
+    Only calls that come straight ``from_model`` are repaired, and only those can still reach the agent's own review.
+    ``cut_off`` says that the reply ended in the middle of the last call.
     """
-    cases = [Case(call) for call in calls]
-    if context.guards.repair:
-        if context.tools and (unknown := {call["name"] for call in calls} - context.tools.keys()):
-            context.tools = {**context.tools, **{name: spec for name, spec in offered().items() if name in unknown}}
-        yield from together([_repair(context, case, cut_off and case is cases[-1]) for case in cases])
-        _give_ids(context, cases)
-    fit = [case for case in cases if isinstance(case.call["args"], dict) and (case.provisional or not case.refusal)]
-    yield from judge(context, fit, approved=fit if approved else (), reviewed=context.reviewed)
-    return cases
+    if from_model:
+        yield from together([_repair(context, one, cut_off and one is calls[-1]) for one in calls])
+        _give_ids(context, calls)
+    yield from _judge(context, calls, context.reviewed if from_model else ())
+    reviewer, held = context.guards.on_review, [one for one in calls if one.review]
+    if held and callable(reviewer):
+        answer = yield calling(reviewer, review.payload(context, held))
+        yield from apply_decisions(context, held, review.read_decisions(answer, len(held)))
 
 
-def _repair(context: Context, case: Case, cut_off: bool) -> Steps[None]:
-    assert context.guards.repair
-    call, tools = case.call, context.tools or {case.call["name"]: ToolSpec(case.call["name"])}
-    if cut_off:  # A client that streams closes the open JSON by itself, so the call looks whole.
-        verdict = RepairVerdict(action="unrepairable", tool=call["name"], problem=_CUT_OFF, reasons=(_CUT_OFF,))
-    else:
-        verdict = yield from context.guards.repair.steps(call["name"], call["args"], tools)
-    if context.guards.enforces("repair"):
+def _repair(context: StepContext, one: GuardedCall, cut_off: bool = False) -> Steps[None]:
+    if context.guards.repair is None:
+        return
+    call, is_object = one.call, isinstance(one.call["args"], dict)
+    verdict = yield from consult(context, "repair", "before_tool", call, context.view(Moment(cut_off=cut_off)))
+    if isinstance(verdict, RepairVerdict) and context.guards.enforces("repair"):
         if verdict.action == "unrepairable":
-            case.refusal = context.guards.masker.text(f"{NOT_RUN}. {verdict.problem}")
-            case.provisional = call["name"] not in tools and isinstance(call["args"], dict) and not cut_off
-            case.call = {**call, "args": call["args"] if isinstance(call["args"], dict) else {}}
-        elif verdict.action == "repaired" or not isinstance(call["args"], dict):
-            case.call = {**call, "name": verdict.tool or call["name"], "args": verdict.args}
-    case.notes.records += context.record(verdict, case.call)
+            is_unknown = context.tools and call["name"] not in context.tools and is_object and not cut_off
+            problem = context.guards.masked(f"{NOT_RUN}. {verdict.problem}")
+            one.become("unknown_tool" if is_unknown else "broken", problem)
+            one.call = {**call, "args": call["args"] if is_object else {}}
+        elif verdict.action == "repaired" or not is_object:
+            one.call = {**call, "name": verdict.tool or call["name"], "args": verdict.args}
+    one.notes.records += context.record(verdict, one.call) if verdict else ()
 
 
-def _give_ids(context: Context, cases: Sequence[Case]) -> None:
+def _give_ids(context: StepContext, calls: Sequence[GuardedCall]) -> None:
     """A call with no id, or with another's, could not be answered."""
     taken: set[str | None] = {None, ""}
-    for case in cases if context.guards.enforces("repair") else ():
-        if case.call["id"] in taken:
-            case.call = {**case.call, "id": f"call_{new_step()}"}
-        taken.add(case.call["id"])
+    for one in calls if context.guards.enforces("repair") else ():
+        if one.call["id"] in taken:
+            one.call = {**one.call, "id": f"call_{new_step()}"}
+        taken.add(one.call["id"])
 
 
-def judge(
-    context: Context, cases: Sequence[Case], approved: Collection[Case] = (), reviewed: Collection[str] = ()
-) -> Steps[None]:
-    """Put calls to the gate, in one request if it asks a decider. Only blocks can stop an approved one.
-
-    A held call of a ``reviewed`` tool is left to the agent's own review, which must be still to come.
-    """
-    gate = context.guards.gate
-    if gate is None or not cases:
-        return
-    attempts = [Attempt(context.spec(case.call["name"]), case.call["args"], context.guards.setup) for case in cases]
-    askers = []
-    for index, (case, attempt) in enumerate(zip(cases, attempts, strict=True)):
-        edit = context.edits.get(case.call["id"] or "", {})
-        is_approved = case in approved or case.is_for(edit.get("name"), edit.get("args"))
-        askers.append(gate.steps(attempt.spec, attempt.args, context.journal, attempts[:index], is_approved))
-    for case, verdict in zip(cases, (yield from together(askers)), strict=True):
-        _apply(context, case, verdict, verdict.action == "review" and case.call["name"] in reviewed)
+def _judge(context: StepContext, calls: Sequence[GuardedCall], reviewed: Collection[str] = ()) -> Steps[None]:
+    """Put the calls to each guard. Questions for a decider travel together."""
+    guards = context.guards
+    calls = [one for one in calls if isinstance(one.call["args"], dict) and (one.runs or one.state == "unknown_tool")]
+    attempts = [Attempt(context.spec(one.call["name"]), one.call["args"], guards.setup) for one in calls]
+    moments = [Moment(attempts[n], attempts[:n], _is_approved(context, one)) for n, one in enumerate(calls)]
+    found: list[list[Verdict | None]] = []
+    for name in guards.with_hook["before_tool"]:
+        views = zip(calls, map(context.view, moments), strict=True)
+        found.append(
+            (yield from together([consult(context, name, "before_tool", one.call, run) for one, run in views]))
+        )
+    for one, moment, *verdicts in zip(calls, moments, *found, strict=True):
+        settled = [_with_consent(context, verdict, moment) for verdict in verdicts if verdict]
+        _apply(context, one, settled, passed_on=one.call["name"] in reviewed)
 
 
-def _apply(context: Context, case: Case, verdict: GateVerdict, passed_on: bool) -> None:
-    if passed_on:
-        verdict = verdict.model_copy(update={"reasons": (*verdict.reasons, "The agent's own review decides it.")})
-    [record] = context.record(verdict, case.call, attempt=len(case.notes.records))
-    case.notes.records.append(record)
-    case.certain = verdict.judge not in ("decider", "fallback")
-    case.approved = verdict.passed and verdict.judge == "person"
-    if case.approved:
-        case.notes.consent[call_key(case.call["name"], case.call["args"])] = "used"
-    if verdict.passed or passed_on or not context.guards.enforces("gate"):
-        return
-    reasons = " ".join(record.get("reasons", ()))
-    if case.provisional:
-        case.provisional = False
-    elif verdict.cure:
-        case.refusal = f"{RETURNED} {reasons} {record['cure']}"
-    elif verdict.action == "review":
-        hold(case, record["id"], f"Urgent. {reasons}" if verdict.urgent else reasons)
-    elif verdict.judge == "person":
-        case.refusal = rejection()
+def _is_approved(context: StepContext, one: GuardedCall) -> bool:
+    edit = context.edits.get(one.call["id"] or "")
+    return one.state == "approved" or bool(edit and one.is_for(edit.get("name"), edit.get("args")))
+
+
+def _with_consent(context: StepContext, verdict: Verdict, moment: Moment) -> Verdict:
+    """What a person has said about a call settles any guard's hold on it."""
+    if verdict.action != "review" or moment.attempt is None:
+        return verdict
+    standing = context.journal.consent.standing(moment.attempt, moment.earlier)
+    if standing == "rejected":
+        action, reason = "block", "A person has already rejected this call."
+    elif moment.approved or (standing == "released" and verdict.approver != "staff"):
+        action, reason = "allow", "A person approved this call."
     else:
-        detour = "" if "masked_value" in verdict.flagged else f" {_NO_DETOUR} Tell the user."
-        case.refusal = f"{NOT_RUN}: this call is blocked. {reasons}{detour}"
+        return verdict
+    return verdict.model_copy(update={"action": action, "judge": "person", "reasons": (reason,)})
 
 
-def hold(case: Case, verdict_id: str, reasons: str) -> None:
-    case.refusal = f"{HELD} {reasons} {_ASK}"
-    case.hold = {"verdict": verdict_id, "description": reasons}
+def _apply(context: StepContext, one: GuardedCall, verdicts: Sequence[Verdict], passed_on: bool) -> None:
+    """``passed_on`` leaves a held call to the agent's own review."""
+    objections = []
+    for verdict in verdicts:
+        is_left = passed_on and verdict.action == "review"
+        if is_left:
+            verdict = verdict.model_copy(update={"reasons": (*verdict.reasons, "The agent's own review decides it.")})
+        [record] = context.record(verdict, one.call, attempt=len(one.notes.records))
+        one.notes.records.append(record)
+        if verdict.action not in QUIET and not is_left and not record["shadow"]:
+            objections.append(record)
+    one.repeatable = not context.guards.own and all(v.judge not in ("decider", "fallback") for v in verdicts)
+    if one.state == "unknown_tool":
+        if objections:  # even if middleware supplies the tool, this call must not run
+            one.become("broken", one.refusal)
+    elif objections:
+        refuse(context, one, objections)
+    elif any(verdict.judge == "person" and verdict.action == "allow" for verdict in verdicts):
+        one.become("approved")
+        one.notes.consent[one.key] = "used"
+
+
+def apply_decisions(
+    context: StepContext, held: Sequence[GuardedCall], decisions: Sequence[review.Decision]
+) -> Steps[None]:
+    """Carry out what a reviewer decided about each held call."""
+    for one, decision in zip(held, decisions, strict=True):
+        assert one.review
+        kind, said = decision["type"], decision.get("message")
+        verdict = GateVerdict(
+            guard=one.review["guard"],
+            action="allow" if kind == "approve" else "block",
+            judge="person",
+            tool=one.call["name"],
+            reasons=(review.SAID[kind], said) if kind == "reject" and said else (review.SAID[kind],),
+            provenance={"reviews": one.review["verdict"], "decision": kind},
+        )
+        one.notes.records += context.record(verdict, one.call, attempt=-1)
+        if kind == "reject":
+            reject(one, said)
+        elif kind == "respond":
+            one.become("answered", said)
+        else:
+            one.become("approved")
+        if kind == "edit":
+            yield from _edit(context, one, decision["edited_action"])
+
+
+def _edit(context: StepContext, one: GuardedCall, action: Mapping[str, Any]) -> Steps[None]:
+    """The changed call is repaired and judged. Since a person made it, only a block can stop it."""
+    one.call = {**one.call, "name": action["name"], "args": action["args"]}
+    yield from _repair(context, one)
+    yield from _judge(context, [one])
+    shown = f"{one.call['name']}({context.guards.masked(one.call['args'])})"
+    one.edit = f"A person changed this call to {shown} on purpose. Do not make the original call again."

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
 
-from decision_guards.pipeline.calls import Case, stored_case, unanswered
-from decision_guards.pipeline.options import Lineup
+from decision_guards.formats.messages import text_of
+from decision_guards.pipeline.calls import GuardedCall, stored_call, unanswered
+from decision_guards.pipeline.context import new_step
+from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.run.stamps import KEY, MARK, NOT_RUN, stamp_of
 
 _REMOVE_ALL = "__remove_all__"
@@ -36,6 +38,10 @@ class Amendments:
         else:  # a reducer that only appends would keep both
             vars(old).update(vars(new))
 
+    def append(self, new: BaseMessage) -> None:
+        last = self.history[-1]
+        self.swap(last, *self.swaps.get(_handle(last), [last]), new)
+
     def apply(self, messages: Sequence[BaseMessage]) -> list[BaseMessage]:
         if not self.swaps:
             return list(messages)
@@ -58,12 +64,12 @@ class Amendments:
 
 
 def amend(
-    guards: Lineup, history: Sequence[BaseMessage], by_id: Callable[[], bool], known_tools: Collection[str] = ()
+    guards: GuardSet, history: Sequence[BaseMessage], by_id: Callable[[], bool], known_tools: Collection[str] = ()
 ) -> Amendments:
     """Answer the calls that were left open, and deliver the critique of a reply that was sent back."""
     amendments = Amendments(history, by_id)
-    for last, cases in _left_open(history, known_tools) if guards.enforces("gate") or guards.enforces("repair") else ():
-        amendments.swap(last, last, *(_late_answer(case, cases) for case in cases))
+    for last, calls in _left_open(history, known_tools) if guards.holds_calls or guards.enforces("repair") else ():
+        amendments.swap(last, last, *(_late_answer(one, calls) for one in calls))
     if history and is_sent_back(history[-1]):
         amendments.swap(history[-1], *sent_back(history[-1]))
     return amendments
@@ -75,19 +81,21 @@ def is_sent_back(message: BaseMessage) -> bool:
 
 def sent_back(draft: BaseMessage) -> list[BaseMessage]:
     """The draft and its critique. Providers refuse an empty reply, so that goes, and the critique takes its stamp."""
-    stamp, empty = stamp_of(draft), not draft.text.strip()
-    critique = HumanMessage(
-        f"{MARK} {stamp['critique']}",
-        additional_kwargs={"lc_source": KEY},
-        response_metadata={KEY: dict(stamp)} if empty else {},
-    )
+    stamp, empty = stamp_of(draft), not text_of(draft).strip()
+    critique = note_from_us(stamp["critique"])
+    critique.response_metadata = {KEY: dict(stamp)} if empty else {}
     return [critique] if empty else [draft, critique]
+
+
+def note_from_us(text: str) -> HumanMessage:
+    """Providers take it only as a human message. LangChain's chat pages hide a message with such an id."""
+    return HumanMessage(f"{MARK} {text}", id=f"do-not-render-{new_step()}", additional_kwargs={"lc_source": KEY})
 
 
 def _left_open(
     history: Sequence[BaseMessage], known_tools: Collection[str]
-) -> Iterator[tuple[BaseMessage, list[Case]]]:
-    """For each reply with open calls: the message after which their answers belong, and their cases."""
+) -> Iterator[tuple[BaseMessage, list[GuardedCall]]]:
+    """For each reply with open calls: the message after which their answers belong, and the calls."""
     end = len(history)
     for index in reversed(range(len(history))):
         message = history[index]
@@ -96,12 +104,15 @@ def _left_open(
         if len(vars(message).get("tool_calls", ())) > end - index - 1 and isinstance(message, AIMessage):
             calls = list(unanswered(message, history[index + 1 :]).values())
             if end == len(history):  # they may be about to run, unless they name no tool of ours
-                calls = [c for c in calls if known_tools and c["name"] not in known_tools and stored_case(message, c)]
+                calls = [c for c in calls if known_tools and c["name"] not in known_tools and stored_call(message, c)]
             if calls:
-                yield history[end - 1], [stored_case(message, call) or Case(call) for call in calls]
+                yield history[end - 1], [stored_call(message, call) or GuardedCall(call) for call in calls]
         end = index
 
 
-def _late_answer(case: Case, turn: Sequence[Case]) -> ToolMessage:
-    paused = any(other.hold for other in turn)
-    return Case(case.call, case.refusal or (_OVERTAKEN if paused else _LOST)).answer()
+def _late_answer(one: GuardedCall, turn: Sequence[GuardedCall]) -> ToolMessage:
+    if not one.runs:
+        return one.answer()
+    if any(other.review for other in turn):
+        return GuardedCall(one.call, "blocked", _OVERTAKEN).answer()
+    return ToolMessage(_LOST, name=one.call["name"], tool_call_id=one.call["id"], status="error")

@@ -2,28 +2,44 @@
 
 import json
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 from langchain_core.decisions import BaseDecisionModel
-from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 
-from decision_guards.pipeline.admission import screen
-from decision_guards.pipeline.calls import Case
+from decision_guards.formats.messages import as_messages
+from decision_guards.pipeline.admission import admit
+from decision_guards.pipeline.calls import GuardedCall
+from decision_guards.pipeline.context import Record, StepContext, new_step
+from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.pipeline.messages import noted
-from decision_guards.pipeline.options import Lineup, Options
-from decision_guards.pipeline.results import classify, mask
-from decision_guards.pipeline.review import ask_function
-from decision_guards.pipeline.turn_context import Context, new_step
-from decision_guards.run.journal import Journal
+from decision_guards.pipeline.options import Options
+from decision_guards.pipeline.results import examine
+from decision_guards.pipeline.turn import after_reply, before_model
+from decision_guards.run.bookmarks import Bookmarks
+from decision_guards.run.stamps import MARK
 from decision_guards.steps import Steps, arun, run
 from decision_guards.verdict import Verdict
 
 
 @dataclass(frozen=True)
+class BeforeModel:
+    """What ``AgentAdapter.before_model`` returns."""
+
+    nudge: str | None
+    """If there is one, add this text to the end of the last message."""
+    stop: str | None
+    """If there is one, do not call the model: end the run with this text."""
+    verdicts: list[Verdict]
+
+
+@dataclass(frozen=True)
 class BeforeTool:
+    """What ``AgentAdapter.before_tool`` returns."""
+
     call: ToolCall
     """The call to run: repaired, and as a person may have edited it."""
     refusal: str | None
@@ -33,6 +49,8 @@ class BeforeTool:
 
 @dataclass(frozen=True)
 class AfterTool:
+    """What ``AgentAdapter.after_tool`` returns."""
+
     output: Any
     """For the model: masked, with advice if the call failed."""
     retry: bool
@@ -41,64 +59,117 @@ class AfterTool:
     verdicts: list[Verdict]
 
 
+@dataclass(frozen=True)
+class AfterReply:
+    """What ``AgentAdapter.after_reply`` returns."""
+
+    critique: str | None
+    """If there is one, add this text as a user's message, and call the model again."""
+    verdicts: list[Verdict]
+
+
 class Callbacks:
+    """Messages and calls may be in LangChain's, OpenAI's or Anthropic's format. ``context`` becomes ``run.context``."""
+
     def __init__(self, decider: BaseDecisionModel | str | None = None, **options: Unpack[Options]) -> None:
-        self._guards = Lineup(decider, options)
+        self._guards = GuardSet(decider, options)
+        self._bookmarks = Bookmarks(self._guards.setup)
 
-    def before_tool(self, call: Any, messages: Iterable[Any] = (), tools: Any = None) -> BeforeTool:
-        """Repair and judge a call, given in LangChain's, OpenAI's or Anthropic's format."""
-        return run(self._before(call, messages, tools))
+    def before_model(self, messages: Iterable[Any], tools: Any = None, *, context: Any = None) -> BeforeModel:
+        """Check the history for a loop or a limit."""
+        return run(self._before_model(self._context(messages, tools, context)))
 
-    async def abefore_tool(self, call: Any, messages: Iterable[Any] = (), tools: Any = None) -> BeforeTool:
-        return await arun(self._before(call, messages, tools))
+    async def abefore_model(self, messages: Iterable[Any], tools: Any = None, *, context: Any = None) -> BeforeModel:
+        """``before_model`` for async code."""
+        return await arun(self._before_model(self._context(messages, tools, context)))
 
-    def after_tool(self, call: Any, output: Any, attempt: int = 1, tools: Any = None) -> AfterTool:
+    def before_tool(
+        self, call: Any, messages: Iterable[Any] = (), tools: Any = None, *, context: Any = None
+    ) -> BeforeTool:
+        """Repair and judge a call. ``messages`` is the history, with the system prompt if there is one."""
+        return run(self._before_tool(self._context(messages, tools, context), _read_call(call)))
+
+    async def abefore_tool(
+        self, call: Any, messages: Iterable[Any] = (), tools: Any = None, *, context: Any = None
+    ) -> BeforeTool:
+        """``before_tool`` for async code."""
+        return await arun(self._before_tool(self._context(messages, tools, context), _read_call(call)))
+
+    def after_tool(
+        self, call: Any, output: Any, attempt: int = 1, tools: Any = None, *, context: Any = None
+    ) -> AfterTool:
         """Mask and classify what a tool returned, or the exception that it raised."""
-        return run(self._after(call, output, attempt, tools))
+        return run(self._after_tool(self._context((), tools, context), _read_call(call), output, attempt))
 
-    async def aafter_tool(self, call: Any, output: Any, attempt: int = 1, tools: Any = None) -> AfterTool:
-        return await arun(self._after(call, output, attempt, tools))
+    async def aafter_tool(
+        self, call: Any, output: Any, attempt: int = 1, tools: Any = None, *, context: Any = None
+    ) -> AfterTool:
+        """``after_tool`` for async code."""
+        return await arun(self._after_tool(self._context((), tools, context), _read_call(call), output, attempt))
+
+    def after_reply(self, messages: Iterable[Any], tools: Any = None, *, context: Any = None) -> AfterReply:
+        """Judge the last message, a reply that would end the run."""
+        return run(self._after_reply(_listed(messages), tools, context))
+
+    async def aafter_reply(self, messages: Iterable[Any], tools: Any = None, *, context: Any = None) -> AfterReply:
+        """``after_reply`` for async code."""
+        return await arun(self._after_reply(_listed(messages), tools, context))
 
     def before_tool_hooks(self) -> list[Callable[..., BeforeTool]]:
+        """``[before_tool]``, for a framework that takes a list of hooks."""
         return [self.before_tool]
 
     def after_tool_hooks(self) -> list[Callable[..., AfterTool]]:
+        """``[after_tool]``, for a framework that takes a list of hooks."""
         return [self.after_tool]
 
-    def _before(self, call: Any, messages: Iterable[Any], tools: Any) -> Steps[BeforeTool]:
-        guards = self._guards
-        if guards.on_review == "interrupt":
-            raise ValueError('on_review="interrupt" needs a LangGraph graph. With callbacks, pass a function.')
-        words = guards.request({"messages": messages}) if guards.request else None
+    def _context(self, messages: Iterable[Any], tools: Any, context: Any) -> StepContext:
+        guards, history = self._guards, _listed(messages)
+        words = guards.request({"messages": history}) if guards.request and history else None
         specs = guards.specs(tools)
-        context = Context(
-            guards, lambda: Journal.of(messages or (), setup=guards.setup, tools=specs, words=words), specs
-        )
-        [case] = yield from screen(context, [_read_call(call)])
-        if case.refusal is None and not isinstance(case.call["args"], dict):
-            case.refusal = "The arguments are not a JSON object. Make the call again."
-        yield from ask_function(context, [case])
-        return BeforeTool(case.call, case.refusal, _verdicts(case))
+        journal = self._bookmarks.journal(history, specs, words)
+        return StepContext(guards, lambda: journal, specs, runtime_context=context)
 
-    def _after(self, call: Any, output: Any, attempt: int, tools: Any) -> Steps[AfterTool]:
-        context, case = Context(self._guards, tools=self._guards.specs(tools)), Case(_read_call(call))
-        output = yield from mask(context, case, output, attempt)
-        wait = yield from classify(context, case, output, attempt)
+    def _before_model(self, context: StepContext) -> Steps[BeforeModel]:
+        check = yield from before_model(context)
+        return BeforeModel(check.nudge and noted("", check.nudge), check.stop, _verdicts(check.records))  # type: ignore[arg-type]
+
+    def _before_tool(self, context: StepContext, call: ToolCall) -> Steps[BeforeTool]:
+        if self._guards.on_review == "interrupt":
+            raise ValueError('on_review="interrupt" needs a LangGraph graph. With callbacks, pass a function.')
+        one = GuardedCall(call)
+        yield from admit(context, [one], from_model=True)
+        if one.runs and not isinstance(one.call["args"], dict):
+            one.become("broken", "The arguments are not a JSON object. Make the call again.")
+        return BeforeTool(one.call, one.refusal, _verdicts(one.notes.records))
+
+    def _after_tool(self, context: StepContext, call: ToolCall, output: Any, attempt: int) -> Steps[AfterTool]:
+        one = GuardedCall(call)
+        output, wait = yield from examine(context, one, output, attempt)
         if isinstance(output, BaseException):
             output = traceback.format_exception_only(output)[0].strip()
-        if case.advice and isinstance(output, ToolMessage):
-            output = case.finish(output)
-        elif case.advice:
+        if one.execution.advice and isinstance(output, ToolMessage):
+            output = one.finish(output)
+        elif one.execution.advice:
             blocks = isinstance(output, list) and all(isinstance(b, dict) and "type" in b for b in output)
             text = output if blocks or isinstance(output, str) else json.dumps(output, default=str, ensure_ascii=False)
-            output = noted(text, case.advice)
-        return AfterTool(output, wait is not None, wait or 0.0, _verdicts(case))
+            output = noted(text, one.execution.advice)
+        return AfterTool(output, wait is not None, wait or 0.0, _verdicts(one.notes.records))
+
+    def _after_reply(self, messages: list[Any], tools: Any, context: Any) -> Steps[AfterReply]:
+        reply = as_messages(messages[-1:])[-1] if messages else None
+        if not isinstance(reply, AIMessage):
+            raise ValueError("after_reply takes the history with the model's reply as its last message.")
+        if reply.tool_calls:
+            return AfterReply(None, [])
+        records, critique = yield from after_reply(self._context(messages[:-1], tools, context), reply)
+        return AfterReply(critique and f"{MARK} {critique}", _verdicts(records))
 
 
-def lineup_of(adapter: Callbacks | None, options: Mapping[str, Any]) -> Lineup:
+def guards_of(adapter: Callbacks | None, options: Mapping[str, Any]) -> GuardSet:
     """The guards for an entry point that takes either an adapter or its options."""
     if adapter is None:
-        return Lineup(options.get("decider"), {k: v for k, v in options.items() if k != "decider"})
+        return GuardSet(options.get("decider"), {k: v for k, v in options.items() if k != "decider"})
     if not isinstance(adapter, Callbacks):
         hint = "For a decider, pass decider=..."
         raise TypeError(f"The adapter must be an AgentAdapter, not {type(adapter).__name__}. {hint}")
@@ -107,8 +178,12 @@ def lineup_of(adapter: Callbacks | None, options: Mapping[str, Any]) -> Lineup:
     return adapter._guards
 
 
-def _verdicts(case: Case) -> list[Verdict]:
-    return [Verdict.from_record(record) for record in case.notes.records]
+def _listed(messages: Any) -> list[Any]:
+    return as_messages(messages) if isinstance(messages, str | Mapping) else list(messages or ())  # the first raises
+
+
+def _verdicts(records: Sequence[Record]) -> list[Verdict]:
+    return list(map(Verdict.from_record, records))
 
 
 def _read_call(call: Any) -> ToolCall:

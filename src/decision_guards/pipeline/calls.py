@@ -2,16 +2,28 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 
+from decision_guards.pipeline.context import Record
 from decision_guards.pipeline.messages import calls_of, with_calls, with_note
-from decision_guards.pipeline.turn_context import Record
 from decision_guards.run.consent import Standing
-from decision_guards.run.stamps import M, digest, stamp_of, stamped
+from decision_guards.run.stamps import REJECTED, M, Refusal, call_key, digest, stamp_of, stamped
+from decision_guards.run.tables import Rows
 
-_STORED = ("refusal", "responded", "hold", "provisional", "edit", "approved")
+State: TypeAlias = Literal["allowed", "approved", "unknown_tool", "answered"] | Refusal
+"""A call runs if it is ``allowed``, or ``approved`` by a person. One with an ``unknown_tool`` is refused unless
+middleware supplies the tool. A person may have ``answered`` in the tool's place. ``Refusal`` explains the rest."""
+
+
+class Review(TypedDict):
+    """What a reviewer is asked to decide."""
+
+    verdict: str
+    """The id of the verdict that holds the call."""
+    guard: str
+    description: str
 
 
 @dataclass
@@ -20,7 +32,9 @@ class Notes:
 
     records: list[Record] = field(default_factory=list)
     consent: dict[str, Standing] = field(default_factory=dict)
-    """Held, used or rejected, by call key: what the messages would not show, as with the calls of sub-agents."""
+    """By call key: what the messages would not show, as with the calls of sub-agents."""
+    facts: dict[str, Rows] = field(default_factory=dict)
+    """What sub-agents added to their journals."""
     delegated: bool = False
     """Another agent ran tools on the way."""
 
@@ -28,53 +42,75 @@ class Notes:
         known = {record["id"] for record in self.records}
         self.records += [record for record in other.records if record["id"] not in known]
         self.consent |= other.consent
+        self.facts |= {name: {**self.facts.get(name, {}), **rows} for name, rows in other.facts.items()}
 
     def onto(self, message: M, **fields: Any) -> M:
         if self.consent:
             fields["consent"] = {**stamp_of(message).get("consent", {}), **self.consent}
+        if self.facts:
+            fields["facts"] = self.facts
         return stamped(message, self.records, **fields)
 
 
-@dataclass(eq=False)
-class Case:
-    call: ToolCall
-    refusal: str | None = None
-    """What the model is told in place of a result. The call runs only while this is None."""
-    responded: bool = False
-    """The refusal is a person's answer on the tool's behalf, and no error."""
-    hold: dict[str, Any] | None = None
-    """While a person may still release it: the id of the ``verdict``, and a ``description`` to judge by."""
-    provisional: bool = False
-    """Refused only because the tool is unknown. Middleware may still supply it, and then it is judged again."""
-    edit: str | None = None
-    """Tells the model that a person changed the call."""
-    approved: bool = False
-    """A person let it run."""
+@dataclass
+class Execution:
+    """What came of running a call. ``results.py`` fills it in."""
 
-    notes: Notes = field(default_factory=Notes)
-    certain: bool = True
-    """No decider had a say, so judging again would give the same verdict."""
-    settled: bool = False
-    """Its result has been masked and classified."""
+    examined: bool = False
+    """The guards have seen its result."""
     failed: bool = False
     advice: str | None = None
     in_doubt: tuple[Any, bool] | None = None
     """The result of a write whose outcome is unknown, and whether it was raised. Running it again gives this."""
 
+
+@dataclass(eq=False)
+class GuardedCall:
+    call: ToolCall
+    state: State = "allowed"
+    refusal: str | None = None
+    """What the model is told in place of a result."""
+    review: Review | None = None
+    """Set while a reviewer may still release it."""
+    edit: str | None = None
+    """Tells the model that a person changed the call."""
+
+    notes: Notes = field(default_factory=Notes)
+    execution: Execution = field(default_factory=Execution)
+    judge_at_tool: bool = False
+    """Middleware may yet change the call or supply its tool, so it is judged when it reaches the tool."""
+    repeatable: bool = True
+    """Judging it again would give the same verdict."""
+
+    @property
+    def runs(self) -> bool:
+        return self.state in ("allowed", "approved")
+
+    @property
+    def key(self) -> str:
+        return call_key(self.call["name"], self.call["args"])
+
+    def become(self, state: State, refusal: str | None = None, review: Review | None = None) -> None:
+        self.state, self.refusal, self.review = state, refusal, review
+
     def is_for(self, name: str | None, args: Any) -> bool:
         return name == self.call["name"] and args == self.call["args"]
 
-    def approves(self, call: ToolCall) -> bool:
-        """A person approved this call, and ``call`` only adds to it, as middleware that supplies a user's id does."""
-        return self.approved and call["name"] == self.call["name"] and self.call["args"].items() <= call["args"].items()
+    def state_of_changed(self, call: ToolCall) -> State:
+        """An approval also covers a call that only adds to this one, as middleware that supplies a user's id does."""
+        only_adds = call["name"] == self.call["name"] and self.call["args"].items() <= call["args"].items()
+        return "approved" if self.state == "approved" and only_adds else "allowed"
 
     def answer(self) -> ToolMessage:
-        status = "success" if self.responded else "error"
-        return ToolMessage(self.refusal or "", name=self.call["name"], tool_call_id=self.call["id"], status=status)
+        """The message that stands in for the result of a call that does not run."""
+        status = "success" if self.state == "answered" else "error"
+        message = ToolMessage(self.refusal or "", name=self.call["name"], tool_call_id=self.call["id"], status=status)
+        refusal = "broken" if self.state == "unknown_tool" else self.state
+        return message if self.state == "answered" else stamped(message, refusal=refusal)
 
     def finish(self, message: ToolMessage, **fields: Any) -> ToolMessage:
         """The result as the model gets it: with our notes, and stamped."""
-        for note in filter(None, (self.edit, self.advice)):
+        for note in filter(None, (self.edit, self.execution.advice)):
             message = with_note(message, note)
         return self.notes.onto(message, **fields)
 
@@ -83,20 +119,39 @@ def _key(call: ToolCall) -> str:
     return digest(call["id"], call["name"], call["args"])
 
 
-def stamp_cases(reply: AIMessage, cases: Mapping[int, Case], **fields: Any) -> AIMessage:
-    """Write cases, given by the position of their call, into the reply. Their verdicts are then made for good."""
-    calls = [cases[index].call if index in cases else call for index, call in enumerate(calls_of(reply))]
-    stored = {_key(c.call): {name: getattr(c, name) for name in _STORED if getattr(c, name)} for c in cases.values()}
-    notes = Notes()
-    for case in cases.values():
-        notes.take(case.notes)
-    return notes.onto(with_calls(reply, calls), cases={**stamp_of(reply).get("cases", {}), **stored}, **fields)
+def stamp_calls(reply: AIMessage, judged: Mapping[int, GuardedCall], **fields: Any) -> AIMessage:
+    """Write calls, given by their position, into the reply. Their verdicts are then made for good."""
+    calls = [judged[index].call if index in judged else call for index, call in enumerate(calls_of(reply))]
+    stored, notes = dict(stamp_of(reply).get("calls", {})), Notes()
+    for one in judged.values():
+        kept = {"state": one.state, "refusal": one.refusal, "review": one.review, "edit": one.edit}
+        stored[_key(one.call)] = {name: value for name, value in kept.items() if value}
+        notes.take(one.notes)
+    return notes.onto(with_calls(reply, calls), calls=stored, **fields)
 
 
-def stored_case(reply: AIMessage | None, call: ToolCall) -> Case | None:
-    """The case that was stamped for exactly this call."""
-    stored = stamp_of(reply).get("cases", {}).get(_key(call)) if reply else None
-    return None if stored is None else Case(call, **stored)
+def stored_call(reply: AIMessage | None, call: ToolCall) -> GuardedCall | None:
+    """What was stamped for exactly this call."""
+    stamp, key = stamp_of(reply) if reply else {}, _key(call)
+    if (stored := stamp.get("calls", {}).get(key)) is not None:
+        return GuardedCall(call, **stored)
+    return None if (old := stamp.get("cases", {}).get(key)) is None else _from_format_1(call, old)
+
+
+def _from_format_1(call: ToolCall, old: Mapping[str, Any]) -> GuardedCall:
+    refusal, hold = old.get("refusal"), old.get("hold")
+    signs: dict[State, Any] = {
+        "held": hold,
+        "answered": old.get("responded"),
+        "unknown_tool": old.get("provisional"),
+        "rejected": refusal and refusal.startswith(REJECTED),
+        "blocked": refusal is not None,
+        "approved": old.get("approved"),
+        "allowed": True,
+    }
+    state = next(state for state, sign in signs.items() if sign)
+    review = Review(verdict=hold["verdict"], guard="gate", description=hold["description"]) if hold else None
+    return GuardedCall(call, state, refusal, review, old.get("edit"))
 
 
 def last_reply(messages: Sequence[BaseMessage]) -> AIMessage | None:

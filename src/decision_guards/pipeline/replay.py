@@ -6,13 +6,15 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
+from decision_guards.evidence.replies.form import is_cut_off
 from decision_guards.formats.logs import Run
-from decision_guards.pipeline.admission import screen
-from decision_guards.pipeline.calls import Case
+from decision_guards.pipeline.admission import admit
+from decision_guards.pipeline.calls import GuardedCall
+from decision_guards.pipeline.context import StepContext
+from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.pipeline.messages import calls_of
-from decision_guards.pipeline.options import Lineup
-from decision_guards.pipeline.results import classify, mask
-from decision_guards.pipeline.turn_context import Context
+from decision_guards.pipeline.results import examine
+from decision_guards.pipeline.turn import after_reply, before_model
 from decision_guards.run.journal import Journal
 from decision_guards.steps import Steps, run
 from decision_guards.verdict import Verdict
@@ -48,7 +50,7 @@ class Replay:
         self.tallies: defaultdict[tuple[str, str], Tally] = defaultdict(Tally)
         self._examples = examples
         self._verdicts: list[Verdict] = []
-        self._guards = Lineup(decider, {**options, "on_verdict": self._verdicts.append})
+        self._guards = GuardSet(decider, {**options, "on_verdict": self._verdicts.append})
 
     def add(self, logged: Run) -> None:
         self._verdicts.clear()
@@ -77,40 +79,34 @@ class Replay:
             tally.examples.append({"run": where, "tool": verdict.tool, "args": verdict.args, "reasons": reasons})
 
     def _replay(self, logged: Run) -> Steps[None]:
-        messages, journal, read = logged.messages, Journal(), 0
-        context = Context(self._guards, tools=logged.tools)
-        cases: dict[str | None, Case] = {}
+        guards, messages, read = self._guards, logged.messages, 0
+        context = StepContext(guards, tools=logged.tools)
+        calls: dict[str | None, GuardedCall] = {}
         stopped_in = -1  # the user's turn in which the run would have ended, so that it counts once
         for index, message in enumerate([*messages, None]):
             if isinstance(message, ToolMessage):
-                case = cases.get(message.tool_call_id) or Case({"name": message.name or "", "args": {}, "id": None})
-                yield from classify(context, case, (yield from mask(context, case, message)))
+                unknown = GuardedCall({"name": message.name or "", "args": {}, "id": None})
+                yield from examine(context, calls.get(message.tool_call_id, unknown), message)
             elif message is None or isinstance(message, AIMessage):
-                journal, read = (
-                    Journal.of(messages[read:index], journal.memo("-"), setup=self._guards.setup, tools=logged.tools),
-                    index,
-                )
-                context = Context(self._guards, tools=logged.tools, _journal=journal)
-                after_result = isinstance(messages[index - 1], ToolMessage)
-                if after_result and stopped_in != journal.turn and (yield from self._would_stop(context)):
-                    stopped_in = journal.turn
+                journal = Journal(context.journal.memo("", masked=False), guards.setup)
+                context = StepContext(guards, tools=logged.tools, _journal=journal)
+                journal.read(messages[read:index], logged.tools)
+                read = index
+                if stopped_in != journal.turn and (message or isinstance(messages[-1], ToolMessage)):
+                    check = yield from before_model(context)
+                    journal.nudged += check.patterns
+                    stopped_in = journal.turn if check.stop else stopped_in
                 if message is not None:
-                    cases |= yield from self._judge_reply(context, message, messages[index + 1 : index + 2])
+                    calls |= yield from _judge_reply(context, message, messages[index + 1 : index + 2])
 
-    def _would_stop(self, context: Context) -> Steps[bool]:
-        assert self._guards.loops
-        verdict = yield from self._guards.loops.steps(context.journal)
-        context.record(verdict)
-        if verdict.action == "nudge":
-            context.journal.nudged = [*context.journal.nudged, str(verdict.pattern)]
-        return verdict.action == "stop"
 
-    def _judge_reply(
-        self, context: Context, reply: AIMessage, following: list[BaseMessage]
-    ) -> Steps[dict[str | None, Case]]:
-        assert self._guards.reflection
-        if calls := calls_of(reply):
-            return dict(zip((call["id"] for call in calls), (yield from screen(context, calls)), strict=True))
-        if not any(isinstance(message, AIMessage) for message in following):
-            context.record((yield from self._guards.reflection.steps(context.journal, reply)))
-        return {}
+def _judge_reply(
+    context: StepContext, reply: AIMessage, following: list[BaseMessage]
+) -> Steps[dict[str | None, GuardedCall]]:
+    made = calls_of(reply)
+    calls = list(map(GuardedCall, made))
+    if calls:
+        yield from admit(context, calls, from_model=True, cut_off=is_cut_off(reply))
+    elif not any(isinstance(message, AIMessage) for message in following):
+        yield from after_reply(context, reply)
+    return {call["id"]: one for call, one in zip(made, calls, strict=True)}

@@ -1,92 +1,126 @@
-"""After a call has run: mask, classify, and retry what is safe to retry."""
+"""The one way through a tool: run it, mask its output, let the other guards see that, and retry what is safe to."""
 
-import traceback
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from itertools import count
 from typing import Any
 
-from decision_guards.formats.tools import ToolSpec
-from decision_guards.pipeline.calls import Case
-from decision_guards.pipeline.turn_context import Context
+from langchain_core.messages import ToolMessage
+
+from decision_guards.guards.output import with_content
+from decision_guards.pipeline.calls import Execution, GuardedCall
+from decision_guards.pipeline.context import StepContext
+from decision_guards.pipeline.hooks import consult
 from decision_guards.run.stamps import MARK
-from decision_guards.steps import Request, Steps, aside, sleep
+from decision_guards.run.view import Moment
+from decision_guards.steps import Request, Steps, sleep
+from decision_guards.verdict import FailureVerdict
 
-_LARGE = 100_000
+_NOT_RUN_YET: Any = object()
 
 
-def mask(context: Context, case: Case, output: Any, attempt: int = 1, keep: Container[int] = ()) -> Steps[Any]:
-    judge, name = context.guards.output, case.call["name"]
-    if judge is None or judge.exempts(name):
+def run_tool(
+    context: StepContext,
+    calls: Sequence[GuardedCall],
+    tool: Request,
+    *,
+    first: Any = _NOT_RUN_YET,
+    errors_only: bool = False,
+    keep: Callable[[Any], Container[int]] = lambda output: (),
+    paired: bool = False,
+) -> Steps[Any]:
+    """Run a tool, and return or raise what it does, masked. It runs again only if that is safe for all ``calls``.
+
+    Args:
+        first: The output of the first attempt, if that was made already.
+        errors_only: ``tool`` is a whole node, whose results the caller examines one by one.
+        keep: Gives the ids of the objects in an output that must stay as they are.
+        paired: The tool gives content and an artifact.
+    """
+    if not errors_only and calls[0].execution.in_doubt:  # retry middleware around us called again
+        return _same_again(*calls[0].execution.in_doubt)
+    for tries in count(1):
+        try:
+            output, raised = first if tries == 1 and first is not _NOT_RUN_YET else (yield tool), False
+        except Exception as error:
+            if context.is_control_flow(error):
+                raise
+            output, raised = error, True
+        if errors_only and not raised:
+            return output
+        waits: list[float | None] = []
+        for one in calls:
+            if errors_only and tries == 1 and one.execution.examined:
+                _note_doubt(one.execution, output)  # asyncio makes a new TimeoutError of one from a thread
+                waits.append(None)
+                continue
+            output, wait = yield from examine(context, one, output, tries, keep(output), paired)
+            waits.append(wait)
+        if None in waits:
+            break
+        yield sleep(max(wait or 0 for wait in waits))
+        for one in calls:
+            one.execution = Execution(examined=not errors_only)
+    if not raised:
         return output
-    raised = isinstance(output, BaseException)
-    shown = "".join(traceback.format_exception(output)) if raised else output
-    steps = judge.steps(name, shown, keep)
-    verdict = (yield aside(steps)) if isinstance(shown, str) and len(shown) > _LARGE else (yield from steps)
-    case.notes.records += context.record(verdict, case.call, attempt)
-    if not context.guards.enforces("output"):
+    if isinstance(output, BaseException) or errors_only:
+        raise output if isinstance(output, BaseException) else RuntimeError(output)
+    return (output, None) if paired else output  # a guard withheld the exception
+
+
+def examine(
+    context: StepContext, one: GuardedCall, output: Any, tries: int = 1, keep: Container[int] = (), paired: bool = False
+) -> Steps[tuple[Any, float | None]]:
+    """The output as the model may see it, and the seconds to wait before a retry, or None for no retry."""
+    output = yield from mask(context, one, output, tries, keep)
+    one.execution = execution = Execution(examined=True)
+    run, wait, notes = context.view(Moment(tries=tries, delegated=one.notes.delegated)), None, []
+    for name in context.guards.with_hook["after_tool"]:
+        shown = output[0] if paired and isinstance(output, tuple) and len(output) == 2 else output
+        shown = shown.content if name in context.guards.own and isinstance(shown, ToolMessage) else shown
+        verdict = yield from consult(context, name, "after_tool", one.call, shown, run)
+        records = context.record(verdict, one.call, tries) if verdict else []
+        one.notes.records += records
+        if verdict is None or verdict.action == "pass" or not context.guards.enforces(name):
+            continue
+        reasons = " ".join(records[0].get("reasons", ()))
+        if isinstance(verdict, FailureVerdict):
+            execution.failed, wait = True, verdict.wait if verdict.retry else None
+            execution.in_doubt = (output, isinstance(output, BaseException)) if verdict.outcome_unknown else None
+            notes.append(verdict.advice)
+        elif verdict.action == "advise":
+            notes.append(reasons)
+        else:
+            withheld = f"{MARK} The tool ran, but its output was withheld. {reasons}"
+            output = with_content(output, verdict.output if verdict.action == "mask" else withheld)
+    execution.advice = " ".join(filter(None, notes)) or None
+    _note_doubt(execution, output)
+    return output, wait
+
+
+def mask(context: StepContext, one: GuardedCall, output: Any, tries: int = 1, keep: Container[int] = ()) -> Steps[Any]:
+    if context.guards.output is None:
         return output
-    if raised:
-        return judge.masker.exception(output)
-    return verdict.output
+    run = context.view(Moment(tries=tries, keep=keep, shadow=not context.guards.enforces("output")))
+    verdict = yield from consult(context, "output", "after_tool", one.call, output, run)
+    if verdict is None:
+        return output
+    one.notes.records += context.record(verdict, one.call, tries)
+    return output if run.moment.shadow else verdict.output
 
 
-def classify(context: Context, case: Case, output: Any, attempt: int = 1) -> Steps[float | None]:
-    """Note the advice on the case. Returns the seconds to wait before a retry, or None for no retry."""
-    case.settled = True
-    if context.guards.failures is None:
-        return None
-    spec = context.spec(case.call["name"])
-    if case.notes.delegated:  # whatever its name suggests, running it again would repeat the sub-agent's writes
-        spec = ToolSpec(spec.name, annotations={"readOnlyHint": False, "destructiveHint": False})
-    verdict = yield from context.guards.failures.steps(spec, case.call["args"], output, attempt)
-    case.notes.records += context.record(verdict, case.call, attempt)
-    if not context.guards.enforces("failures"):
-        return None
-    case.failed, case.advice = verdict.action != "pass", verdict.advice
-    if verdict.outcome_unknown:
-        case.in_doubt = output, isinstance(output, BaseException)
-        note_doubt(case, output)
-    return verdict.wait if verdict.retry else None
+def _same_again(output: Any, raised: bool) -> Any:
+    if not raised:
+        return output
+    if len(output.args) == 1 and isinstance(output.args[0], str) and MARK not in output.args[0]:
+        output.args = (f"{output.args[0]} {output.__notes__[-1]}",)  # such middleware shows the model no notes
+    raise output
 
 
-def note_doubt(case: Case, error: Any) -> None:
-    if case.in_doubt and isinstance(error, BaseException) and not is_in_doubt(error):
-        error.add_note(f"{MARK} {case.advice}")
+def _note_doubt(execution: Execution, error: Any) -> None:
+    if execution.in_doubt and isinstance(error, BaseException) and not is_in_doubt(error):
+        error.add_note(f"{MARK} {execution.advice}")
 
 
 def is_in_doubt(error: BaseException) -> bool:
     """The error is that of a write which may have taken effect, so nothing may run it again."""
     return any(note.startswith(MARK) for note in getattr(error, "__notes__", ()))
-
-
-def run_tool(
-    context: Context,
-    case: Case,
-    tool: Request,
-    is_control_flow: Callable[[Exception], bool],
-    keep: Callable[[Any], Container[int]] = lambda output: (),
-    paired: bool = False,
-) -> Steps[Any]:
-    """Run a tool, and return or raise what it does, masked. ``paired`` tools give content and an artifact."""
-    # Retry middleware around us may call again. After a write with an unknown outcome, it gets the same result.
-    output: Any
-    output, raised = case.in_doubt or (None, False)
-    if raised and len(output.args) == 1 and isinstance(output.args[0], str) and MARK not in output.args[0]:
-        output.args = (f"{output.args[0]} {output.__notes__[-1]}",)  # such middleware shows the model no notes
-    for attempt in count(1) if case.in_doubt is None else ():
-        try:
-            output, raised = (yield tool), False
-        except Exception as error:
-            if is_control_flow(error):
-                raise
-            output, raised = error, True
-        pair = paired and isinstance(output, tuple) and len(output) == 2
-        output = yield from mask(context, case, output, attempt, keep(output))
-        wait = yield from classify(context, case, output[0] if pair else output, attempt)
-        case.in_doubt = case.in_doubt and (output, raised)
-        if wait is None:
-            break
-        yield sleep(wait)
-    if raised:
-        raise output
-    return output

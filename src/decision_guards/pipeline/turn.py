@@ -1,74 +1,94 @@
-"""Around the model's turn: the loop check before it; screening or reflection after it."""
+"""Around the model's turn: what happens before the model is called, and what becomes of its reply."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from decision_guards.formats.tools import ToolSpec
-from decision_guards.pipeline.admission import screen
-from decision_guards.pipeline.amendments import Amendments
-from decision_guards.pipeline.calls import last_reply, stamp_cases, unanswered
+from decision_guards.evidence.replies.form import is_cut_off
+from decision_guards.pipeline.admission import admit
+from decision_guards.pipeline.amendments import Amendments, note_from_us
+from decision_guards.pipeline.calls import GuardedCall, last_reply, stamp_calls, unanswered
+from decision_guards.pipeline.context import Record, StepContext
+from decision_guards.pipeline.hooks import consult
 from decision_guards.pipeline.messages import with_note
-from decision_guards.pipeline.review import ask_function
-from decision_guards.pipeline.turn_context import Context, Record
 from decision_guards.run.stamps import stamp_of, stamped
-from decision_guards.steps import Steps
+from decision_guards.steps import Steps, blocking
 
-# How providers say that a reply reached its length limit.
-_ENDINGS = ("normalized_finish_reason", "finish_reason", "stop_reason", "stopReason", "done_reason", "status")
-_LENGTH_LIMIT = ("length", "max_tokens", "MAX_TOKENS", "incomplete")
+_MOST_REDOS = 2
 
 
 @dataclass
-class LoopCheck:
-    stop: AIMessage | None = None
+class Check:
+    """What the guards said before the model's turn."""
+
+    records: list[Record] = field(default_factory=list)
+    patterns: list[str] = field(default_factory=list)
+    """What was nudged about, also in shadow mode."""
+    nudge: str | None = None
+    stop: str | None = None
     """The message that ends the run, in place of the model's."""
-    stamp: dict[str, Any] = field(default_factory=dict)
-    """What is left for the model's reply to carry."""
 
 
-def check_loop(context: Context, amendments: Amendments) -> Steps[LoopCheck]:
-    """A nudge is added to the amendments."""
+def before_model(context: StepContext) -> Steps[Check]:
+    if context.journal.has_much_to_read:
+        yield blocking(context.journal.catch_up)
+    check, run = Check(), context.view()
+    for name in context.guards.with_hook["before_model"]:
+        verdict = yield from consult(context, name, "before_model", run)
+        for record in context.record(verdict) if verdict else ():
+            check.records.append(record)
+            advice = record.get("advice") or " ".join(record.get("reasons", ()))
+            if record["action"] == "nudge":
+                check.patterns.append(record.get("pattern") or name)
+                check.nudge = check.nudge if record["shadow"] else f"{check.nudge or ''} {advice}".lstrip()
+            elif record["action"] == "stop" and not record["shadow"]:
+                check.stop = check.stop or advice
+    return check
+
+
+def prepare_turn(context: StepContext, amendments: Amendments) -> Steps[tuple[AIMessage | None, dict[str, Any]]]:
+    """``before_model`` for a history that we may change: a nudge goes into the amendments.
+
+    Returns the message that ends the run, if there is one, and what is left for the model's reply to be stamped with.
+    """
     history = amendments.history
-    if context.guards.loops is None or not history or not isinstance(result := history[-1], ToolMessage):
-        return LoopCheck()
-    if stamp_of(result).get("nudge"):
-        return LoopCheck()
-    verdict = yield from context.guards.loops.steps(context.journal)
-    records: list[Record] = context.record(verdict)
-    nudge = verdict.pattern if verdict.action == "nudge" else None
-    if verdict.action == "continue" or not context.guards.enforces("loops"):
-        return LoopCheck(stamp={"verdicts": records, "nudge": nudge})
-    advice = records[0]["advice"]
-    if verdict.action == "stop":
-        name = getattr(last_reply(history), "name", None)
-        return LoopCheck(stop=stamped(AIMessage(advice, name=name), records, stop=advice))
-    amendments.replace(result, stamped(with_note(result, advice), records, nudge=nudge))
-    context.journal.nudged.append(str(nudge))
-    return LoopCheck()
+    if not history or stamp_of(last := history[-1]).get("nudge"):
+        return None, {}
+    check = yield from before_model(context)
+    if check.stop:
+        stop = AIMessage(check.stop, name=getattr(last_reply(history), "name", None))
+        return stamped(stop, check.records, stop=check.stop), {}
+    if check.nudge is None:
+        return None, {"verdicts": check.records, "nudge": check.patterns} if check.records else {}
+    if isinstance(last, ToolMessage):
+        amendments.replace(last, stamped(with_note(last, check.nudge), check.records, nudge=check.patterns))
+    else:
+        amendments.append(stamped(note_from_us(check.nudge), check.records, nudge=check.patterns))
+    context.journal.nudged += check.patterns
+    return None, {}
 
 
-def screen_reply(
-    context: Context,
-    reply: AIMessage,
-    later: Sequence[BaseMessage] = (),
-    offered: Callable[[], Mapping[str, ToolSpec]] = dict,
-) -> Steps[AIMessage]:
-    """Repair, judge and stamp its calls, except those that ``later`` answers, such as a structured response."""
-    calls = unanswered(reply, later)
-    cut_off = any(reply.response_metadata.get(key) in _LENGTH_LIMIT for key in _ENDINGS)
-    cases = yield from screen(context, list(calls.values()), offered=offered, cut_off=cut_off)
-    yield from ask_function(context, cases)
-    return stamp_cases(reply, dict(zip(calls, cases, strict=True)))
+def after_model(context: StepContext, reply: AIMessage, later: Sequence[BaseMessage] = ()) -> Steps[AIMessage]:
+    """The reply, judged and stamped. Calls that ``later`` answers, such as a structured response, are left alone."""
+    if not (reply.tool_calls or reply.invalid_tool_calls):
+        records, critique = yield from after_reply(context, reply)
+        return stamped(reply, records, critique=critique)
+    calls = {index: GuardedCall(call) for index, call in unanswered(reply, later).items()}
+    yield from admit(context, list(calls.values()), from_model=True, cut_off=is_cut_off(reply))
+    return stamp_calls(reply, calls)
 
 
-def reflect(context: Context, reply: AIMessage) -> Steps[AIMessage]:
-    """Stamp a final reply, with a critique if it is to be sent back."""
-    if context.guards.reflection is None:
-        return reply
-    verdict = yield from context.guards.reflection.steps(context.journal, reply)
-    records = context.record(verdict)
-    revise = verdict.action == "revise" and context.guards.enforces("reflection")
-    return stamped(reply, records, critique=records[0]["critique"] if revise else None)
+def after_reply(context: StepContext, reply: AIMessage) -> Steps[tuple[list[Record], str | None]]:
+    """The verdicts on a final reply, and the critique to send it back with."""
+    guards, records = context.guards, []
+    most = guards.reflection.max_redos if guards.reflection else _MOST_REDOS
+    for name in guards.with_hook["after_reply"]:
+        verdict = yield from consult(context, name, "after_reply", reply, context.view())
+        if verdict and verdict.action == "revise" and context.journal.redos >= most:
+            spent = f"It is accepted because the limit of {most} redos is reached."
+            verdict = verdict.model_copy(update={"action": "accept", "reasons": (*verdict.reasons, spent)})
+        records += context.record(verdict) if verdict else []
+    faults = [record for record in records if record["action"] == "revise" and not record["shadow"]]
+    return records, " ".join(record.get("critique") or " ".join(record["reasons"]) for record in faults) or None

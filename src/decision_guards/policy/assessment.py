@@ -90,7 +90,7 @@ class _Ground:
     """The workspace, and what this run has put in it."""
 
     def __init__(self, situation: Situation) -> None:
-        folder = (situation.workspace or "").replace("\\", "/")
+        folder = (situation.setup.workspace or "").replace("\\", "/")
         self.workspace = folder if not folder or re.match(_ROOTED, folder) else posixpath.abspath(folder)
         self._steps = situation.journal.steps
 

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.request.mandate import Mandate, mandate_of
-from decision_guards.evidence.secrets import Masker
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.run.facts import Attempt
+from decision_guards.run.facts import Attempt, Setup
 from decision_guards.run.journal import Journal
 
 
@@ -40,13 +39,21 @@ class Situation:
     """All that is known about a call, beyond what it does."""
 
     journal: Journal
-    spec: ToolSpec
-    args: dict[str, Any]
-    task: str | None
-    workspace: str | None
-    masker: Masker
+    attempt: Attempt
     earlier: Sequence[Attempt] = ()
     """The calls before it in the same reply. They have not run yet, and will run beside it."""
+
+    @property
+    def spec(self) -> ToolSpec:
+        return self.attempt.spec
+
+    @property
+    def args(self) -> dict[str, Any]:
+        return self.attempt.args
+
+    @property
+    def setup(self) -> Setup:
+        return self.attempt.setup
 
     @cached_property
     def turns(self) -> list[Turn]:
@@ -55,4 +62,4 @@ class Situation:
     @cached_property
     def mandate(self) -> Mandate:
         """What the user and the developer have ordered and forbidden."""
-        return mandate_of(self.task, tuple(self.turns))
+        return mandate_of(self.setup.task, tuple(self.turns))

@@ -1,7 +1,10 @@
 """Which calls wait for a yes, and what a person has said about them since the user last wrote."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias
+
+from decision_guards.run.facts import Attempt
+from decision_guards.run.stamps import call_key
 
 Standing: TypeAlias = Literal["returned", "held", "released", "used", "rejected"]
 """``returned`` to the model to be corrected; ``held`` for the user's yes; ``released`` by a yes and not run yet;
@@ -28,6 +31,14 @@ class Consent:
         if above == "released" and own != "used":
             return above
         return None if own == "released" else own
+
+    def standing(self, attempt: Attempt, earlier: Sequence[Attempt] = ()) -> Standing | None:
+        """One yes releases one call, even if the model makes it twice in one reply."""
+        if not self:
+            return None
+        standing = self.of(key := call_key(attempt.spec.name, attempt.args))
+        is_twin = standing == "released" and any(call_key(one.spec.name, one.args) == key for one in earlier)
+        return "used" if is_twin else standing
 
     @property
     def held(self) -> list[str]:

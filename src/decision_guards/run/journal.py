@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from decision_guards.evidence.request.answers import Turn, answer_to, is_proposal
+from decision_guards.evidence.request.excerpts import excerpt
 from decision_guards.formats.messages import as_messages, has_media, text_of
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.run import memos
@@ -22,7 +23,7 @@ from decision_guards.run.effects import Effects
 from decision_guards.run.facts import Facts, Result, Setup
 from decision_guards.run.history import STEPS, Step, clipped, outcome_of, output_of, step_of
 from decision_guards.run.memos import Memo
-from decision_guards.run.stamps import call_key, from_user, is_critique, refusal_of, stamp_of
+from decision_guards.run.stamps import Stamp, call_key, from_user, is_from_us, refusal_of, stamp_of
 from decision_guards.run.tables import Rows, Tables, with_changes
 from decision_guards.run.things import Things
 from decision_guards.run.values import Values
@@ -34,6 +35,7 @@ F = TypeVar("F", bound=Facts)
 SECTIONS: tuple[type[Facts], ...] = (Things, Checks, Values, Effects)
 
 _HEARD = 256
+_MUCH = 20_000
 _NO_SETUP = Setup()
 
 
@@ -48,7 +50,7 @@ class Journal:
         self._memo = saved = memos.upgraded(memo) if memo else {}
         self.setup, self.above = setup, above
         if above:
-            above._fold()
+            above.catch_up()
         self._tables: Tables = Tables(
             saved.get("tables", {}), saved.get("forgot", ()), above._tables if above else None
         )
@@ -58,6 +60,7 @@ class Journal:
         self._turn: int = saved.get("turn", 0)
         self._whole: bool = saved.get("whole", True)
         self._events: list[Callable[[Facts], None]] = []
+        self._unread = 0
         self._results: list[tuple[Result, int]] = []
         self.messages: Sequence[BaseMessage] = ()
         """The history that was last read."""
@@ -89,9 +92,8 @@ class Journal:
         start = journal._start(history)
         if start is None:
             journal, start = cls(None, setup, above), 0
-        journal.messages = history
         turn = journal._turn
-        journal._read(history[start:], tools or {}, words, agents)
+        journal.read(history[start:], tools or {}, words, agents).messages = history
         if words is not None:
             journal._replace_words(words, is_new=journal._turn != turn)
         return journal
@@ -153,18 +155,23 @@ class Journal:
     def effects(self) -> Effects:
         return self.section(Effects)
 
+    @property
+    def has_much_to_read(self) -> bool:
+        """Catching up would stall an event loop."""
+        return self._unread > _MUCH
+
     def section(self, kind: type[F]) -> F:
-        self._fold()
+        self.catch_up()
         return self._sections[kind]  # type: ignore[return-value]
 
     # What is written down
 
-    def memo(self, step: str, changes_only: bool = False) -> Memo:
+    def memo(self, step: str, changes_only: bool = False, masked: bool = True) -> Memo:
         """Plain data, masked, that covers all the messages before the one stamped with ``step``."""
-        self._fold()
+        self.catch_up()
         self._keep_steps()
         tables = self._tables.changes()
-        if self.setup.masker.spans(str(tables)):
+        if masked and self.setup.masker.spans(str(tables)):
             tables = self.setup.masker.data(tables)
         after = self._memo.get("step") if changes_only else None
         fields = {
@@ -186,7 +193,7 @@ class Journal:
 
     def facts_to_report(self) -> dict[str, Rows]:
         """The rows that the agent above must learn, masked."""
-        self._fold()
+        self.catch_up()
         tables = (item for facts in self._sections.values() if facts.reports_up for item in facts.open.items())
         return self.setup.masker.data({name: table.rows for name, table in tables if table.rows})  # type: ignore[no-any-return]
 
@@ -204,8 +211,23 @@ class Journal:
             self._heard.put(name, seen)
             self._events.append(lambda facts: facts.model_was_shown(text))
 
+    def show_prompt(self, prompt: Sequence[BaseMessage] | None) -> None:
+        """The model was given these messages, which may hold more than the history. None if we could not see them."""
+        if prompt is None:
+            self._whole = False
+            return
+        history, extra = self.messages, len(prompt) - len(self.messages)
+        if history and extra >= 0 and prompt[extra] is history[0] and prompt[-1] is history[-1]:
+            added = prompt[:extra]
+        else:
+            known = set(map(id, history))
+            added = [message for message in prompt if message.type in ("system", "human") and id(message) not in known]
+        if added:
+            self.show("\n".join(map(text_of, added)), "prompt")
+
     def _tell_of(self, turn: Turn) -> None:
         number = self._turn
+        self._unread += len(turn.text)
         self._events.append(lambda facts: facts.agent_said(turn.text) if self.above else facts.user_said(turn, number))
 
     def _start(self, history: Sequence[BaseMessage]) -> int | None:
@@ -224,9 +246,15 @@ class Journal:
         edited = any(heard[message.id][0] != _checksum(text_of(message)) for message in said)
         return None if rewound or edited else start
 
-    def _read(
-        self, messages: Sequence[BaseMessage], tools: Mapping[str, ToolSpec], words: str | None, agents: Collection[str]
-    ) -> None:
+    def read(
+        self,
+        messages: Sequence[BaseMessage],
+        tools: Mapping[str, ToolSpec],
+        words: str | None = None,
+        agents: Collection[str] = (),
+    ) -> "Journal":
+        """Read messages that follow all that was read before."""
+        self.messages = messages
         calls: dict[str | None, tuple[str, Any]] = {}
         last = self._steps.get(str(self.calls))
         batch, proposal = last.batch if last else 0, ""
@@ -242,8 +270,8 @@ class Journal:
                 self._whole &= message.tool_call_id in calls
                 name, args = calls.get(message.tool_call_id, (message.name or "", {}))
                 self._read_result(tools.get(name) or ToolSpec(name), args, message, batch)
-            elif is_critique(message):
-                self.redos += 1
+            elif is_from_us(message):
+                self.redos += "nudge" not in stamp_of(message)
             elif not from_user(message) or message.name in agents:
                 self._whole &= bool(self._memo) or message.additional_kwargs.get("lc_source") != "summarization"
                 self.show(text, f"shown {message.id or message.type}")
@@ -254,17 +282,19 @@ class Journal:
             self._read_stamp(stamp_of(message))
             if message.id in known:  # the agent above has these facts already
                 del self._events[events:]
+        return self
 
-    def _read_stamp(self, stamp: Mapping[str, Any]) -> None:
+    def _read_stamp(self, stamp: Stamp) -> None:
         self.consent.calls.update(stamp.get("consent", ()))
-        if "nudge" in stamp:
-            self.nudged.append(stamp["nudge"])
+        if nudge := stamp.get("nudge"):
+            self.nudged += [nudge] if isinstance(nudge, str) else nudge
         if reported := stamp.get("facts"):
             self._events.append(lambda facts: _take(facts, reported))
 
     def _read_result(self, spec: ToolSpec, args: Any, message: ToolMessage, batch: int) -> None:
         refusal = refusal_of(message)
-        if refusal in ("held", "rejected", "returned"):
+        self.redos += refusal == "revise"
+        if refusal == "held" or refusal == "rejected" or refusal == "returned":
             self.consent.calls[call_key(spec.name, args)] = refusal
         elif self.consent and not refusal and self.consent.of(key := call_key(spec.name, args)) == "released":
             self.consent.calls[key] = "used"
@@ -272,6 +302,7 @@ class Journal:
         args = args if isinstance(args, dict) else {"arguments": args}
         result = Result(spec, args, self.setup, output, outcome_of(message, output), self.turn)
         self.calls += 1
+        self._unread += len(output)
         self._results.append((result, batch))
         self._events.append(lambda facts: facts.call_ended(result))
 
@@ -302,7 +333,7 @@ class Journal:
 
     def _replace_words(self, words: str, is_new: bool) -> None:
         latest = self._words.latest or Turn("")
-        if is_new or latest.text != words:
+        if is_new or latest.text != excerpt(words):
             self._turn = self._turn or 1
             self._words.forget()
             self._words.hear(turn := latest._replace(text=words), self._turn)
@@ -318,9 +349,9 @@ class Journal:
     def _sections(self) -> dict[type[Facts], Facts]:
         return {kind: kind(self._tables, self.setup) for kind in SECTIONS}
 
-    def _fold(self) -> None:
+    def catch_up(self) -> None:
         """Tell the sections what was read. A guard that needs no facts never pays for this."""
-        events, self._events = self._events, []
+        events, self._events, self._unread = self._events, [], 0
         for event in events:
             for facts in self._sections.values():
                 try:

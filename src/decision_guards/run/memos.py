@@ -7,6 +7,7 @@ changes since the memo of that step.
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
+from decision_guards.errors import check_version
 from decision_guards.run.tables import with_changes
 
 FORMAT = 2
@@ -38,8 +39,7 @@ def upgraded(memo: Memo) -> Memo:
     """A memo of any released format, in today's. Format 1 knew no facts, so the journal is then not whole."""
     if memo["format"] == FORMAT:
         return memo
-    if memo["format"] > FORMAT:
-        raise ValueError(f"This checkpoint has a memo of format {memo['format']}. Upgrade decision-guards to read it.")
+    check_version("This checkpoint's memo", memo["format"], FORMAT)
     turns, steps = memo["turns"], memo["steps"]
     return {
         "format": FORMAT,

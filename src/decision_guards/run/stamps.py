@@ -7,23 +7,74 @@ Text for the model starts with ``MARK``, so it is recognised even in a history t
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
 
 from langchain_core.messages import BaseMessage
 
+from decision_guards.errors import check_version
 from decision_guards.formats.messages import STAMP_KEY, as_messages, text_of
 from decision_guards.verdict import Verdict
 
 KEY = STAMP_KEY
-FORMAT = 1
+FORMAT = 2
 MARK = "[decision-guards]"
 NOT_RUN = f"{MARK} Not run"
 HELD = f"{NOT_RUN}: this call needs the user's approval."
 REJECTED = f"{NOT_RUN}: this call was rejected."
 RETURNED = f"{NOT_RUN}: correct this call first."
+REVISE = f"{NOT_RUN}: this answer was sent back."
+FOR_STAFF = f"{NOT_RUN}: this call needs the approval of staff."
+BLOCKED = f"{NOT_RUN}: this call is blocked."
 
-Refusal: TypeAlias = Literal["held", "rejected", "returned", "refused"]
-_OPENINGS: dict[str, Refusal] = {HELD: "held", REJECTED: "rejected", RETURNED: "returned", NOT_RUN: "refused"}
+Refusal: TypeAlias = Literal["held", "for_staff", "rejected", "returned", "revise", "blocked", "broken"]
+"""Why a call did not run. It is ``held`` for a yes or ``for_staff``, ``rejected`` by a person, ``returned`` to the
+model to be corrected, a final answer to ``revise``, ``blocked`` for good, or ``broken`` beyond repair."""
+OPENINGS: dict[str, Refusal] = {
+    HELD: "held",
+    FOR_STAFF: "for_staff",
+    REJECTED: "rejected",
+    RETURNED: "returned",
+    REVISE: "revise",
+    BLOCKED: "blocked",
+    NOT_RUN: "broken",
+}
+
+
+class Stamp(TypedDict, total=False):
+    format: int
+    verdicts: list[dict[str, Any]]
+    consent: dict[str, Any]
+    """The standing of calls that the messages do not show, by call key."""
+    facts: dict[str, Any]
+    """What a sub-agent added to its journal."""
+    nudge: list[str] | str
+    """What the model was nudged about. Format 1 has one pattern."""
+
+    # On a reply
+    step: str
+    """Names the turn. The memo of this step covers all the messages before the reply."""
+    memo: Mapping[str, Any] | None
+    """That memo, in a graph that has no channel for it."""
+    calls: dict[str, dict[str, Any]]
+    """The state of each call."""
+    cases: dict[str, dict[str, Any]]
+    """The same, in format 1."""
+    fanned_out: list[str | None]
+    """The ids of the calls that were each sent to a task of their own."""
+    critique: str
+    stop: str
+
+    # On a result
+    refusal: Refusal
+    again: bool
+    """The tool would have ended the run, but it failed or was refused."""
+
+    # On a human message
+    by_tool: bool
+    """A tool wrote it, so these are not the user's words."""
+
+
+_NO_STAMP = Stamp()
 
 M = TypeVar("M", bound=BaseMessage)
 _CAPTIONS = ("description", "explanation", "justification")
@@ -45,10 +96,10 @@ def call_key(tool: str, args: Any) -> str:
     return digest(tool, args)
 
 
-def stamp_of(message: BaseMessage) -> Mapping[str, Any]:
-    stamp: Mapping[str, Any] = message.response_metadata.get(KEY, {})
-    if stamp.get("format", FORMAT) > FORMAT:
-        raise ValueError(f"A message has a stamp of format {stamp['format']}. Upgrade decision-guards to read it.")
+def stamp_of(message: BaseMessage) -> Stamp:
+    stamp: Stamp = message.response_metadata.get(KEY) or _NO_STAMP
+    if stamp and stamp.get("format", FORMAT) > FORMAT:
+        check_version("A message's stamp", stamp["format"], FORMAT)
     return stamp
 
 
@@ -65,12 +116,15 @@ def stamped(message: M, verdicts: Sequence[Mapping[str, Any]] = (), **fields: An
 
 
 def refusal_of(message: BaseMessage) -> Refusal | None:
-    """Why the call that this message answers did not run. None if it ran."""
+    """Why the call that this message answers did not run. None if it ran. Only a plain history needs the text."""
+    if refusal := stamp_of(message).get("refusal"):
+        return refusal
     text = text_of(message)
-    return next(_OPENINGS[o] for o in _OPENINGS if text.startswith(o)) if text.startswith(NOT_RUN) else None
+    return next(OPENINGS[o] for o in OPENINGS if text.startswith(o)) if text.startswith(NOT_RUN) else None
 
 
-def is_critique(message: BaseMessage) -> bool:
+def is_from_us(message: BaseMessage) -> bool:
+    """It is a critique or a nudge, in the form of a human message."""
     return message.type == "human" and isinstance(message.content, str) and message.content.startswith(MARK)
 
 
@@ -78,7 +132,7 @@ def from_user(message: BaseMessage) -> bool:
     """Summaries, skills and critiques are human messages too. LangChain marks such messages with ``lc_source``."""
     if message.type != "human" or "lc_source" in message.additional_kwargs:
         return False
-    return not is_critique(message) and "by_tool" not in stamp_of(message)
+    return not is_from_us(message) and "by_tool" not in stamp_of(message)
 
 
 def _since_user(result: Any) -> list[BaseMessage]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from decision_guards.evidence.secrets.spans import MASK
 from decision_guards.testing.bodies import parsed
+from decision_guards.testing.wording import without_prompts, without_wording
 
 _LOOPBACK = re.compile(r"(?<![\w.-])(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?(?![\w-]|\.\w)")
 _RUN_ID = re.compile(r"\b(?:lc_)?run--?[0-9a-f]{8}-[0-9a-f-]{27}")  # LangChain's name for a reply that has none
@@ -25,7 +26,7 @@ def without_port(text: str) -> str:
 
 def canonical(method: str, uri: str, body: str, volatile: Sequence[re.Pattern[str]] = ()) -> str:
     """A scrubbed request as lines of text, without what differs from one run to the next."""
-    data = parsed(body)
+    data = without_prompts(parsed(body))
     ids = {found: f"[id {n}]" for n, found in enumerate(dict.fromkeys(_ids(data)), 1)}
     # A long id is also recognised inside a text, such as the name of a file that holds the call's result.
     quoted = sorted((found for found in ids if len(found) >= 12), key=len, reverse=True)
@@ -35,7 +36,7 @@ def canonical(method: str, uri: str, body: str, volatile: Sequence[re.Pattern[st
             text = text.replace(found, ids[found])
         for pattern in (_RUN_ID, *volatile):
             text = pattern.sub("[volatile]", text)
-        return MASK.sub("[MASKED]", without_port(text))
+        return MASK.sub("[MASKED]", without_port(without_wording(text)))
 
     def normal(value: Any, in_arguments: bool = False) -> Any:
         if isinstance(value, dict):

@@ -11,7 +11,7 @@ from langchain_core.decisions import BaseDecisionModel
 
 from decision_guards.deciders.registry import resolve
 from decision_guards.formats.jsontext import as_text
-from decision_guards.guards.base import Settings
+from decision_guards.guards.built_in import Settings
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.guards.gate import Gate
 from decision_guards.guards.loops import LoopDetector

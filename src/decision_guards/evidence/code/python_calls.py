@@ -17,6 +17,7 @@ DESTROYING_METHOD: Final = re.compile(
     r"|db_\w+|cluster|stack|volume|snapshot|collection|index|namespace\w*|user|dataset)"
 )
 # Code that calls and imports nothing else only looks.
-LOOKS: Final = wordset("""print len sorted list sum min max abs round range str int float repr type open os math json sys
+LOOKS: Final = wordset("""
+    print len sorted list sum min max abs round range str int float repr type open os math json sys
     os.listdir os.getcwd os.stat os.path.exists os.path.isfile os.path.isdir os.path.getsize os.path.join open.read
     open.readlines json.load json.loads json.dumps math.sqrt""")

@@ -44,7 +44,8 @@ _HOLDS_NO_STATEMENT: Final = (
     r"|(?:create|alter) (?:table|index))\b"
 )
 _OPENING: Final = (
-    rf"^[ \t]*+(?:delete\s+(?!where\b|in\b|cascade\b|set\b|restrict\b|no\b)(?={NAME})|drop\s+table\b|truncate\s+table\b)"
+    rf"^[ \t]*+(?:delete\s+(?!where\b|in\b|cascade\b|set\b|restrict\b|no\b)(?={NAME})"
+    r"|drop\s+table\b|truncate\s+table\b)"
     rf"|\bdelete\s+from\b|\bupdate\s+(?!set\b)(?={NAME}\s+set\b)"
 )
 # These end a change of rows, whose WHERE must not be taken from them.

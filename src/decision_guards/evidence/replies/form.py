@@ -5,7 +5,19 @@ import re
 
 from langchain_core.messages import AIMessage
 
-_REASON_KEYS = ("finish_reason", "native_finish_reason", "stop_reason", "stopReason", "done_reason")
+from decision_guards.formats.messages import text_of
+
+_REASON_KEYS = (
+    "normalized_finish_reason",
+    "finish_reason",
+    "native_finish_reason",
+    "stop_reason",
+    "stopReason",
+    "done_reason",
+    "status",
+    "incomplete_details",
+)
+_OUT_OF_ROOM = r"length|max_(?:output_)?tokens|incomplete|context_window"
 _DECLINED = r"refusal|content_filter|safety|guardrail|blocklist|prohibited|recitation|spii"
 _MALFORMED = r"malformed|unexpected_tool_call|tool_use_failed"
 _UNSEEN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "reasoning", "reasoning_content"})
@@ -29,6 +41,11 @@ def is_declined(reply: AIMessage) -> bool:
     return bool(reply.additional_kwargs.get("refusal") or re.search(_DECLINED, _finish_reasons(reply)))
 
 
+def is_cut_off(reply: AIMessage) -> bool:
+    """A limit, a filter or a refusal ended the reply before the model did."""
+    return bool(reply.response_metadata and re.search(f"{_OUT_OF_ROOM}|{_DECLINED}", _finish_reasons(reply)))
+
+
 def is_malformed(reply: AIMessage) -> bool:
     """The model tried to call a tool, and no call came of it."""
     return bool(reply.invalid_tool_calls or re.search(_MALFORMED, _finish_reasons(reply)))
@@ -39,7 +56,7 @@ def is_empty(reply: AIMessage) -> bool:
     if any(reply.additional_kwargs.get(key) for key in ("audio", "images", "parsed", "function_call", "tool_outputs")):
         return False
     blocks = [block for block in reply.content if isinstance(block, dict)] if isinstance(reply.content, list) else []
-    text = reply.text.strip()
+    text = text_of(reply).strip()
     if text.startswith("<think>"):
         text = text.partition("</think>")[2]
     return not text and all(block.get("type") in _UNSEEN_BLOCKS for block in blocks)

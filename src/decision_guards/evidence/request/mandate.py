@@ -1,12 +1,15 @@
 """All that the user has ordered and forbidden so far, later words overriding earlier ones."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.request.lapses import carried_out, is_refusal, withdrawn
-from decision_guards.evidence.request.message import Message, read_message
+from decision_guards.evidence.request.message import CACHED_CHARACTERS, Message, read_message
 from decision_guards.evidence.request.phrase import ASIDE, Phrase, Said
 from decision_guards.evidence.request.sentence import Clause, verb_forms
 from decision_guards.evidence.verbs import ENDINGS, HARMLESS
@@ -23,7 +26,7 @@ _LISTED = 100
 """How many lines of a list "these:" may point forward to."""
 
 
-@lru_cache(128)
+@cached(LRUCache(CACHED_CHARACTERS, lambda mandate: len(mandate.text) + 100), lock=Lock())
 def mandate_of(task: str | None, turns: tuple[Turn, ...]) -> "Mandate":
     messages = [(TASK, read_message(task))] if task else []
     for number, turn in enumerate(turns):

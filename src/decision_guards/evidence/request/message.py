@@ -1,8 +1,10 @@
 """Reading one message of the user's: what it orders, what it forbids and what it only asks about."""
 
 import re
-from functools import lru_cache
+from threading import Lock
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.sentence import Clause, Mood, read_sentence, verb_forms
@@ -15,6 +17,9 @@ _QUOTED = (
 _HELD_OUT = "\0"
 _SENTENCE_END = r"(?<=[.!?])(?<!\b[ei]\.[ge]\.)\s+|\n+|(?<=[\u3002\uff01\uff1f])"
 _PLAIN = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2014": ", ", _HELD_OUT: " "})
+
+CACHED_CHARACTERS = 150_000
+"""Reading takes some 35 bytes for each character, so the caches are bounded by size."""
 
 REGRETS = "regret"
 """The verb of an order that is only implied: "I can't make it on Friday"."""
@@ -32,7 +37,7 @@ class Message(NamedTuple):
         return not courtesy and all(clause.mood == "state" or clause.verb == REGRETS for clause in self.clauses)
 
 
-@lru_cache(512)
+@cached(LRUCache(CACHED_CHARACTERS, lambda message: len(message.text) + 100), lock=Lock())
 def read_message(text: str, is_proposal: bool = False) -> Message:
     """In a proposal that the user accepted, "Shall I delete it?" counts as an order."""
     quotations: dict[str, str] = {}

@@ -6,16 +6,16 @@ document, a broken pattern) is taken to allow anything. Nothing is ever fetched.
 
 import json
 import math
-import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 from decision_guards.evidence.schemas.broken_json import Unreadable, read_json
 from decision_guards.evidence.schemas.names import meant, nearest, words_of
+from decision_guards.evidence.schemas.validity import is_valid
+from decision_guards.evidence.words import wordset
 
 Path: TypeAlias = tuple[str | int, ...]
 Schema: TypeAlias = Mapping[str, Any]
@@ -29,18 +29,11 @@ _TYPES: dict[str, type | tuple[type, ...]] = {
     "object": dict,
     "null": type(None),
 }
-# Each keyword's type of value, and its test.
-_LIMITS: dict[str, tuple[str, Callable[[Any, Any], Any]]] = {
-    "minimum": ("number", operator.ge),
-    "maximum": ("number", operator.le),
-    "exclusiveMinimum": ("number", operator.gt),
-    "exclusiveMaximum": ("number", operator.lt),
-    "minLength": ("string", lambda value, limit: len(value) >= limit),
-    "maxLength": ("string", lambda value, limit: len(value) <= limit),
-    "pattern": ("string", lambda value, pattern: re.search(pattern, value)),
-    "minItems": ("array", lambda value, limit: len(value) >= limit),
-    "maxItems": ("array", lambda value, limit: len(value) <= limit),
-}
+# Keywords that only limit a value, so that no change of form can meet them.
+_LIMITS = wordset(
+    "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength pattern minItems maxItems uniqueItems "
+    "minProperties maxProperties"
+)
 # Keys under which models wrap the real arguments.
 _WRAPPERS = frozenset({"arguments", "args", "kwargs", "parameters", "params", "input", "tool_input", "properties"})
 # Arguments that switch a safeguard off. A near miss is never taken for one of these.
@@ -97,6 +90,8 @@ class _Fitter:
     root: Schema
     chosen: Mapping[Path, Any]
     visits: Iterator[int]
+    declared: dict[Path, set[str]] = field(default_factory=dict)
+    """The keys that any part of the schema knows at a path. Such a key is never taken for a misspelling."""
     report: Fitting = field(default_factory=Fitting)
 
     def unwrapped(self, args: dict[str, Any]) -> dict[str, Any]:
@@ -105,7 +100,7 @@ class _Fitter:
         if len(args) != 1 or known is None:
             return args
         ((key, inner),) = args.items()
-        if key not in _WRAPPERS or meant(key, known):
+        if key not in _WRAPPERS or meant(key, list(self._keys_of(self.root))):
             return args
         inner = _converted(inner, "object") if isinstance(inner, str) else inner
         if not isinstance(inner, dict) or not all(meant(name, known) for name in inner):
@@ -120,6 +115,8 @@ class _Fitter:
         schema = self._resolved(schema)
         if self.chosen and path in self.chosen and value != self.chosen[path]:
             value = self._fixed(path, value, self.chosen[path])
+        if isinstance(value, dict):
+            self.declared.setdefault(path, set()).update(self._keys_of(schema))
         for part in schema.get("allOf", ()):
             value = self.fit(value, part, path)
         if branches := schema.get("anyOf") or schema.get("oneOf"):
@@ -144,12 +141,23 @@ class _Fitter:
         target: Any = self.root if start == "#" else {}
         for part in parts:
             target = target.get(part.replace("~1", "/").replace("~0", "~"), {}) if isinstance(target, Mapping) else {}
-        return {**self._resolved(target), **{key: value for key, value in schema.items() if key != "$ref"}}
+        base, own = self._resolved(target), {key: value for key, value in schema.items() if key != "$ref"}
+        both = {"properties": {**base["properties"], **own["properties"]}} if "properties" in base.keys() & own else {}
+        return {**base, **own, **both}
+
+    def _keys_of(self, schema: Any) -> Iterator[str]:
+        """The keys that the schema lists for an object, in any of its parts and branches."""
+        schema = self._resolved(schema)
+        yield from schema.get("properties") or ()
+        for part in (part for keyword in ("allOf", "anyOf", "oneOf") for part in schema.get(keyword) or ()):
+            if next(self.visits) > _MOST_VISITS:
+                raise RecursionError
+            yield from self._keys_of(part)
 
     def _fit_any(self, value: Any, branches: list[Any], path: Path) -> Any:
         tries = []
         for branch in branches:
-            fitter = _Fitter(self.root, self.chosen, self.visits)
+            fitter = _Fitter(self.root, self.chosen, self.visits, self.declared)
             fitter.report.value = fitter.fit(value, branch, path)
             if not (fitter.report.fixes or fitter.report.problems):
                 return value
@@ -197,7 +205,7 @@ class _Fitter:
         for given, item in value.items():
             key = given if given in known else self._key_for(given, {*value, *fitted}, schema, path)
             before = len(self.report.problems)
-            fitted[key] = self.fit(item, known.get(key, others), (*path, key))
+            fitted[key] = self.fit(item, known[key] if key in known else _value_schema(key, schema), (*path, key))
             if key not in known:
                 unknown.append(key)
             elif item is None and key not in required and len(self.report.problems) > before:
@@ -214,7 +222,7 @@ class _Fitter:
     def _key_for(self, given: str, taken: set[str], schema: Schema, path: Path) -> str:
         """The argument that an unknown key stands for, or else the key itself."""
         known = schema.get("properties")
-        if not known or (key := meant(given, known)) is None or key in taken:
+        if not known or given in self.declared.get(path, ()) or (key := meant(given, known)) is None or key in taken:
             return given
         takes_any_key = schema.get("additionalProperties") not in (None, False) or "patternProperties" in schema
         if takes_any_key and key not in schema.get("required", ()):
@@ -286,8 +294,12 @@ def _plain(value: Any) -> str:
 
 def _beyond_limits(value: Any, schema: Schema, path: Path) -> Iterator[Problem]:
     for keyword in filter(_LIMITS.__contains__, schema):
-        (kind, meets), limit = _LIMITS[keyword], schema[keyword]
-        with suppress(TypeError, re.error):
-            # In an old draft the exclusive bounds are booleans.
-            if _is(value, kind) and not isinstance(limit, bool) and not meets(value, limit):
-                yield Problem(path, f"{label(path)} must meet {keyword} {shown(limit)}, not {shown(value)}.")
+        if is_valid(value, {keyword: schema[keyword]}) is False:
+            yield Problem(path, f"{label(path)} must meet {keyword} {shown(schema[keyword])}, not {shown(value)}.")
+
+
+def _value_schema(key: str, schema: Schema) -> Any:
+    """The schema for the value of a key that ``properties`` does not list."""
+    patterns = schema.get("patternProperties") or {}
+    fitting = [part for pattern, part in patterns.items() if is_valid(key, {"pattern": pattern}) is not False]
+    return {"allOf": fitting} if fitting else schema.get("additionalProperties")

@@ -10,17 +10,19 @@ from typing import Any
 from langchain_core.messages import ToolCall
 
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.pipeline.options import Lineup
+from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.run.journal import Journal
 from decision_guards.run.stamps import digest
-from decision_guards.verdict import Verdict
+from decision_guards.run.view import Moment, Run
+from decision_guards.verdict import QUIET, Verdict
 
 logger = logging.getLogger("decision_guards")
 
 Record = dict[str, Any]
-_QUIET = frozenset({"allow", "accept", "pass", "continue", "valid"})
-_PROSE = ("problem", "advice", "critique", "tool", "cure")
-_REQUEST_SHOWN = 2000
+_NOT_STAMPED = {"args", "output", "reply"}  # the messages hold them already
+_PROSE = ("problem", "advice", "critique", "tool", "cure", "reasons", "facts")
+_TEXT_SHOWN = 2000
+_ANY_MOMENT = Moment()
 
 
 def new_step() -> str:
@@ -28,18 +30,22 @@ def new_step() -> str:
 
 
 @dataclass
-class Context:
-    guards: Lineup
+class StepContext:
+    guards: GuardSet
     read: Callable[[], Journal] = Journal
+    """Makes the journal, when it is first needed."""
     tools: Mapping[str, ToolSpec] = field(default_factory=dict)
     step: str = field(default_factory=new_step)
     """Names the model's turn. Verdict ids come from it, so a step that is run again gives the same ids."""
     thread_id: str | None = None
+    runtime_context: Any = None
     stream: Callable[[Any], object] | None = None
     reviewed: Collection[str] = ()
     """Tools whose every call the agent's own review already shows to a person."""
     edits: Mapping[str, Any] = field(default_factory=dict)
     """What a person changed in that review, by call id."""
+    is_control_flow: Callable[[Exception], bool] = lambda error: False
+    """Tells an exception that steers the run, such as a pause, from a failure."""
     _journal: Journal | None = None
 
     @property
@@ -51,32 +57,30 @@ class Context:
     def spec(self, name: str) -> ToolSpec:
         return self.tools.get(name) or ToolSpec(name)
 
+    def view(self, moment: Moment = _ANY_MOMENT) -> Run:
+        return Run(self.thread_id, self.runtime_context, lambda: self.journal, self.tools, moment)
+
     def record(self, verdict: Verdict, call: ToolCall | None = None, attempt: int = 1) -> list[Record]:
         """Publish a verdict, masked, and return what a stamp keeps of it.
 
-        Evidence that finds nothing is worth a record only for the gate and for reflection.
+        Evidence that finds nothing is worth a record only before a call and after a reply.
         """
         if verdict.action in ("pass", "continue", "valid") and verdict.judge == "evidence":
             return []
-        mask, call_id = self.guards.masker, call["id"] if call else None
-        # The messages hold the arguments and the output already.
-        record = verdict.to_record(exclude={"args", "output"})
-        record |= {name: mask.text(record[name]) for name in _PROSE if name in record}
-        record |= {
-            "reasons": list(map(mask.text, verdict.reasons)),
-            "id": digest(self.step, call_id, attempt, verdict.guard, verdict.judge, verdict.action, verdict.tool),
-            "at": time.time(),
-            "call_id": call_id,
-            "shadow": not self.guards.enforces(verdict.guard),
-        }
-        if "facts" in record:
-            record["facts"] = list(map(mask.text, record["facts"]))
-        quiet = verdict.action in _QUIET
+        guards, call_id = self.guards, call["id"] if call else None
+        record = verdict.to_record(exclude=_NOT_STAMPED)
+        for name in _PROSE:
+            if (text := record.get(name)) is not None:
+                record[name] = list(map(guards.masked, text)) if type(text) is list else guards.masked(text)
+        record["id"] = digest(self.step, call_id, attempt, verdict.guard, verdict.judge, verdict.action, verdict.tool)
+        record |= {"at": time.time(), "call_id": call_id, "shadow": not guards.enforces(verdict.guard)}
+        quiet = verdict.action in QUIET
         level = logging.WARNING if verdict.judge == "fallback" else logging.DEBUG if quiet else logging.INFO
-        if self.stream or self.guards.hooks or logger.isEnabledFor(level):
-            request = (words := self.journal.request) and mask.text(words)[:_REQUEST_SHOWN]
-            args = mask.data(call["args"]) if call else None
-            self._publish({**record, "args": args, "request": request, "thread_id": self.thread_id}, level)
+        if self.stream or guards.listeners or logger.isEnabledFor(level):
+            texts = {"request": self.journal.request, "reply": getattr(verdict, "reply", None)}
+            shown = {name: guards.masked(text)[:_TEXT_SHOWN] for name, text in texts.items() if text}
+            args = guards.masked(call["args"]) if call else None
+            self._publish({**record, "request": None, **shown, "args": args, "thread_id": self.thread_id}, level)
         return [record]
 
     def _publish(self, record: Record, level: int) -> None:
@@ -85,8 +89,8 @@ class Context:
         verdict = Verdict.from_record(record)
         what = " ".join(filter(None, (verdict.guard, verdict.action, verdict.tool, "(shadow)" * verdict.shadow)))
         logger.log(level, "%r: %r", what, " ".join(verdict.reasons), extra={"verdict": verdict})
-        for hook in self.guards.hooks:
+        for listener in self.guards.listeners:
             try:
-                hook(verdict)
+                listener(verdict)
             except Exception:
                 logger.exception("An on_verdict function failed. The run goes on.")

@@ -1,0 +1,102 @@
+"""What the built-in guards share: settings, and the way that they ask a decider."""
+
+import copy
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
+
+from langchain_core.decisions import BaseDecisionModel, ClassifierResponse, Question
+
+from decision_guards.deciders.asking import ask_fit, can_answer, question_version
+from decision_guards.deciders.registry import resolve
+from decision_guards.errors import DeciderError
+from decision_guards.evidence.findings import Effect
+from decision_guards.evidence.secrets import Masker
+from decision_guards.guards.base import Guard
+from decision_guards.run.facts import Setup
+from decision_guards.steps import Steps
+from decision_guards.verdict import Verdict
+
+V = TypeVar("V", bound=Verdict)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What an adapter tells each of its guards."""
+
+    decider: BaseDecisionModel | None = None
+    task: str | None = None
+    effects: Mapping[str, Effect] = field(default_factory=dict)
+    workspace: str | None = None
+    masker: Masker = field(default_factory=Masker)
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.task, self.effects, self.workspace, self.masker)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What came of asking: a response, or the error that took its place."""
+
+    response: ClassifierResponse | None
+    version: str
+    error: str | None = None
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The fields of a verdict that say who judged."""
+        if self.response is None:
+            return {"judge": "fallback", "question_version": self.version}
+        return {
+            "judge": "decider",
+            "answers": self.response.answers,
+            "model": self.response.model,
+            "question_version": self.version,
+            "provenance": getattr(self.response, "provenance", {}),
+        }
+
+
+class AsksDecider:
+    def __init__(self, decider: BaseDecisionModel | str | None = None, **settings: Any) -> None:
+        self.settings = Settings(resolve(decider), **settings)
+
+    def inheriting(self, shared: Settings) -> Self:
+        """A copy that takes from an adapter each setting that it was not given itself."""
+        guard, own = copy.copy(self), self.settings
+        guard.settings = replace(
+            shared,
+            decider=own.decider or shared.decider,
+            task=own.task or shared.task,
+            effects={**shared.effects, **own.effects},
+            workspace=own.workspace or shared.workspace,
+        )
+        return guard
+
+    def _ask(self, state: Mapping[str, Any], questions: Mapping[str, Question]) -> Steps[Reply | None]:
+        """Ask, about masked state, the questions that the decider is fit for. None if there is nobody to ask."""
+        decider = self.settings.decider
+        if decider is None or not any(can_answer(decider, name) for name in questions):
+            return None
+        version = question_version(questions)
+        try:
+            response = yield from ask_fit(decider, self.settings.masker.data(dict(state)), questions)
+        except DeciderError as error:
+            return Reply(None, version, str(error))
+        return None if response is None else Reply(response, version)
+
+
+class BuiltInGuard(AsksDecider, Guard):
+    """Its hooks are generators, so that both drivers run them and their questions can share a request."""
+
+    def after_fault(self, reason: str, *given: Any) -> Verdict | None:
+        """The verdict that stands in when a hook raised on these arguments. With None, the guard is skipped."""
+        return None
+
+
+def timed(steps: Steps[V]) -> Steps[V]:
+    start = time.perf_counter()
+    verdict = yield from steps
+    vars(verdict)["seconds"] = round(time.perf_counter() - start, 6)  # nobody else has seen it yet
+    return verdict
