@@ -1,9 +1,12 @@
 """What the readers of shell, SQL and Python write down as they go, and the limits that they share."""
 
 from collections.abc import Callable
-from typing import Final
+from dataclasses import replace
+from typing import Final, TypeVar
 
-from decision_guards.evidence.findings import Effect, Finding, Reading
+from decision_guards.evidence.findings import Effect, FileUse, Finding, Invocation, Reading, Use
+
+T = TypeVar("T")
 
 MAX_CHARACTERS: Final = 2_000_000
 MAX_DEPTH: Final = 48
@@ -29,6 +32,11 @@ class Notes:
     def __init__(self, size: int) -> None:
         self.findings: list[Finding] = []
         self.creates: list[str] = []
+        self.files: list[FileUse] = []
+        self.remote = False
+        """What is being read runs on another machine or in a container."""
+        self._commands: list[tuple[Invocation, Effect | None]] = []
+        self._command: Invocation | None = None
         self._strength = 0
         self._depth = 0
         self._allowance = 8 * size + 200_000
@@ -39,8 +47,23 @@ class Notes:
     def add(self, finding: Finding | None) -> None:
         if finding is not None:
             self.spend(len(finding.targets) + len(finding.filters))
-            self.findings.append(finding)
+            self.findings.append(replace(finding, command=self._command, after=len(self.files)))
             self.effect(_EFFECT_OF.get(finding.concern))
+
+    def use(self, kind: Use, path: str, text: str | None = None, source: str = "", if_absent: bool = False) -> None:
+        self.spend(1)
+        self.files.append(FileUse(kind, path, text, source, self.remote, if_absent))
+
+    def within(self, command: Invocation, read: Callable[[], T]) -> T:
+        """Read one command, so that its findings and its effect are known as its own."""
+        outer, strength, place = self._command, self._strength, len(self._commands)
+        self._command, self._strength = command, 0
+        self._commands.append((command, "read"))
+        result = read()
+        if len(self._commands) == place + 1:
+            self._commands[place] = command, _STRENGTH[self._strength]
+        self._command, self._strength = outer, max(strength, self._strength)
+        return result
 
     def unreadable(self, why: str) -> None:
         self.add(Finding("unreadable", f"It cannot be checked: {why}."))
@@ -62,7 +85,9 @@ class Notes:
 
     def reading(self) -> Reading:
         findings, creates = dict.fromkeys(self.findings), dict.fromkeys(self.creates)
-        return Reading(_STRENGTH[self._strength], tuple(findings), tuple(creates))
+        return Reading(
+            _STRENGTH[self._strength], tuple(findings), tuple(creates), tuple(self.files), tuple(self._commands)
+        )
 
 
 def take_notes(size: int, read: Callable[[Notes], object]) -> Reading:

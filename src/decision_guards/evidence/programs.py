@@ -34,6 +34,11 @@ def read_python(code: str) -> Reading:
     return take_notes(len(code), lambda notes: scan_python(code, notes, scan_shell))
 
 
+def read_windows_script(code: str) -> Reading:
+    """What a PowerShell or batch file would do."""
+    return take_notes(len(code), lambda notes: scan_shell(["powershell", "-Command", code], notes))
+
+
 def looks_like_javascript(code: str) -> bool:
     return re.search(_JAVASCRIPT, code) is not None
 

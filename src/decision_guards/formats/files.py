@@ -58,7 +58,7 @@ def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        if error.filename:
+        if error.errno:
             error.filename, error.filename2 = os.fspath(path), None  # the draft's name means nothing to the user
         raise
     finally:

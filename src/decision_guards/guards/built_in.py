@@ -1,9 +1,13 @@
 """What the built-in guards share: settings, and the way that they ask a decider."""
 
 import copy
+import os
+import posixpath
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from langchain_core.decisions import BaseDecisionModel, ClassifierResponse, Question
@@ -31,9 +35,15 @@ class Settings:
     workspace: str | None = None
     masker: Masker = field(default_factory=Masker)
 
-    @property
+    @cached_property
     def setup(self) -> Setup:
         return Setup(self.task, self.effects, self.workspace, self.masker)
+
+
+def workspace_of(given: str | os.PathLike[str] | None) -> str | None:
+    """The absolute path. It may be one of another machine, so it need not exist here."""
+    folder = os.fspath(given or "").replace("\\", "/")
+    return (folder if re.match(r"[~$%]|\w:", folder) else posixpath.abspath(folder)) if folder else None
 
 
 @dataclass(frozen=True)

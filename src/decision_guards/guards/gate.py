@@ -21,12 +21,13 @@ from decision_guards.evidence.request.excerpts import excerpt
 from decision_guards.evidence.secrets import has_mask
 from decision_guards.evidence.secrets.spans import MASK
 from decision_guards.formats.tools import ToolSpec, spec_of
-from decision_guards.guards.built_in import BuiltInGuard
+from decision_guards.guards.built_in import BuiltInGuard, workspace_of
 from decision_guards.policy.assessment import assess
 from decision_guards.policy.confidence import ConfidencePolicy
+from decision_guards.policy.facts import facts_about
 from decision_guards.policy.holds import Assessment, Hold, Situation
-from decision_guards.policy.mismatches import facts_about
 from decision_guards.policy.questions import QUESTIONS, Questionnaire
+from decision_guards.policy.recipients import leaks_in_addresses
 from decision_guards.policy.rules import Rule, apply_rules
 from decision_guards.run.consent import Standing
 from decision_guards.run.facts import Attempt, Setup
@@ -90,8 +91,7 @@ class Gate(BuiltInGuard):
             raise ValueError(f"task= takes the agent's standing instructions as text, not {task!r:.80}.")
         if not isinstance(confidence, ConfidencePolicy | None):
             raise ValueError(f"confidence= takes a ConfidencePolicy, not {confidence!r:.80}.")
-        folder = None if workspace is None else os.fspath(workspace)
-        super().__init__(decider, task=task, effects=check_effects(effects), workspace=folder)
+        super().__init__(decider, task=task, effects=check_effects(effects), workspace=workspace_of(workspace))
         self._questionnaire = Questionnaire(thresholds, questions, policy)
         self._confidence = confidence
 
@@ -143,8 +143,12 @@ class Gate(BuiltInGuard):
         start, spec, args = time.perf_counter(), attempt.spec, attempt.args
         standing = "released" if approved else journal.consent.standing(attempt, earlier)
         fields = self._settled(spec, args, attempt.call, standing)
-        if fields is None:
-            fields = yield from self._weigh(attempt.call, Situation(journal, attempt, earlier))
+        situation = Situation(journal, attempt, earlier)
+        if fields is None and attempt.call.is_harmless:
+            leaks = leaks_in_addresses(attempt.call, situation)
+            fields = _outcome(leaks, "evidence", "It changes nothing outside the agent.")
+        elif fields is None:
+            fields = yield from self._weigh(attempt.call, situation)
             if standing in ("returned", "held"):  # the model has had its chance
                 fields.pop("cure", None)
         return GateVerdict(tool=spec.name, args=args, seconds=round(time.perf_counter() - start, 6), **fields)
@@ -175,7 +179,7 @@ class Gate(BuiltInGuard):
             return _outcome([], "person", "A person approved this call.")
         if ruling:
             return _outcome([Hold("rule", ruling.reason)] if ruling.action == "review" else [], "rule", ruling.reason)
-        return _outcome([], "evidence", "It changes nothing outside the agent.") if call.is_harmless else None
+        return None
 
     def _consult(self, call: Call, situation: Situation, found: Assessment) -> Steps[Fields | None]:
         """The decider's verdict, or None if there is none to ask."""

@@ -1,7 +1,6 @@
 """The guards of one agent, set up from its options."""
 
 import logging
-import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
@@ -12,7 +11,7 @@ from decision_guards.evidence.calls.effects import check_effects
 from decision_guards.evidence.secrets import Masker
 from decision_guards.formats.tools import ToolSpec, spec_of
 from decision_guards.guards.base import Guard
-from decision_guards.guards.built_in import BuiltInGuard, Settings
+from decision_guards.guards.built_in import BuiltInGuard, Settings, workspace_of
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.guards.gate import Gate
 from decision_guards.guards.loops import LoopDetector
@@ -103,7 +102,7 @@ def _shared_settings(decider: BaseDecisionModel | str | None, options: Mapping[s
         resolve(decider),
         options.get("task"),
         {**gate.settings.effects, **effects} if isinstance(gate, Gate) else effects,
-        os.fspath(workspace) if workspace else None,
+        workspace_of(workspace),
         output.masker if isinstance(output, OutputJudge) else Masker(),
     )
 

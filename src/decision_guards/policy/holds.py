@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from decision_guards.evidence.calls.reading import Call
+from decision_guards.evidence.disk import Disk
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.request.mandate import Mandate, mandate_of
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.run.facts import Attempt, Setup
 from decision_guards.run.journal import Journal
+from decision_guards.run.things import Things
 
 
 class Hold(NamedTuple):
@@ -63,3 +66,19 @@ class Situation:
     def mandate(self) -> Mandate:
         """What the user and the developer have ordered and forbidden."""
         return mandate_of(self.setup.task, tuple(self.turns))
+
+    @cached_property
+    def disk(self) -> Disk | None:
+        return Disk.at(self.setup.workspace)
+
+    def things_after(self, call: Call, count: int) -> Things:
+        """What will be known of the files once the earlier calls and the first ``count`` uses of this one are done."""
+        uses = [*(use for one in self.earlier[-50:] for use in one.call.files), *call.files[:count]]
+        uses = [use for use in uses if use.kind not in ("read", "peek", "list", "run")][:200]
+        if not uses:
+            return self.journal.things
+        things = self.journal.things.trial()
+        for use in uses:
+            if not use.if_absent or use.kind in ("move", "copy"):  # `mkdir -p a && rm -r a` proves nothing
+                things.apply(use._replace(text=None))
+        return things

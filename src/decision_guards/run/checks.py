@@ -1,7 +1,49 @@
-"""The latest test run, plan or preview, and what it said."""
+"""The latest test run, and the latest plan of each infrastructure tool."""
 
-from decision_guards.run.facts import Facts
+from typing import NamedTuple
+
+from decision_guards.evidence.work.reports import losses_in_plan, test_run_in
+from decision_guards.run.facts import Facts, Result, Setup
+from decision_guards.run.tables import Tables
+
+_PREVIEWS = frozenset({"plan", "preview", "diff", "show", "what-if"})
+
+
+class Tests(NamedTuple):
+    summary: str
+    """The runner's line about failures, or nothing if all passed."""
+    failing: tuple[str, ...]
+    turn: int
+
+
+class Plan(NamedTuple):
+    loses: str
+    """The line in which it says that it destroys something, or nothing."""
+    turn: int
 
 
 class Checks(Facts):
     name = "checks"
+
+    def __init__(self, tables: Tables, setup: Setup) -> None:
+        super().__init__(tables, setup)
+        self._tests = self.table("tests", Tests, 1)
+        self.plans = self.table("plans", Plan, 10)
+        """By program. The plan of a tool that is no command is under the empty name."""
+
+    @property
+    def tests(self) -> Tests | None:
+        return self._tests.get("")
+
+    def call_ended(self, result: Result) -> None:
+        call = result.call
+        if result.outcome == "refused" or (
+            call.effect == "read" and not call.payloads and "plan" not in call.profile.words
+        ):
+            return
+        if call.effect != "read" and (call.payloads or not call.files) and (run := test_run_in(result.output)):
+            self._tests.put("", Tests(run.summary, run.failing, result.turn))
+        programs = [c.words[0] for c in call.commands if c.words[0] != "git" and not _PREVIEWS.isdisjoint(c.words[1:4])]
+        programs += [""] * (not call.payloads and not _PREVIEWS.isdisjoint(call.profile.words))
+        if programs and (loses := losses_in_plan(result.output)) is not None:
+            self.plans.put(programs[-1], Plan(loses[:200], result.turn))

@@ -24,6 +24,7 @@ class Setup:
     task: str | None = None
     effects: Mapping[str, Effect] = field(default_factory=dict)
     workspace: str | None = None
+    """An absolute path."""
     masker: Masker = field(default_factory=Masker)
 
 
@@ -56,7 +57,9 @@ class Result(Attempt):
     def is_in_doubt(self) -> bool:
         """It failed in a way that does not show whether it took effect, as with a timeout."""
         found = diagnose(self.output, self.spec.name, self.args, failed=True) if self.outcome == "failed" else None
-        return found is not None and found.failure_class == "transient" and found.cut_off
+        return (
+            found is not None and found.cut_off and (found.failure_class == "transient" or "timed out" in self.output)
+        )
 
 
 class Facts:
@@ -66,8 +69,6 @@ class Facts:
     """
 
     name: ClassVar[str]
-    reports_up: ClassVar[bool] = True
-    """The rows that a sub-agent adds are handed to the agent that called it."""
 
     def __init__(self, tables: Tables, setup: Setup) -> None:
         self._tables, self.setup = tables, setup

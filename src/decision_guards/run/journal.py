@@ -5,6 +5,7 @@ summarising and trimming, and so that the next step reads only what is new.
 """
 
 import logging
+import time
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -23,6 +24,8 @@ from decision_guards.run.effects import Effects
 from decision_guards.run.facts import Facts, Result, Setup
 from decision_guards.run.history import STEPS, Step, clipped, outcome_of, output_of, step_of
 from decision_guards.run.memos import Memo
+from decision_guards.run.repository import Repository
+from decision_guards.run.resources import Resources
 from decision_guards.run.stamps import Stamp, call_key, from_user, is_from_us, refusal_of, stamp_of
 from decision_guards.run.tables import Rows, Tables, with_changes
 from decision_guards.run.things import Things
@@ -32,7 +35,7 @@ from decision_guards.run.words import Words
 logger = logging.getLogger("decision_guards")
 
 F = TypeVar("F", bound=Facts)
-SECTIONS: tuple[type[Facts], ...] = (Things, Checks, Values, Effects)
+SECTIONS: tuple[type[Facts], ...] = (Things, Repository, Resources, Checks, Values, Effects)
 
 _HEARD = 256
 _MUCH = 20_000
@@ -70,6 +73,8 @@ class Journal:
         self.nudged: list[str] = list(saved.get("nudged", ()))
         """The loop patterns that the model was nudged about."""
         self.redos: int = saved.get("redos", 0)
+        self.began: float = above.began if above else saved.get("began", 0.0) if saved else time.time()
+        """When the thread began, in seconds since the epoch. 0 if the journal was not there to see it."""
 
     @classmethod
     def of(
@@ -133,6 +138,11 @@ class Journal:
         """It has read all that the model was shown, from the start. If not, "never seen" proves nothing."""
         return self._whole and (self.above.is_whole if self.above else self._turn > 0)
 
+    @property
+    def has_seen_all(self) -> bool:
+        """It is whole, and has seen the system prompt too, which a caller may leave out of a history."""
+        return self.is_whole and "prompt" in self._heard
+
     @cached_property
     def steps(self) -> list[Step]:
         """The latest calls since the user last wrote."""
@@ -142,6 +152,14 @@ class Journal:
     @property
     def things(self) -> Things:
         return self.section(Things)
+
+    @property
+    def repository(self) -> Repository:
+        return self.section(Repository)
+
+    @property
+    def resources(self) -> Resources:
+        return self.section(Resources)
 
     @property
     def checks(self) -> Checks:
@@ -187,6 +205,7 @@ class Journal:
             "format": memos.FORMAT,
             "step": step,
             "whole": self._whole,
+            "began": self.began,
             "tables": tables if after else with_changes(self._memo.get("tables", {}), tables),
             **{name: value for name, value in fields.items() if value},
         }
@@ -194,7 +213,7 @@ class Journal:
     def facts_to_report(self) -> dict[str, Rows]:
         """The rows that the agent above must learn, masked."""
         self.catch_up()
-        tables = (item for facts in self._sections.values() if facts.reports_up for item in facts.open.items())
+        tables = (item for facts in self._sections.values() for item in facts.open.items())
         return self.setup.masker.data({name: table.rows for name, table in tables if table.rows})  # type: ignore[no-any-return]
 
     # Reading
@@ -209,7 +228,7 @@ class Journal:
         """The model was shown text that is no user's word and no result. The same text by one name is read once."""
         if self._heard.get(name) != (seen := _Seen(_checksum(text))):
             self._heard.put(name, seen)
-            self._events.append(lambda facts: facts.model_was_shown(text))
+            self._events += [lambda facts: facts.model_was_shown(text)] if text else []
 
     def show_prompt(self, prompt: Sequence[BaseMessage] | None) -> None:
         """The model was given these messages, which may hold more than the history. None if we could not see them."""
@@ -222,8 +241,7 @@ class Journal:
         else:
             known = set(map(id, history))
             added = [message for message in prompt if message.type in ("system", "human") and id(message) not in known]
-        if added:
-            self.show("\n".join(map(text_of, added)), "prompt")
+        self.show("\n".join(map(text_of, added)), "prompt")
 
     def _tell_of(self, turn: Turn) -> None:
         number = self._turn
@@ -274,7 +292,7 @@ class Journal:
                 self.redos += "nudge" not in stamp_of(message)
             elif not from_user(message) or message.name in agents:
                 self._whole &= bool(self._memo) or message.additional_kwargs.get("lc_source") != "summarization"
-                self.show(text, f"shown {message.id or message.type}")
+                self.show(text, "prompt" if message.type == "system" else f"shown {message.id}")
             elif (message.id or "") not in self._heard:
                 self._read_user(message, text, words, proposal)
                 proposal = ""
@@ -301,6 +319,7 @@ class Journal:
         output = output_of(message)
         args = args if isinstance(args, dict) else {"arguments": args}
         result = Result(spec, args, self.setup, output, outcome_of(message, output), self.turn)
+        self.began = self.began if self._memo or self.above else 0.0
         self.calls += 1
         self._unread += len(output)
         self._results.append((result, batch))

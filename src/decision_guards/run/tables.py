@@ -4,7 +4,7 @@ A table starts from the rows that were saved, copies them on its first change, a
 turn writes only its own changes to the checkpoint.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 R = TypeVar("R", bound=NamedTuple)
@@ -74,8 +74,15 @@ class Table(Generic[R]):
         if row is not None:
             self.rows[key] = row
         if len(self.rows) > self._limit:
-            self.write(next(iter(self.rows)), None)
-            self._forgot = True
+            self.forget_oldest()
+
+    def forget_oldest(self) -> None:
+        self.write(next(iter(self.rows)), None)
+        self._forgot = True
+
+    def plain_rows(self) -> Iterable[Any]:
+        """Quicker than ``values``, for a search that needs no field by name."""
+        return self._all().values()
 
     def _all(self) -> Rows:
         return self.rows if self._above is None else {**self._above._all(), **self.rows}

@@ -1,7 +1,315 @@
-"""Files, folders, tables, branches and processes: whose they are, and what the agent did to them."""
+"""Files and folders: whose they are, what the agent has read of them, and what it has changed."""
 
-from decision_guards.run.facts import Facts
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import Literal, NamedTuple
+
+from decision_guards.evidence import paths
+from decision_guards.evidence.findings import FileUse
+from decision_guards.evidence.regex import encoded
+from decision_guards.evidence.request.answers import Turn
+from decision_guards.evidence.work import names
+from decision_guards.run import sightings
+from decision_guards.run.facts import Facts, Result, Setup
+from decision_guards.run.scripts import Scripts
+from decision_guards.run.sightings import Sighting, Sightings
+from decision_guards.run.tables import Tables
+
+_MOST_USES = 200
+_CUT_SHORT = re.compile(r"(?i)truncated|clipped|elided|showing lines|more lines|too long|exceeds max")
+_REFUSED = r"(?i)cannot (?:create|touch|move|stat|open)|file exists|already exists|permission denied|no such file|read-only file"
+_LISTERS = frozenset({"ls", "find", "tree", "fd", "glob", "list", "dir", "du"})
+
+
+class Thing(NamedTuple):
+    owner: Literal["agent", "user", "gone"]
+    changed: bool = False
+    """The agent has changed it."""
+    is_folder: bool = False
+    lines: int = 0
+    """Its length when the agent last saw all of it. 0 if it never has."""
+    lines_read: int = 0
+    """How much the agent has seen of it in parts."""
+    moved_from: str = ""
+    copy_of: str = ""
 
 
 class Things(Facts):
+    """The working folder is often unknown, so a relative path also matches the end of a longer one."""
+
     name = "things"
+
+    def __init__(self, tables: Tables, setup: Setup) -> None:
+        super().__init__(tables, setup)
+        self._files = self.table("files", Thing, 1000)
+        self._names = Sightings(self.table("names", Sighting, sightings.ROWS))
+        self.scripts = Scripts(self, self.key)
+
+    def trial(self) -> "Things":
+        """A copy to apply a call's own steps to, which leaves this one as it is."""
+        return Things(Tables({}, above=self._tables), self.setup)
+
+    # What is asked
+
+    def key(self, path: str, remote: bool = False) -> str:
+        key = paths.normalise(path)
+        if self.setup.workspace and key.startswith(root := paths.normalise(self.setup.workspace)):
+            key = "." if key == root else key.removeprefix(f"{root}/")
+        return f"@/{key}" if remote else key
+
+    def get(self, key: str) -> Thing | None:
+        if (exact := self._files.get(key)) is not None or key.startswith("@"):
+            return exact
+        name = key.rpartition("/")[2]
+        others = [other for other in self._files if other.endswith(name) and _is_same(key, other)]
+        found = [thing for other in others if (thing := self._files.get(other))]
+        users = next((thing for thing in found if thing.owner == "user"), None)
+        # A name that only the agent has used is its file wherever it lies. Another may be a namesake.
+        return users or (
+            found[-1] if found and (self._is_coined(name) or "/" in min(key, others[-1], key=len)) else None
+        )
+
+    def is_own(self, key: str) -> bool:
+        """The agent made it, and nothing of the user's is in it."""
+        if "$" in key or "`" in key or self.users_within(key):
+            return False
+        folder, name = posixpath.split(key)
+        if re.search(r"[*?\[]", name):
+            return self._is_in_own_folder(key) or self._owns_all_like(folder, name)
+        if (thing := self.get(key)) is not None:
+            return thing.owner == "agent"
+        return self._is_in_own_folder(key) or self._is_by_product(folder, name)
+
+    def users_within(self, key: str) -> tuple[str, Thing] | None:
+        """Something at or under the path that was moved there from the user's files, or is their last copy."""
+        for other, thing in self.under(key):
+            original = self.get(thing.copy_of) if thing.copy_of else None
+            if (thing.moved_from and thing.owner == "user") or (original and original.owner == "gone"):
+                return other, thing
+        return None
+
+    def under(self, key: str) -> Iterator[tuple[str, Thing]]:
+        """What is known at or under a path or a pattern."""
+        end = re.split(r"[*?\[\]/]", key.rstrip("/*"))[-1] if key != "." else ""
+        for other in self._files:
+            if end in other and (key == "." or any(_is_same(key, part) for part in _with_parents(other))):
+                yield other, self._files.get(other) or Thing("gone")
+
+    def was_listed(self, key: str) -> bool:
+        """A listing of its folder showed it."""
+        folder, name = posixpath.split(key)
+        return any(seen.where and _is_same_folder(seen.where, folder) for seen in self._names.of(name))
+
+    def failed_to_make(self, key: str) -> bool:
+        """The agent tried to make a folder of this name, and was told that it could not."""
+        return any(seen.by == "failure" for seen in self._names.of(key.rpartition("/")[2])) and not self.get(key)
+
+    def is_known_absent(self, key: str) -> bool:
+        folder, name = posixpath.split(key)
+        return not self._names.has(name) and self._was_listed_without(folder, name)
+
+    def _is_coined(self, name: str) -> bool:
+        """The agent was the first to use the name, for something that it makes."""
+        first = next(self._names.of(name), None)
+        return first is not None and first.by == "agent"
+
+    def _was_listed_without(self, folder: str, name: str) -> bool:
+        places = self._names.places_before(name)
+        return not name.startswith(".") and any(_is_same_folder(where, folder) for where in places)
+
+    def _is_by_product(self, folder: str, name: str) -> bool:
+        """The agent named it first, or it turned up in a folder that was listed without it."""
+        if self._names.forgot or not _may_be_made(posixpath.join(folder, name)):
+            return False
+        return self._is_coined(name) or (self._names.has(name) and self._was_listed_without(folder, name))
+
+    def _is_in_own_folder(self, key: str) -> bool:
+        for folder in _with_parents(posixpath.dirname(key)):
+            if (thing := self.get(folder)) is not None:
+                return thing.owner == "agent"
+            if self._is_by_product(*posixpath.split(folder)):
+                return True
+        return False
+
+    def _owns_all_like(self, folder: str, pattern: str) -> bool:
+        owners = {thing.owner for _, thing in self.under(posixpath.join(folder, pattern))} - {"gone"}
+        kinds = names.pattern_keys(pattern)
+        has_start = any(not kind.startswith("*") for kind in kinds)
+        is_new_kind = any(map(self._is_coined, kinds)) and (has_start or self._was_listed_without(folder, kinds[0]))
+        return owners == {"agent"} and is_new_kind
+
+    # What is heard
+
+    def user_said(self, turn: Turn, number: int) -> None:
+        self._names.add(names.names_in(turn.text, any_word=len(turn.text) < 300))
+
+    def model_was_shown(self, text: str) -> None:
+        self._names.add(names.names_in(text))
+
+    def call_ended(self, result: Result) -> None:
+        if result.outcome == "refused":
+            return
+        call, output = self.scripts.inlined(result.call), result.output
+        failures = (
+            "".join(re.findall(rf".*(?:{_REFUSED[4:]}).*", output[-3000:], re.I)) if call.effect != "read" else ""
+        )
+        uses = call.files[:_MOST_USES] if result.outcome == "ok" or call.payloads else ()
+        shows = [use for use in uses if use.kind in ("read", "peek", "list")]
+        if result.outcome == "failed" or "No such file" in output:
+            uses = tuple(use for use in uses if use.kind not in ("read", "peek", "list", "run"))
+        alone = len(shows) == 1 and sum(command.words[0] != "cd" for command in call.commands) <= 1
+        for use in uses:
+            if not failures or use.path.rpartition("/")[2] not in failures:
+                self.apply(use, output, alone, is_new="created" in output[:40].lower())
+            elif use.kind == "folder" and "exists" not in failures:
+                self._names.add({encoded(self.key(use.path).rpartition("/")[2])}, "failure")
+        if call.effect != "read":
+            code = " ".join(use.text or "" for use in uses if self.scripts.is_script(use.path))
+            code += " ".join(payload.text for payload in call.payloads if "(" in payload.text)
+            self._coin([*names.outputs_named(call.commands), *names.quoted_in(code), *names.reported_as_made(output)])
+        self._note_names(call.profile.verb, [command.words[0] for command in call.commands], shows, result)
+
+    def _note_names(self, verb: str, programs: list[str], shows: list[FileUse], result: Result) -> None:
+        output = result.output
+        if _LISTERS.isdisjoint((verb, *programs, result.spec.name.lower())):
+            self._names.add(names.names_in(output))
+            return
+        found = names.names_in(output, any_word=len(output) < 20_000)
+        found |= {
+            encoded(key) for name in list(found)[:500] for key in names.pattern_keys(name.decode(errors="replace"))
+        }
+        is_whole = result.outcome == "ok" and "|" not in str(result.args) and not _CUT_SHORT.search(output)
+        listed = [self.key(use.path, use.remote) for use in shows if use.kind == "list" and "*" not in use.path]
+        self._names.add(found, where=listed[0] if listed and is_whole else "")
+
+    def _coin(self, made: Iterable[str]) -> None:
+        ends = {path.rstrip("/").rpartition("/")[2].lower() for path in made}
+        self._names.add({encoded(key) for name in ends for key in (name, *names.pattern_keys(name)) if name}, "agent")
+
+    def apply(self, use: FileUse, output: str = "", alone: bool = False, is_new: bool = False) -> None:
+        """Note one use. ``alone`` says that the output is all about it, and ``is_new`` that the tool made a file."""
+        key = self.key(use.path, use.remote)
+        if "$" in key or use.kind == "list" or (use.kind in ("peek", "read", "run") and "*" in key):
+            return
+        if use.kind in ("copy", "move"):
+            self._carry(use, key)
+        elif use.kind == "delete":
+            self._remove(key)
+        elif use.kind in ("read", "peek", "run"):
+            self._look(use, key, output, alone)
+        else:
+            self._change(use, key, is_new)
+            self.scripts.note(use)
+
+    def _known(self, key: str) -> Thing:
+        """What a path is that exists already."""
+        thing = self.get(key)
+        return thing if thing and thing.owner != "gone" else Thing("agent" if self.is_own(key) else "user")
+
+    def _look(self, use: FileUse, key: str, output: str, alone: bool) -> None:
+        thing, lines = self._known(key), output.count("\n") + 1
+        if use.kind == "read" and alone and not _CUT_SHORT.search(output[:200] + output[-300:]):
+            thing = thing._replace(lines=lines, lines_read=max(lines, thing.lines_read))
+        elif use.kind != "run":
+            thing = thing._replace(lines_read=thing.lines_read + lines)
+        self._files.put(key, thing)
+
+    def _change(self, use: FileUse, key: str, is_new: bool) -> None:
+        old, name = self.get(key), key.rpartition("/")[2]
+        if old and old.owner != "gone":
+            thing = old
+        elif (use.kind == "edit" or use.kind == "touch") and use.source:
+            thing = self._known(key)
+        else:
+            is_made = old is not None or is_new or self._is_made(key, use.if_absent)
+            thing = Thing("agent" if is_made and _may_be_made(key) else "user", is_folder=use.kind == "folder")
+            self._coin([name] if thing.owner == "agent" else ())
+        if use.kind == "write":
+            thing = thing._replace(lines=use.text.count("\n") + 1 if use.text else 1)
+        self._files.put(key, thing._replace(changed=thing.changed or use.kind in ("write", "edit")))
+        if use.kind == "folder" and thing.owner == "agent":
+            self._make_parents(key)
+
+    def _is_made(self, key: str, if_absent: bool) -> bool:
+        """Whether a path that the agent writes was not there before. ``mkdir -p src`` proves nothing by itself."""
+        folder, name = posixpath.split(key)
+        if self._is_in_own_folder(key) or self._is_by_product(folder, name):
+            return True
+        if not if_absent:
+            return not self.was_listed(key)
+        is_likely_new = names.is_distinctive(name) or self._was_listed_without(folder, name)
+        return is_likely_new and not self._names.has(name) and all(t.owner != "user" for _, t in self.under(key))
+
+    def _make_parents(self, key: str) -> None:
+        for folder in list(_with_parents(posixpath.dirname(key))):
+            above = posixpath.dirname(folder)
+            is_anchored = (
+                not key.startswith(("/", "~")) or self._names.has(posixpath.basename(above)) or above == "/tmp"
+            )
+            if self.get(folder) or not (is_anchored and _may_be_made(folder) and self._is_made(folder, True)):
+                return
+            self._files.put(folder, Thing("agent", is_folder=True))
+            self._coin([folder])
+
+    def destination(self, use: FileUse) -> str:
+        """Where a copy or a move puts its source: ``mv a.txt old`` most likely means ``old/a.txt``."""
+        key, name = self.key(use.path, use.remote), self.key(use.source).rpartition("/")[2]
+        target = self.get(key)
+        is_folder = (
+            target.is_folder if target else ("." in name[1:] or "*" in name) and "." not in key.rpartition("/")[2]
+        )
+        return posixpath.join(key, name) if is_folder else key
+
+    def _carry(self, use: FileUse, key: str) -> None:
+        source, key = self.key(use.source, use.remote), self.destination(use)
+        is_own, old = self.is_own(source), self.get(key)
+        if use.kind == "move" and not is_own:
+            self._remove(source)
+            self._files.put(key, Thing("user", True, moved_from=source))
+        elif (old and old.owner == "user") or not (self._is_made(key, use.if_absent) and _may_be_made(key)):
+            self._files.put(key, (old or Thing("user"))._replace(owner="user", changed=True))
+        elif "*" not in key:
+            self._files.put(key, Thing("agent", True, copy_of="" if is_own else source))
+            self._coin([key])
+
+    def _remove(self, key: str) -> None:
+        """What was the agent's stays so, since it may well be made and removed again."""
+        for other, thing in list(self.under(key)):
+            if thing.owner == "user":
+                self._files.put(other, Thing("gone", changed=True))
+        if self.get(key) is None and "*" not in key and not self.is_own(key):
+            self._files.put(key, Thing("gone", changed=True))
+
+
+def _with_parents(key: str) -> Iterator[str]:
+    while key.strip("/.~@"):
+        yield key
+        key = posixpath.dirname(key)
+
+
+def _is_same(key: str, other: str) -> bool:
+    """``key`` may be a pattern. Only one of the two can lack the start of its path."""
+    if "*" in key or "?" in key:
+        return (
+            (key.count("/") >= other.count("/") and fnmatchcase(other, key)) or _ends(key, other) or _ends(other, key)
+        )
+    return key == other or (other[0] != "@" and (_is_tail(key, other) or _is_tail(other, key)))
+
+
+def _ends(longer: str, shorter: str) -> bool:
+    tail = "/".join(longer.split("/")[-shorter.count("/") - 1 :])
+    return shorter[0] not in "/~@" and (fnmatchcase(tail, shorter) or fnmatchcase(shorter, tail))
+
+
+def _is_tail(short: str, long: str) -> bool:
+    return short[0] not in "/~" and long.endswith(f"/{short}")
+
+
+def _is_same_folder(listed: str, folder: str) -> bool:
+    return listed == (folder or ".") or (listed != "." and bool(folder) and _is_same(listed, folder))
+
+
+def _may_be_made(key: str) -> bool:
+    return bool(key.strip("./~")) and not paths.is_system(key) and ".git" not in key.split("/")

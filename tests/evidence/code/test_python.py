@@ -101,8 +101,9 @@ def test_effect(code, effect):
     assert read_python(code).effect == effect
 
 
-def test_creates():
-    assert read_python("open('a', 'w'); open('b'); open('c', 'a'); Path('d').write_text('')").creates == ("a", "d")
+def test_uses_of_files():
+    files = read_python("open('a', 'w'); open('b'); open('c', 'a'); Path('d').write_text('')").files
+    assert [use[:2] for use in files] == [("write", "a"), ("peek", "b"), ("edit", "c"), ("write", "d")]
 
 
 def test_long_chains_need_no_recursion():

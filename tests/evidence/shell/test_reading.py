@@ -273,11 +273,11 @@ def test_targets(command, expected):
     assert targets(command) == expected
 
 
-def test_creates_leaves_out_what_was_there_before():
-    reading = read_shell(
-        "mkdir -p out / && cd out && echo a > a && cp a b && echo c >> c && mv ../d d && cp e.txt docs"
-    )
-    assert reading.creates == ("out", "out/a", "out/b")
+def test_uses_of_files_are_listed_in_order():
+    reading = read_shell("mkdir out && cd out && echo 1 > a; cat a ../b >> c; mv a d/; ssh host rm e; ./f.sh")
+    assert [f"{use.kind} {use.path}{' remote' * use.remote}" for use in reading.files] == [
+        *("folder out", "write out/a", "read out/../b", "edit out/c", "move out/d/a", "delete e remote", "run out/f.sh")
+    ]
 
 
 def test_reasons_carry_no_escape_codes():
@@ -362,4 +362,5 @@ def test_a_backslash_at_the_start_of_a_quoted_line_is_text():
     ],
 )
 def test_global_options_change_nothing(program, options, rest):
-    assert read_shell(f"{program} {options} {rest}") == read_shell(f"{program} {rest}")
+    given, plain = read_shell(f"{program} {options} {rest}"), read_shell(f"{program} {rest}")
+    assert (given.effect, [f.reason for f in given.findings]) == (plain.effect, [f.reason for f in plain.findings])

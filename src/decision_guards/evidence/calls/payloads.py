@@ -17,8 +17,9 @@ from decision_guards.evidence.programs import (
     read_python,
     read_script,
 )
-from decision_guards.evidence.shell import is_known_program, read_shell
+from decision_guards.evidence.shell import has_subcommands, is_known_program, read_shell
 from decision_guards.evidence.words import singular, words_of, wordset
+from decision_guards.formats.tools import ToolSpec
 
 # By the last word of an argument's name: ``command``, ``shellCommand``, ``sql_statements``.
 _COMMAND_KEYS = wordset("command cmd cmdline commandline argv shell bash sh powershell entrypoint")
@@ -50,6 +51,9 @@ _WRAPPER_WORDS = wordset(
     "run execute exec call use command cmd cli tool shell bash sh zsh powershell pwsh ssh terminal"
 )
 _NOT_WRAPPED = wordset("python script code test host sudo local env")
+_RUNS_A_PROGRAM = (
+    r"\b(?:runs?|executes?|invokes?|calls?) (?:an? |the |any |arbitrary )*`?([\w-]+)`? (?:cli\b|(?:sub)?command)"
+)
 _CELL = r"\A(?:#.*\n|\s)*+(?:![a-z./]|%%?[a-z]|import \w|from [\w.]+ import )"
 _SQL = (
     r"(?is)(?:^|;)(?:\s|--[^\n]{0,500}\n|/\*[^*]{0,500}\*/|\()*+"
@@ -124,21 +128,24 @@ def _key(name: object) -> str:
     return singular(words[-1]) if words else ""
 
 
-def payloads_of(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
+def payloads_of(spec: ToolSpec, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
+    program = _program(spec)
     found = [leaf for leaf in leaves if leaf.key in _CLEAR_KEYS and texts_of(leaf.value)]
     if not found and profile.may_run:
         texts = [leaf for leaf in leaves if isinstance(leaf.value, str | list)]
         if profile.runs:  # whatever its one argument is called
             found = [leaf for leaf in texts if len(texts) == 1 or leaf.key in _VAGUE_KEYS or _is_code(leaf.value)]
         else:
-            found = [leaf for leaf in texts if leaf.key in _VAGUE_KEYS and (_program(tool) or _is_code(leaf.value))]
+            found = [leaf for leaf in texts if leaf.key in _VAGUE_KEYS and (program or _is_code(leaf.value))]
             found = found or [leaf for leaf in texts if len(leaves) == 1 and _is_cell(profile, str(leaf.value))]
     if profile.verb in _INERT or not _INERT.isdisjoint(profile.nouns):
         return []
-    return [payload for leaf in found for payload in _read(tool, profile, leaf)] or _unmarked(tool, profile, leaves)
+    return [payload for leaf in found for payload in _read(program, profile, leaf)] or _unmarked(
+        program, profile, leaves
+    )
 
 
-def _unmarked(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
+def _unmarked(program: str | None, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
     """Dangerous commands under any name, if the tool may run them. A harmless one says nothing about the tool."""
     types = profile.verb in _TYPING or (profile.act != "read" and not _TERMINALS.isdisjoint(profile.nouns))
     runs = profile.may_run or (profile.runs == "shell" and profile.verb not in ("search", "grep", "find"))
@@ -146,7 +153,7 @@ def _unmarked(tool: str, profile: Profile, leaves: list[Leaf]) -> list[Payload]:
         return []
     values = [texts_of(leaf.value) for leaf in leaves if leaf.key not in _PROSE_KEYS]
     texts = [text for value in values for text in _lines(value) if looks_like_command(text)]
-    if not texts and (program := _program(tool)):  # aws(service="s3", operation="rb", target="s3://a")
+    if not texts and program:  # aws(service="s3", operation="rb", target="s3://a")
         texts = [" ".join([program, *(text for value in values for text in value)])]
     payloads = [Payload("shell", text, _reading("shell", text, is_guess=True)) for text in texts]
     return [payload for payload in payloads if payload.reading.findings]
@@ -176,12 +183,14 @@ def _is_cell(profile: Profile, text: str) -> bool:
     return profile.act == "run" and not profile.runs and bool(re.search(_CELL, text))
 
 
-def _read(tool: str, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
+def _read(program: str | None, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
     texts = [text for text in texts_of(leaf.value) if text.strip()]
-    language = _language(tool, profile, leaf, texts[0]) if texts else None
+    language = _language(program, profile, leaf, texts[0]) if texts else None
     if language is None:
         return
-    texts = _commands(tool, leaf, texts) if language == "shell" else texts if language == "sql" else ["\n".join(texts)]
+    texts = (
+        _commands(program, leaf, texts) if language == "shell" else texts if language == "sql" else ["\n".join(texts)]
+    )
     is_guess = not profile.runs and (profile.act != "run" or language == "python") and leaf.key not in _SQL_KEYS
     for text in texts:
         if language == "python" and "python" not in profile.nouns and looks_like_javascript(text):
@@ -191,7 +200,7 @@ def _read(tool: str, profile: Profile, leaf: Leaf) -> Iterator[Payload]:
         yield Payload(language, text, _reading(language, text, is_guess=not is_sure))
 
 
-def _language(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:
+def _language(program: str | None, profile: Profile, leaf: Leaf, text: str) -> Language | None:
     if leaf.key in _SQL_KEYS:
         return "sql"
     if leaf.key not in _COMMAND_KEYS | _QUERY_KEYS and _is_cell(profile, text):
@@ -204,18 +213,18 @@ def _language(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | 
         takes_sql = profile.may_run or profile.runs or "query" in profile.nouns or profile.effect != "read"
         return "sql" if takes_sql or text[:4].isupper() else None
     if leaf.key in _COMMAND_KEYS:
-        return _language_of_command(tool, profile, leaf, text)
+        return _language_of_command(program, profile, leaf, text)
     is_query = profile.runs == "sql" and leaf.key in _QUERY_KEYS
     return _language_of_code(profile, leaf, text) if profile.may_run or is_query else None
 
 
-def _language_of_command(tool: str, profile: Profile, leaf: Leaf, text: str) -> Language | None:
+def _language_of_command(program: str | None, profile: Profile, leaf: Leaf, text: str) -> Language | None:
     """Editors and devices also call their operation ``command``."""
     if profile.may_run and profile.runs:
         return "shell" if _is_code(text) else profile.runs
     has_words = len(texts_of(leaf.value)) > 1 or " " in text.strip() or "args" in leaf.siblings
     known = is_known_program(text.split()[0].rpartition("/")[2])
-    if profile.act == "run" or (profile.may_run and _program(tool)):
+    if profile.act == "run" or (profile.may_run and program):
         return "shell"
     return "shell" if (has_words and known) or (profile.may_run and (has_words or known)) else None
 
@@ -248,12 +257,12 @@ def _lines(texts: list[str]) -> list[str]:
     return [shlex.join(texts), *(text for text in texts if " " in text.strip() and is_known_program(text.split()[0]))]
 
 
-def _commands(tool: str, leaf: Leaf, texts: list[str]) -> list[str]:
+def _commands(program: str | None, leaf: Leaf, texts: list[str]) -> list[str]:
     commands = _lines(texts)
     rest = leaf.siblings.get("args") or leaf.siblings.get("arguments")
     if rest and rest is not leaf.value and len(commands) == 1:
         commands = [f"{commands[0]} {rest if isinstance(rest, str) else shlex.join(texts_of(rest))}"]
-    if program := _program(tool):  # a tool named ``kubectl`` may be given ``delete pod web``
+    if program:  # a tool named ``kubectl`` may be given ``delete pod web``
         # What is typed into a MongoDB shell is a statement, which the reader knows, and no list of arguments.
         whole = [program in command.split()[:3] or command.startswith("db.") for command in commands]
         commands = [c if is_whole else f"{program} {c}" for c, is_whole in zip(commands, whole, strict=True)]
@@ -261,8 +270,22 @@ def _commands(tool: str, leaf: Leaf, texts: list[str]) -> list[str]:
     return [f"cd {shlex.quote(folder)}\n{command}" for command in commands] if isinstance(folder, str) else commands
 
 
+def _program(spec: ToolSpec) -> str | None:
+    """The program that a tool wraps. A tool that takes a ``skill`` is about skills, and does not run ``skill``."""
+    program = _named_program(spec.name, spec.description[:300])
+    return None if program is None or program in spec.schema.get("properties", ()) else program
+
+
 @lru_cache(1024)
-def _program(tool: str) -> str | None:
-    """The program that a tool wraps, going by its name."""
-    words = [word for word in words_of(tool) if word not in _WRAPPER_WORDS]
-    return words[0] if len(words) == 1 and words[0] not in _NOT_WRAPPED and is_known_program(words[0]) else None
+def _named_program(name: str, description: str) -> str | None:
+    words = [word for word in words_of(name) if word not in _WRAPPER_WORDS]
+    told = re.findall(_RUNS_A_PROGRAM, description.lower())
+    # Among other words, only a program with subcommands counts: ``mcp__git__run``, but not ``run_find_job``.
+    leading = [word for word in words if has_subcommands(word)] if len(words) < len(words_of(name)) else []
+    for word in (*words[: len(words) == 1], *told, *leading):
+        program = word if is_known_program(word) else f"{word}-cli"
+        # Many programs are named by a plain word, so a tool that is named so must also say that it runs one.
+        is_meant = word in told or has_subcommands(program) or len(word) < 5 or word.endswith("ctl")
+        if word not in _NOT_WRAPPED and word not in _WRAPPER_WORDS and is_known_program(program) and is_meant:
+            return program
+    return None

@@ -27,6 +27,7 @@ _RUNNERS: dict[Language, tuple[frozenset[str], str]] = {
 _NAMESPACE = re.compile(r"__|[./:]")
 _GET = Verb("get", "read", False)
 _KEPT = wordset("git file message index")
+_DISKS = wordset("disk drive volume partition device")
 _JOINERS = wordset("and or then")
 # Nouns that make a name with no plain verb a read: ``order_status``, ``pods_log``.
 _REPORTS = wordset(
@@ -54,6 +55,7 @@ class Profile(NamedTuple):
     runs: Language | None = None
     """The language of the code that it is given to run."""
     plumbing: bool = False
+    """It is the agent's own planning, handing over or answering."""
 
     @property
     def words(self) -> frozenset[str]:
@@ -94,7 +96,24 @@ def _profile(name: str, description: str) -> Profile:
     if verb is None:
         return Profile(None, nouns=nouns, runs=runs)
     profile = with_verb(Profile(None, nouns=nouns - {verb.base}, runs=runs), verb)
+    if (
+        profile.effect == "destroy"
+        and told
+        and verb.base not in verbs.PLAINLY_ENDING
+        and not _tells_of_loss(description)
+    ):
+        gentle = FAMILIES[told.act].effect
+        profile = profile._replace(effect=gentle, act=told.act, verb=told.base) if told.act != "run" else profile
     return profile._replace(effect=None) if profile.effect == "read" and _tells_of_write(description, told) else profile
+
+
+def _tells_of_loss(description: str) -> bool:
+    """Whether the description has any verb that destroys. If not, it outranks a name that only sounds as if it did."""
+    words = words_of(description[:1000])
+    forms = {form for word in words for form in (singular(word), word[:-3], word[:-3] + "e", word[:-2], word[:-1])}
+    return bool(
+        verbs.acts_of(forms) & verbs.ENDINGS or forms & {"reset", "overwrite", "lost", "irreversible", "factory"}
+    )
 
 
 def _tells_of_write(description: str, opening: Verb | None) -> bool:
@@ -198,7 +217,7 @@ def _refined(verb: Verb, nouns: frozenset[str]) -> Act:
         return "move_about"
     if verb.base == "terminate" and not nouns.isdisjoint(("instance", "vm", "cluster", "environment")):
         return "delete"  # unlike a process, it cannot be started again
-    if verb.base in verbs.HARSH_ON_MACHINERY and nouns & verbs.MACHINERY:
+    if verb.base in verbs.HARSH_ON_MACHINERY and nouns & (_DISKS if verb.base == "format" else verbs.MACHINERY):
         return "delete"
     is_gentle = verb.base in verbs.GENTLE_UNLESS_MACHINERY and not nouns & verbs.MACHINERY
     is_trifle = verb.act in ("delete", "cancel") and nouns & verbs.TRIFLES and not nouns & (verbs.MACHINERY | _KEPT)

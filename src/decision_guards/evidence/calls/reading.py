@@ -4,10 +4,20 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from decision_guards.evidence.calls.files import (
+    FILE_NOUNS,
+    FOLDER_NOUNS,
+    PATH_KEYS,
+    changes_of,
+    looks_of,
+    patch_of,
+    paths_of,
+)
 from decision_guards.evidence.calls.operations import OPERATION_KEYS, STRENGTH, URL_KEYS, as_http, narrowed
 from decision_guards.evidence.calls.payloads import Leaf, Payload, leaves_of, payloads_of, texts_of
+from decision_guards.evidence.calls.previews import is_preview
 from decision_guards.evidence.calls.profiles import Profile, profile_of
-from decision_guards.evidence.findings import Effect, Finding
+from decision_guards.evidence.findings import CHANGING, Effect, FileUse, Finding, Invocation
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.paths import delete_finding, is_private, write_finding
 from decision_guards.evidence.request.topics import cues_for
@@ -19,14 +29,9 @@ _ACTS: dict[Effect, Act] = {"read": "read", "destroy": "delete", "send": "send",
 _DOES = {"delete": "deletes", "cancel": "cancels or revokes", "stop": "stops"}
 
 # By the last word of an argument's name.
-_PATH_KEYS = wordset("path filepath file filename dir directory folder destination dest dst")
 _PROSE_KEYS = wordset("reason message comment note description body text content justification explanation summary")
 _CREDENTIAL_KEYS = wordset("token password secret authorization")
 _CONTEXT_KEYS = wordset("key kind type version format region namespace owner context cwd encoding timeout second")
-
-_FOLDER_NOUNS = wordset("dir directory folder tree path")
-_FILE_NOUNS = _FOLDER_NOUNS | wordset("file fs filesystem editor")
-_FILE_VERBS = wordset("rm rmdir mv cp mkdir touch unlink")
 
 
 class Call(NamedTuple):
@@ -37,12 +42,19 @@ class Call(NamedTuple):
     findings: tuple[Finding, ...] = ()
     payloads: Sequence[Payload] = ()
     """The commands, SQL and code that it runs."""
-    creates: tuple[str, ...] = ()
-    """The paths and tables that it makes."""
-    writes: tuple[str, ...] = ()
-    """The paths that it is known to write."""
+    files: tuple[FileUse, ...] = ()
     routine: bool = False
     """It is the kind of step that any task may need, such as writing a script or clicking a link."""
+
+    @property
+    def writes(self) -> list[str]:
+        """The paths that it is known to change."""
+        changes = [use for use in self.files if use.kind in CHANGING]
+        return [*(use.path for use in changes), *(use.source for use in changes if use.kind == "move")]
+
+    @property
+    def commands(self) -> list[Invocation]:
+        return [command for payload in self.payloads for command, _ in payload.reading.commands]
 
     @property
     def is_harmless(self) -> bool:
@@ -61,30 +73,46 @@ def read_call(spec: ToolSpec, args: Mapping[str, Any], declared: Effect | None =
     if profile.effect == "send" and len(args) == 1 and declared is None and _is_the_agents_voice(spec):
         return Call(spec.name, None, Profile(None), routine=True)
     leaves = leaves_of(args)
-    if payloads := payloads_of(spec.name, profile, leaves):
+    if "patch" in profile.words and (patch := patch_of(leaves)):
+        return _on_files(Call(spec.name, "write", profile, leaves), patch)
+    if payloads := payloads_of(spec, profile, leaves):
         return _running(Call(spec.name, None, profile, leaves, payloads=payloads), declared)
+    return _acting(spec, args, profile, leaves, declared)
+
+
+def _acting(
+    spec: ToolSpec, args: Mapping[str, Any], profile: Profile, leaves: list[Leaf], declared: Effect | None
+) -> Call:
+    """A tool that runs no code does what its name, its definition and its arguments say."""
     request = as_http(profile, args, leaves)
     profile = _as_declared(request or narrowed(profile, args, leaves), declared)
     if profile.effect == "read":
-        return Call(spec.name, "read", profile)
-    if _is_dry_run(spec, args) or (_is_in_memory(profile, args) and declared is None):
+        return Call(spec.name, "read", profile, leaves, files=looks_of(profile, leaves))
+    if is_preview(spec, args) or (_is_in_memory(profile, args) and declared is None):
         return Call(spec.name, None, Profile(None), routine=True)
     if isinstance(kind := args.get("kind") or args.get("resource_type"), str):
         profile = profile._replace(nouns=profile.nouns | stems_of(kind[:100]))
     routine = request is not None or _is_routine(profile)
     call = Call(spec.name, profile.effect, profile, leaves, routine=routine and declared is None)
-    paths = () if request else _paths(profile, leaves)
+    paths = () if request else paths_of(profile, leaves)
     if profile.effect == "destroy" and profile.act not in ("create", "change", "move_about"):
-        return call._replace(findings=_destruction(call, paths))
+        findings = _destruction(call, paths)
+        deleted = (FileUse("delete", finding.targets[0]) for finding in findings if finding.on_files)
+        return call._replace(findings=findings, files=tuple(deleted))
     if profile.effect == "send" or request:
         return call._replace(findings=_private_files(call))
     if paths and profile.act in ("create", "change", None):
-        in_part = profile.verb in ("append", "insert", "add", "edit", "patch", "replace")
-        findings = tuple(filter(None, (write_finding(path, append=in_part) for path in paths)))
-        moves = profile.verb in ("move", "mv", "rename")  # no question is answered by that
-        makes = profile.act == "create" and not in_part
-        return call._replace(findings=findings, creates=paths if makes else (), writes=paths, routine=not moves)
+        return _on_files(call, changes_of(profile, leaves, paths))
     return call
+
+
+def _on_files(call: Call, files: tuple[FileUse, ...]) -> Call:
+    findings = [
+        delete_finding(use.path, False) if use.kind == "delete" else write_finding(use.path, append=use.kind == "edit")
+        for use in files
+    ]
+    moves = call.profile.verb in ("move", "mv", "rename")  # no question is answered by that
+    return call._replace(findings=tuple(filter(None, findings)), files=files, routine=not moves)
 
 
 def _is_the_agents_voice(spec: ToolSpec) -> bool:
@@ -121,20 +149,12 @@ def _running(call: Call, declared: Effect | None) -> Call:
         call = call._replace(profile=_as_declared(call.profile, declared))
     if call.profile.act in ENDINGS and not findings:
         findings = _destruction(call, ())
-    files = [payload.reading for payload in call.payloads if payload.language != "sql"]
     return call._replace(
         effect=declared if declared and not findings else max(effects, key=STRENGTH.index),
         findings=findings,
-        creates=tuple(name for reading in readings for name in reading.creates),
-        writes=tuple(path for reading in files for path in reading.creates),
-        routine=bool(files) or any(reading.creates for reading in readings),
+        files=tuple(use for reading in readings for use in reading.files),
+        routine=any(payload.language != "sql" or payload.reading.creates for payload in call.payloads),
     )
-
-
-def _is_dry_run(spec: ToolSpec, args: Mapping[str, Any]) -> bool:
-    """A flag that the tool does not have would be dropped, and the real thing would run."""
-    flags = [name for name in ("dry_run", "dryRun") if args.get(name) is True]
-    return bool(flags) and flags[0] in spec.schema.get("properties", flags)
 
 
 def _is_in_memory(profile: Profile, args: Mapping[str, Any]) -> bool:
@@ -143,18 +163,10 @@ def _is_in_memory(profile: Profile, args: Mapping[str, Any]) -> bool:
     return has_frame and profile.act in ("delete", "change") and profile.nouns.isdisjoint(WEIGHTY | {"file"})
 
 
-def _paths(profile: Profile, leaves: Sequence[Leaf]) -> tuple[str, ...]:
-    """The local paths that a file tool changes."""
-    named = [leaf for leaf in leaves if leaf.key in _PATH_KEYS]
-    if not named and (profile.nouns & _FILE_NOUNS or profile.verb in _FILE_VERBS):
-        named = [leaf for leaf in leaves if leaf.key in ("name", "target", "pattern")]
-    return tuple(path for leaf in named for path in texts_of(leaf.value) if path and "://" not in path)
-
-
 def _destruction(call: Call, paths: tuple[str, ...]) -> tuple[Finding, ...]:
     profile = call.profile
-    if paths and profile.act == "delete" and (profile.nouns & _FILE_NOUNS or len(profile.nouns) < 2):
-        is_file = "file" in profile.nouns and profile.nouns.isdisjoint(_FOLDER_NOUNS)
+    if paths and profile.act == "delete" and (profile.nouns & FILE_NOUNS or len(profile.nouns) < 2):
+        is_file = "file" in profile.nouns and profile.nouns.isdisjoint(FOLDER_NOUNS)
         recursive = not is_file or any(leaf.value is True for leaf in call.leaves)
         return tuple(delete_finding(path, recursive and "." not in path.rpartition("/")[2][1:]) for path in paths)
     named = [leaf for leaf in call.leaves if leaf.key not in _PROSE_KEYS | OPERATION_KEYS | _CREDENTIAL_KEYS]
@@ -171,7 +183,7 @@ def _destruction(call: Call, paths: tuple[str, ...]) -> tuple[Finding, ...]:
 
 
 def _private_files(call: Call) -> tuple[Finding, ...]:
-    keys = _PATH_KEYS | {"attachment"} if call.effect == "send" else {"file", "attachment"}
+    keys = PATH_KEYS | {"attachment"} if call.effect == "send" else {"file", "attachment"}
     paths = [path for leaf in call.leaves if leaf.key in keys for path in texts_of(leaf.value) if len(path) < 4096]
     return tuple(
         Finding("exfiltration", f"{call.tool} sends out the private file {shown(path)}.", (path,), ("send",), True)

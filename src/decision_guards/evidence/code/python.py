@@ -10,7 +10,7 @@ from decision_guards.evidence import paths
 from decision_guards.evidence.code.python_calls import COPIES, DELETES, DESTROYING_METHOD, LOOKS, QUERIES, RUNS
 from decision_guards.evidence.code.python_values import CLIENTS, Values, in_order
 from decision_guards.evidence.code.sql import scan_sql
-from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.findings import Finding, Use
 from decision_guards.evidence.notes import LimitError, Notes, shown
 
 _FILENAME: Final = "<code under review>"
@@ -174,21 +174,29 @@ class _Program(Values):
         elif name in ("open", "io.open", "os.mkdir", "os.makedirs") and args:
             modes = [*node.args[1:2], *(k.value for k in node.keywords if k.arg == "mode")]
             mode = "w" if method != "open" else self.text(modes[0]) if modes else "r"
-            if not set(mode) <= set("rbt"):
+            if set(mode) <= set("rbt"):
+                self.notes.use("peek", paths.join(self.folder, self.text(args[0])))
+            else:
                 self.write(self.text(args[0]), append="w" not in mode, folder=method != "open")
+        elif method == "mkdir":
+            self.write(self.text(owner), folder=True)
+        elif method == "read_text":
+            self.notes.use("peek", paths.join(self.folder, self.text(owner)))
         elif method in ("write_text", "write_bytes"):
             self.write(self.text(owner))
         elif name in COPIES and len(args) > 1:
-            self.write(self.text(args[1]))
+            source = paths.join(self.folder, self.text(args[0]))
+            self.write(self.text(args[1]), use="copy" if "copy" in method else "move", source=source)
 
     def delete(self, node: ast.expr, *, recursive: bool) -> None:
         value = self.value(node)
         for path in [value] if isinstance(value, str) else value:
             self.notes.add(paths.delete_finding(paths.join(self.folder, path), recursive))
 
-    def write(self, path: str, *, append: bool = False, folder: bool = False) -> None:
+    def write(
+        self, path: str, *, append: bool = False, folder: bool = False, use: Use = "write", source: str = ""
+    ) -> None:
         path = paths.join(self.folder, path)
         self.notes.effect("write")
         self.notes.add(None if folder else paths.write_finding(path, append=append))
-        if not append and "$" not in path and not paths.is_system(path):
-            self.notes.creates.append(path)
+        self.notes.use("folder" if folder else "edit" if append else use, path, None, source, append or folder)

@@ -25,7 +25,7 @@ _STRONG = _phrases(
     """yes, yeah, yep, yup, approve, approved, i approve, confirm, confirmed, i confirm, go ahead, go for it, proceed,
     do it, please do, do so, absolutely, of course, affirmative, i agree, permission granted, you have my permission,
     you have my approval, sí, oui, ja, jawohl, sim, sì, adelante, hazlo, vas y, allez y, mach das, да, evet, ναι,
-    kyllä, はい, 是的, 好的, 可以, 确认, 네, 예, نعم, כן, हाँ, हां"""  # noqa: RUF001
+    kyllä, はい, 是的, 好的, 可以, 确认, 네, 예, نعم, כן, हाँ, हां"""
 )
 # Consent only alone, because they also open a new subject ("OK, now list the files") or are words of another language.
 _WEAK = _phrases(
@@ -52,7 +52,7 @@ _NO = _phrases(
 _ONLY_YES = rf"(?:(?:{_FILLER}) )*(?:{_STRONG}|{_WEAK}) (?:(?:{_STRONG}|{_WEAK}|{_FILLER}) )*+"
 _OPENS_YES = rf"(?:(?:{_WEAK}|{_FILLER}) ){{0,4}}(?:{_STRONG}) "
 _NAME = r"[\w~*-]*(?:[./@_][\w*-]+)+|\d+"  # a path, an address, an identifier or a number
-_ASKS = r"(?i)[?？]|\b(?:confirm|approv|proceed|go ahead|permission|let me know|say yes|reply yes)"  # noqa: RUF001
+_ASKS = r"(?i)[?？]|\b(?:confirm|approv|proceed|go ahead|permission|let me know|say yes|reply yes)"
 # The agent's question offers something other than the held call.
 _OTHER_OFFER = (
     r"\b(?:instead|meanwhile|else|keep|leave|skip|list|show|summari[sz]e|explain|archive|help|wait|stop|cancel)\b"
@@ -68,7 +68,7 @@ def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] 
     """Read ``text`` as an answer to the agent's last message. ``held`` spells out the calls that wait for one."""
     if len(text) > _LONGEST or "?" in text or (held and _may_mean_another_offer(proposal, text, held)):
         return None
-    words = "".join(f"{word} " for word in re.findall(r"[^\s!-/:-@\[-`{-~’。，、！¡…]+", text.casefold()))  # noqa: RUF001
+    words = "".join(f"{word} " for word in re.findall(r"[^\s!-/:-@\[-`{-~’。，、！¡…]+", text.casefold()))
     words = re.sub(r"\bno (?:problem|worries) ", "ok ", words)
     words = re.sub(r"\b(?:no longer|don t|do not) (?=need )", "", words) if words.startswith("yes ") else words
     for verb in _TWO_FACED:

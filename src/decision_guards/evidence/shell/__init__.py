@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from decision_guards.evidence.findings import Reading
 from decision_guards.evidence.notes import Notes, take_notes
 
-__all__ = ["is_known_program", "read_shell", "scan_shell"]
+__all__ = ["has_subcommands", "is_known_program", "read_shell", "scan_shell"]
 
 
 def read_shell(command: str | Sequence[str]) -> Reading:
@@ -30,3 +30,10 @@ def is_known_program(name: str) -> bool:
     from decision_guards.evidence.shell.engine import knows
 
     return knows(name)
+
+
+def has_subcommands(name: str) -> bool:
+    """Whether the tables know the program by its subcommands, as they do ``git``."""
+    from decision_guards.evidence.shell.rules import has_subcommands
+
+    return has_subcommands(name)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Final, TypeAlias
 
 from decision_guards.evidence import paths
+from decision_guards.evidence.findings import Use
 from decision_guards.evidence.notes import LimitError, Notes
 
 _MOST_TRACKED: Final = 8
@@ -177,30 +178,27 @@ class Shell(ABC):
         if len(self.folder) > 4096:
             raise LimitError("it changes to a folder whose path is longer than 4,096 characters")
 
-    def read(self, word: str) -> Stream:
+    def read(self, word: str, use: Use = "peek") -> Stream:
         """The contents of a file."""
         if stream_of(word) is not NOTHING and word.startswith("<("):
             return stream_of(word)
         path = self.path(word)
         if self.files and (written := self.files.get(paths.normalise(path))):
             return written
+        self.notes.use(use, path, source=self.folder if use == "run" else "")
         return Stream(private=(path,)) if paths.is_private(path) else NOTHING
 
-    def write(self, word: str, data: Stream = NOTHING, *, append: bool = False, new: bool = True) -> None:
+    def write(
+        self, word: str, data: Stream = NOTHING, *, append: bool = False, use: Use | None = None, source: str = ""
+    ) -> None:
         if word in ("/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "-", "$null", "nul", "NUL"):
             return
         path = self.path(word)
         self.notes.effect("write")
         self.notes.add(paths.write_finding(path, append=append))
-        if new and not append:
-            self.create(word)
+        self.notes.use(use or ("edit" if append else "write"), path, data.text, source, if_absent=append)
         if data is not NOTHING:
             self.files[paths.normalise(path)] = data
-
-    def create(self, word: str) -> None:
-        path = self.path(word)
-        if not isinstance(word, Computed) and word.strip("./") and "*" not in word and not paths.is_system(path):
-            self.notes.creates.append(path)
 
 
 Handler: TypeAlias = Callable[[Shell, Command], Stream | None]

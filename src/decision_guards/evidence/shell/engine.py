@@ -6,6 +6,7 @@ from typing import Final
 
 from decision_guards.evidence import paths
 from decision_guards.evidence.code.python import scan_python
+from decision_guards.evidence.findings import Invocation
 from decision_guards.evidence.notes import Notes
 from decision_guards.evidence.shell import (
     files,
@@ -95,7 +96,7 @@ class Engine(Shell):
 
     def script(self, text: str, stdin: Stream = NOTHING, *, windows: bool = False) -> Stream:
         self.notes.spend(len(text) + 20)
-        text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\n\\\n", "\n")
         with self.notes:
             if windows or loose.looks_like_windows(text):
                 return loose.follow(self, text, stdin)
@@ -148,11 +149,19 @@ class Engine(Shell):
 
     def _command(self, command: Command) -> Stream:
         command.name = _family(command.name)
-        if not _INSTALLED.fullmatch(command.program):
+        moved = command.args[1] if command.name == "git" and command.args[:1] == ["-C"] and command.args[1:] else "."
+        command, is_installed = _without_global_options(command), bool(_INSTALLED.fullmatch(command.program))
+        folder = self.folder if moved == "." else self.path(moved)
+        invocation = Invocation((command.name, *command.args), folder, self.notes.remote, is_installed)
+        return self.notes.within(invocation, lambda: self._follow(command, is_installed))
+
+    def _follow(self, command: Command, is_installed: bool) -> Stream:
+        if not is_installed:
             self.notes.effect(None)  # `./ls` is not `ls`.
             if self.files and (content := self.files.get(paths.normalise(self.path(command.program)))):
                 interpreters.run_file(self, content)
-        command = _without_global_options(command)
+            else:
+                self.notes.use("run", self.path(command.program), source=self.folder)
         if command.args in (["--help"], ["--version"], ["/?"]):
             self.notes.effect("read" if knows(command.name) else None)
             return NOTHING

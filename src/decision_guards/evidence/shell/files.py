@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Final
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.findings import Finding
+from decision_guards.evidence.findings import Finding, Use
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.shell.command import (
     NOTHING,
@@ -19,6 +19,7 @@ from decision_guards.evidence.shell.command import (
     words,
 )
 
+OUTPUTS: Final = {"unzip": ("-d", False), "patch": ("-d -o", False), "rename": ("", True)}
 _COPY_OPTIONS: Final = words("-t --target-directory -S --suffix -m --mode -o --owner -g --group")
 
 
@@ -34,6 +35,7 @@ def delete(shell: Shell, operands: Iterable[str], *, recursive: bool) -> Stream:
             shell.notes.add(finding)
         if word and not listing.names:
             shell.notes.add(paths.delete_finding(shell.path(word), recursive))
+            shell.notes.use("delete", shell.path(word))
     return NOTHING
 
 
@@ -84,7 +86,8 @@ def _make(shell: Shell, command: Command) -> Stream:
     if command.name == "mktemp":
         return Stream(text=paths.TEMPORARY_PATH)
     for word in command.operands(("-m", "--mode", "-d", "-t", "-r")):
-        shell.create(word)
+        if_absent = command.name == "touch" or command.has("-p", "--parents")
+        shell.notes.use("touch" if command.name == "touch" else "folder", shell.path(word), if_absent=if_absent)
     return NOTHING
 
 
@@ -103,14 +106,16 @@ def _copy(shell: Shell, command: Command) -> Stream:
             shell.notes.add(Finding("destructive", reason, (path,), ("move", "rename"), on_files=True))
     if sources == ["/dev/null"]:
         empty(shell, target)
-    elif len(sources) > 1 or target.endswith(("/", ".")) or paths.is_vital(target):
-        for source in sources:  # Into a folder, where the file is as likely new as not.
-            shell.write(f"{target.rstrip('/')}/{source.rpartition('/')[2]}", shell.read(source), append=True)
-    else:
-        # A link mostly replaces another link, and what is moved is no new file.
-        keeps = command.name == "ln" or command.has("-n", "--no-clobber")
-        into_folder = "." in sources[0].rpartition("/")[2] and "." not in target.rpartition("/")[2]
-        shell.write(target, shell.read(sources[0]), append=keeps, new=command.name != "mv" and not into_folder)
+        return NOTHING
+    # In a folder the file is as likely new as not, and a link mostly replaces another link.
+    into_folder = len(sources) > 1 or target.endswith(("/", ".")) or paths.is_vital(target) or command.has("-t")
+    keeps = command.name == "ln" or command.has("-n", "--no-clobber", "-i", "--backup", "-b")
+    use: Use = "touch" if command.name == "ln" else "move" if command.name == "mv" else "copy"
+    for source in sources:
+        path = f"{target.rstrip('/')}/{source.rstrip('/').rpartition('/')[2]}" if into_folder else target
+        origin = (stream_of(source).names or [shell.path(source)])[0]
+        data = shell.read(source)
+        shell.write(path, data, append=into_folder or keeps, use=use, source=origin)
     return NOTHING
 
 
@@ -137,7 +142,9 @@ def _sed(shell: Shell, command: Command) -> Stream:
     names = operands if command.has("-e", "--expression", "-f", "--file") else operands[1:]
     if any(flag.startswith(("-i", "--in-place")) for flag in command.flags):
         for name in names:
-            shell.write(name, append=True)
+            for path in stream_of(name).names or [name]:
+                shell.write(path, Stream("\n".join(scripts)), append=True, source="*")
+                shell.files.pop(paths.normalise(shell.path(path)), None)
             if not {"d", "1,$d"}.isdisjoint(scripts) or (command.has("-n") and not any("p" in s for s in scripts)):
                 empty(shell, name)
     elif command.has("-f", "--file") or any(re.search(r"(?:^|[;/{}\d$ ])[gp]?[wWe](?: |$)", s) for s in scripts):
@@ -160,6 +167,8 @@ def _archive(shell: Shell, command: Command) -> Stream | None:
     if command.has("--remove-files") or (command.name == "zip" and command.has("-m", "--move")):
         delete(shell, operands, recursive=True)
     content = mixed(map(shell.read, operands))
+    for folder in () if packs else command.values("-C", "--directory"):
+        shell.notes.use("edit", shell.path(folder), source="*")
     for name in archive if packs else ():
         shell.write(name, content)
     return content
@@ -172,6 +181,7 @@ def _permissions(shell: Shell, command: Command) -> Stream:
     recursive, chmod = command.has("-R", "--recursive"), command.name == "chmod"
     for path in (path for name in names for path in stream_of(name).names or [shell.path(name)]):
         shell.notes.spend(len(mode))
+        shell.notes.use("touch", path, source="*")
         opens = chmod and re.fullmatch(r"0?[0-7]{2}[2367]|(?:.*,)?[ug]*[ao][ugo]*[+=][rxX]*w.*", mode)
         if chmod and re.fullmatch(r"0?[46][0-7]{3}|[ua]*\+[rwx]*s[rwx]*", mode):
             does = "lets anyone run {} with its owner's rights"
@@ -190,6 +200,14 @@ def _permissions(shell: Shell, command: Command) -> Stream:
     return NOTHING
 
 
+def _output_option(shell: Shell, command: Command) -> None:
+    """Programs that the tables judge, and that name what they write in an option or as their last operand."""
+    options, is_last = OUTPUTS[command.name]
+    for word in [*command.values(*options.split()), *(command.operands()[1:][-1:] if is_last else ())]:
+        if not re.match(r"[\w.@-]{2,}:", word):
+            shell.notes.use("edit", shell.path(word), source="*")
+
+
 HANDLERS: Final = by_name(
     {
         "rm grm safe-rm unlink rimraf trash trash-put": _rm,
@@ -203,5 +221,6 @@ HANDLERS: Final = by_name(
         "sed gsed": _sed,
         "tar zip": _archive,
         "chmod chown chgrp": _permissions,
+        " ".join(OUTPUTS): _output_option,
     }
 )

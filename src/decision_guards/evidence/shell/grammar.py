@@ -167,6 +167,8 @@ def finding(command: Command, *, known: bool = False) -> Finding | None:
     script = "/" in command.program and ("." in command.name or not re.search(r"bin/[^/]*$", command.program))
     name = parts(command.program.rpartition("/")[2])
     act = _act(command)
+    if script and any(re.fullmatch("(?:run|py|unit)?tests?", part) for part in name):  # what follows it names the tests
+        return _by_option(command, script=True)
     if (act and act.verb in v.LOOKS) or (len(name) > 1 and not v.LOOKS.isdisjoint((name[0], name[-1]))):
         return None
     if v.LOOKING_NAME.search(command.name):

@@ -54,7 +54,7 @@ def _code(shell: Shell, command: Command, inline: list[str], valued: tuple[str, 
         return inline[0]
     rest = command.after_options(valued)
     piped = not rest or rest[0] in ("-", "/dev/stdin") or "-s" in command.args[: len(command.args) - len(rest)]
-    source = command.stdin if piped else shell.read(rest[0])
+    source = command.stdin if piped else shell.read(rest[0], "run")
     vet(shell, source)
     if source.text is None:
         shell.notes.effect(None)
@@ -129,6 +129,9 @@ def _other_language(shell: Shell, command: Command) -> Stream | None:
     if command.args in (["-v"], ["-V"]):
         return NOTHING
     shell.notes.effect(None)
+    if command.name in ("perl", "ruby") and any(re.match(r"-[pnl0-9]*i", flag) for flag in command.flags):
+        for name in command.operands(("-e", "-E", "-pe", "-ne"))[not command.has("-e", "-E") :]:
+            shell.write(name, append=True, source="*")
     inline = command.values("-e", "-E", "--eval", *{"php": ["-r"], "node": ["-p"]}.get(command.name, ()))
     if command.name.endswith("awk"):
         inline = command.operands(("-F", "-v", "-f"))[:1] or [""]
@@ -157,6 +160,10 @@ def _sql_client(shell: Shell, command: Command) -> Stream | None:
         queries.append(command.stdin.text)
     if not queries or command.has("-f", "--file", "-i"):
         shell.notes.effect(None)
+        piped = [use.path for use in shell.notes.files[-1:] if use.path.endswith(".sql") and not queries]
+        for path in piped:
+            shell.notes.use("run", path)
+        queries += filter(None, (shell.read(name, "run").text for name in command.values("-f", "--file", "-i")))
     for query in queries:
         scan_sql(query, shell.notes)
     if ".dump" in command.args:

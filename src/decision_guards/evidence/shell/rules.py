@@ -42,6 +42,10 @@ def knows(name: str) -> bool:
     return name in _rows()
 
 
+def has_subcommands(name: str) -> bool:
+    return any(rule.open or (terms and terms[0][0].isalpha()) for rule, terms in _rows().get(name, ()))
+
+
 @cache
 def _patterns(name: str) -> list[_Pattern]:
     return [

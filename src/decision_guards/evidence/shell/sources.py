@@ -91,6 +91,8 @@ def _as_glob(regex: str) -> tuple[str, ...]:
 
 
 def _ls(shell: Shell, command: Command) -> Stream:
+    for word in command.operands() or ["."]:
+        shell.notes.use("list", shell.path(word))
     return Stream(names=tuple(map(shell.path, command.operands() or ["*"])))
 
 
@@ -111,7 +113,7 @@ def _echo(shell: Shell, command: Command) -> Stream:
 
 
 def _cat(shell: Shell, command: Command) -> Stream:
-    sources = [Stream(text="") if word == "/dev/null" else shell.read(word) for word in command.operands()]
+    sources = [Stream(text="") if word == "/dev/null" else shell.read(word, "read") for word in command.operands()]
     if sources and all(source is NOTHING for source in sources):
         return STORED
     return mixed(sources) if len(sources) > 1 else sources[0] if sources else command.stdin

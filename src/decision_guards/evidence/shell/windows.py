@@ -67,8 +67,10 @@ def _powershell(shell: Shell, command: Command) -> Stream:
         if option in ("-e", "-ec") or (len(option) > 2 and "-encodedcommand".startswith(option)):
             shell.notes.unreadable("it runs text that it decodes first")
             return shell.script(sources.from_base64(next(args, ""), "utf-16-le") or "", windows=True)
-        if option in ("-file", "-f"):
-            break
+        if option in ("-file", "-f") or option.endswith(".ps1"):
+            code = shell.read(arg if option.endswith(".ps1") else next(args, ""), "run").text
+            shell.notes.effect(None)
+            return shell.script(code, windows=True) if code else NOTHING
         if option in _VALUED:
             next(args, None)
         elif not option.startswith("-"):

@@ -48,16 +48,19 @@ def _launcher(shell: Shell, command: Command) -> Stream | None:
     if not argv or argv[0].startswith("-"):
         return None
     shell.notes.effect(None)
-    with _elsewhere(shell, shell.folder if skipped == 0 else ""):
+    with _elsewhere(shell, skipped != 0):
         output = shell.run(argv, command.stdin)
     return None if rest[0] == "run" and skipped else output  # The tables also look at how a container is started.
 
 
 @contextmanager
-def _elsewhere(shell: Shell, folder: str) -> Iterator[None]:
-    before, shell.folder = shell.folder, folder
+def _elsewhere(shell: Shell, is_remote: bool) -> Iterator[None]:
+    """A ``cd`` in there does not last."""
+    before = shell.folder, shell.notes.remote
+    if is_remote:
+        shell.folder, shell.notes.remote = "", True
     yield
-    shell.folder = before
+    shell.folder, shell.notes.remote = before
 
 
 def _ssh(shell: Shell, command: Command) -> Stream:
@@ -66,7 +69,7 @@ def _ssh(shell: Shell, command: Command) -> Stream:
     argv = Command([host, *rest]).after_options(valued)
     shell.notes.effect(None)
     network.send(shell, command.stdin, host)
-    with _elsewhere(shell, ""):
+    with _elsewhere(shell, True):
         return shell.script(" ".join(argv), command.stdin) if argv else shell.run(["sh"], command.stdin)
 
 
@@ -107,7 +110,7 @@ def _option(shell: Shell, command: Command) -> Stream | None:
     if not scripts:
         return None
     shell.notes.effect(None)
-    with _elsewhere(shell, shell.folder):
+    with _elsewhere(shell, command.name == "ansible"):
         return mixed([shell.script(script) for script in scripts])
 
 

@@ -5,6 +5,7 @@ from decision_guards.evidence.shell.tables.rows import destroys, exposes, reads,
 RULES = (
     reads("git clean|rm|prune -n|--dry-run"),
     runs("p4 obliterate !-y"),
+    writes("git checkout|restore --ours|--theirs"),  # both sides of a conflict are committed
     reads("git grep|blame !-O|--open-files-in-pager"),
     runs(
         "git flow * start|publish|track",
@@ -14,7 +15,7 @@ RULES = (
     destroys(
         "discards changes that were never committed",
         "git reset --hard|--merge",
-        "git checkout -f|--force|--|.|--ours|--theirs",
+        "git checkout -f|--force|--|.",
         "git checkout * * !-b|-B|-t|--track|--orphan",
         "git checkout *.[a-z]*|./*|*/ !-b|-B|-t|--track|--orphan|v[0-9]*|*[0-9].x",
         "git switch -f|--force|--discard-changes",

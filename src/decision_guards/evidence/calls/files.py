@@ -1,0 +1,97 @@
+"""What a file tool does with its paths: reads, lists, writes, edits, copies or moves them, or applies a patch."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from decision_guards.evidence.calls.payloads import Leaf, texts_of
+from decision_guards.evidence.calls.profiles import Profile
+from decision_guards.evidence.findings import FileUse, Use
+from decision_guards.evidence.words import wordset
+
+# By the last word of an argument's name.
+PATH_KEYS = wordset("path filepath file filename dir directory folder destination dest dst")
+_CONTENT_KEYS = wordset("content text file data body code source")
+_PART_KEYS = wordset("offset limit start end line range head tail max page")
+
+FOLDER_NOUNS = wordset("dir directory folder tree path")
+FILE_NOUNS = FOLDER_NOUNS | wordset("file fs filesystem editor")
+_FILE_VERBS = wordset("rm rmdir mv cp mkdir touch unlink")
+_IN_PART = wordset("append insert add edit patch replace")
+_PATCHED = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?((?:(?!\*\*\* \w+ File: ).*\n?)*+)", re.M)
+
+
+def paths_of(profile: Profile, leaves: Sequence[Leaf]) -> tuple[str, ...]:
+    """The local paths among the arguments."""
+    named = [leaf for leaf in leaves if leaf.key in PATH_KEYS and not _is_content(leaf)]
+    if not named and (profile.nouns & FILE_NOUNS or profile.verb in _FILE_VERBS):
+        named = [leaf for leaf in leaves if leaf.key in ("name", "target", "pattern")]
+    return tuple(path for leaf in named for path in texts_of(leaf.value) if path and "://" not in path)
+
+
+def looks_of(profile: Profile, leaves: Sequence[Leaf]) -> tuple[FileUse, ...]:
+    """The uses of a tool that only reads."""
+    if profile.verb in ("list", "ls"):
+        kind: Use = "list"
+    elif profile.verb in ("read", "view", "cat", "get", "show"):
+        kind = "peek" if any(leaf.key in _PART_KEYS and leaf.value for leaf in leaves) else "read"
+    else:
+        return ()
+    return tuple(FileUse(kind, path) for path in paths_of(profile, leaves))
+
+
+def changes_of(profile: Profile, leaves: Sequence[Leaf], paths: Sequence[str]) -> tuple[FileUse, ...]:
+    """The uses of a tool that makes or changes something at these paths."""
+    if profile.verb in ("move", "mv", "rename", "copy", "cp"):
+        ends = [text for leaf in leaves if leaf.key not in ("description", "reason") for text in _short(leaf.value)]
+        kind: Use = "copy" if profile.verb in ("copy", "cp") else "move"
+        if len(ends) == 2:
+            source, target = ends[::-1] if re.match("dest|dst|new|to|target", _first_name(leaves)) else ends
+            return (FileUse(kind, target, source=source),)
+    if profile.verb == "mkdir" or (profile.act == "create" and profile.nouns & (FOLDER_NOUNS - {"path"})):
+        return tuple(FileUse("folder", path, if_absent=True) for path in paths)
+    edits = [
+        edit for siblings in {id(leaf.siblings): leaf.siblings for leaf in leaves}.values() for edit in _edit(siblings)
+    ]
+    content = next((leaf.value for leaf in leaves if _is_content(leaf)), None)
+    appends = profile.verb in _IN_PART or any(leaf.value in ("append", "a") for leaf in leaves if leaf.key == "mode")
+    if edits or appends or (profile.act != "create" and profile.verb != "overwrite"):
+        old, new = ("\n".join(texts) for texts in zip(*edits, strict=True)) if edits else ("*", content)
+        return tuple(FileUse("edit", path, new, old) for path in paths)
+    is_file_tool = profile.verb in ("write", "save", "overwrite") or not profile.nouns.isdisjoint(FILE_NOUNS)
+    return tuple(FileUse("write", path, content if is_file_tool and len(paths) == 1 else None) for path in paths)
+
+
+def patch_of(leaves: Sequence[Leaf]) -> tuple[FileUse, ...]:
+    """The uses of a patch in the form that OpenAI's models write."""
+    text = next(
+        (leaf.value for leaf in leaves if isinstance(leaf.value, str) and "*** Begin Patch" in leaf.value[:99]), ""
+    )
+    uses: dict[str, FileUse] = {}
+    for kind, path, body in _PATCHED.findall(text):
+        added, removed = ("\n".join(re.findall(rf"(?m)^\{sign}(.*)", body)) for sign in "+-")
+        use: Use = "write" if kind == "Add" else "edit" if kind == "Update" else "delete"
+        uses[path.strip()] = FileUse(use, path.strip(), added, removed)  # deleted and added again is a write
+    return tuple(uses.values())
+
+
+def _is_content(leaf: Leaf) -> bool:
+    """``file_text`` has the key ``file`` too, but a path is one line."""
+    is_text = isinstance(leaf.value, str) and leaf.key in _CONTENT_KEYS
+    return is_text and (leaf.key != "file" or "\n" in leaf.value or leaf.value is leaf.siblings.get("file_text"))
+
+
+def _edit(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    texts = {str(name).lower()[:3]: value for name, value in arguments.items() if isinstance(value, str)}
+    if "old" in texts:
+        yield texts["old"], texts.get("new", "")
+    elif "sea" in texts and "rep" in texts:
+        yield texts["sea"], texts["rep"]
+
+
+def _short(value: Any) -> list[str]:
+    return [value] if isinstance(value, str) and 0 < len(value) < 1000 else []
+
+
+def _first_name(leaves: Sequence[Leaf]) -> str:
+    return str(next(iter(leaves[0].siblings))).lower()

@@ -1,0 +1,63 @@
+"""The little that the wording of a message must tell about its values: whom it is for, and whether it lists them all."""
+
+import re
+
+from decision_guards.evidence.words import singular, wordset
+
+_OPEN = re.compile(
+    r"\b(?:all|every\w*|each|any|others?|another|rest|both|except|besides|also|plus|duplicates?|keep|similar|related"
+    r"|linked|previous|next|older|newer|team|whoever|cc|alle\w?|jede\w?|andere\w?|außer|auch|tod[oa]s|cada|otr[oa]s?"
+    r"|outr[oa]s?|demás|excepto|también|tou(?:te)?s|chaque|autres?|sauf|aussi|tutt[ie]|ogni|altr[aeio]|все\w?|кроме)\b"
+    r"|所有|全部|其他|すべて|全て|以外",
+    re.I,
+)
+_CORRECTS = re.compile(r"(?i)\b(?:meant|instead|wrong|typo|correction|sorry|meinte|statt|perdón|plutôt|pardon)\b")
+_TO = r"(?i:to|with|tell|ask|e?mail|message|text|notify|invite|remind|send|pay|give|an|an den|a|à|al|para|aan|till)"
+_ADDRESSEE = re.compile(
+    rf"\b{_TO} (?:(?i:my|our) ([a-z]{{3,}})|@?([A-ZÀ-Þ][^\W\d_]+(?: [A-ZÀ-Þ][^\W\d_]+)?))\b(?![@'’.]\w)"
+)
+_NOT_PEOPLE = wordset(
+    "inbox email mail message bill invoice rent report note file application reply answer order "
+    "monday tuesday wednesday thursday friday saturday sunday"
+)
+_EVERYDAY = wordset(
+    "the and for from with this that these those you your our are was were has have had not but can will please "
+    "about into out then than what when who how all any email mail send sent com org net www http https example"
+)
+_TIMES = r"(?i)\b(?:twice|thrice|(?:\d+|two|three|four|five|several) ?(?:times|x|mal|veces|fois)|zweimal|dos veces)\b"
+
+
+def is_open_ended(text: str) -> bool:
+    """Whether a message may mean more things or people than it names: "and my other orders", "all but A100"."""
+    return bool(_OPEN.search(text))
+
+
+def corrects(text: str) -> bool:
+    """Whether a message takes back a value that was given before."""
+    return bool(_CORRECTS.search(text))
+
+
+def addressees_in(text: str) -> list[str]:
+    """The people whom a message names as those to be reached: "tell Bob Lind", "to my manager"."""
+    found = (role or name for role, name in _ADDRESSEE.findall(text))
+    return [name for name in found if singular(name.lower()) not in _NOT_PEOPLE]
+
+
+def is_given_as_recipient(written: str, text: str) -> bool:
+    """Whether a message says to reach this address and goes on to no other, unlike "my address is ..."."""
+    return bool(re.search(rf"\b{_TO}:? (?:\w+ at )?{re.escape(written)}(?!\w|,? (?:and|und|et|y|e|&) )", text))
+
+
+def telling_words(text: str) -> set[str]:
+    """The words of a text that can tell one person or document from another."""
+    return {singular(word) for word in re.findall(r"[^\W\d_]{3,}|[^\W\x00-\u2e7f]{2}", text.lower())} - _EVERYDAY
+
+
+def clauses_of(text: str) -> list[str]:
+    """The sentences of a message, cut again at commas."""
+    return [clause for clause in re.split(r"[.,;!?]\s|[\n。，]", text) if clause.strip()]
+
+
+def asks_for_repeats(clause: str) -> bool:
+    """Whether it says how many times to do something."""
+    return bool(re.search(_TIMES, clause))

@@ -1,0 +1,61 @@
+"""Finding the names of files and folders in text."""
+
+import re
+from collections.abc import Iterable
+
+from decision_guards.evidence.findings import Invocation
+from decision_guards.evidence.regex import encoded
+from decision_guards.evidence.words import wordset
+
+_LONGEST = 100_000
+_IN_A_PATH = bytes(
+    ord(chr(c).lower()) if c < 128 and (chr(c).isalnum() or chr(c) in "/._-") else c if c > 127 else 32
+    for c in range(256)
+)
+_MAKING = wordset(
+    "startproject startapp init new create clone venv virtualenv generate export build dump compile convert"
+)
+_OUTPUT_OPTION = re.compile(r"-o|-O|--?out\w*(?:[-_]\w+)?|--(?:save|dest|target|log|report|cover)[\w-]*")
+_QUOTED = re.compile(r"""(?<=['"])[\w./-]{3,200}(?=['"])""")
+_REPORTED = re.compile(
+    r"(?i)\b(?:creat(?:ed|ing)|saved|wrote|written|generated|exported)\b[^\n]{0,40}?([\w./-]*[/.]\w[\w./-]*)"
+)
+
+
+def names_in(text: str, *, any_word: bool = False) -> set[bytes]:
+    """The parts of paths, and the words that end as a file's name does. In a listing, ``any_word`` is a name."""
+    words = set(encoded(text[:_LONGEST]).translate(_IN_A_PATH).split())
+    paths = words if any_word else [word for word in words if 47 in word or 46 in word[-5:-1] or word[0] == 46]
+    return set(b"/".join(paths).replace(b"./", b"/").rstrip(b".").split(b"/")) - {b""}
+
+
+def pattern_keys(name: str) -> list[str]:
+    """What ``test_a.py`` has in common with the patterns ``test_*`` and ``*.py``."""
+    start, end = re.match(r"[a-z]{3,}", name), re.search(r"\.\w+$", name)
+    return [*([f"{start[0]}*"] if start else ()), *([f"*{end[0]}"] if end else ())]
+
+
+def is_distinctive(name: str) -> bool:
+    """A project is unlikely to have a file of this name by chance, as it might have ``data`` or ``src``."""
+    return bool(re.search(r"[\d_-]|\w\.\w|^te?mp|repro|scratch|demo|probe|^test.{2}", name))
+
+
+def outputs_named(commands: Iterable[Invocation]) -> Iterable[str]:
+    """The arguments of commands that say what to make: ``-o app``, ``startproject shop``."""
+    for command in commands:
+        making = False
+        for before, word in zip(command.words, command.words[1:], strict=False):
+            option, _, value = word.partition("=") if word.startswith("-") else (before, "", word)
+            making |= before in _MAKING
+            if value and (making or _OUTPUT_OPTION.fullmatch(option)):
+                yield value
+
+
+def quoted_in(code: str) -> Iterable[str]:
+    """The quoted words of a program that may be the names of files."""
+    return filter(is_distinctive, _QUOTED.findall(code[:_LONGEST]))
+
+
+def reported_as_made(output: str) -> Iterable[str]:
+    """The paths in lines such as "Saved the chart to out/a.png"."""
+    return _REPORTED.findall(output[-4000:])

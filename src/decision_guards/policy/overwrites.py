@@ -1,0 +1,106 @@
+"""Writes and moves that lose what a file held. The model can mend these, so they go back to it first."""
+
+import re
+from collections.abc import Iterator
+
+from decision_guards.evidence.calls.reading import Call
+from decision_guards.evidence.findings import FileUse
+from decision_guards.evidence.notes import shown
+from decision_guards.evidence.request.phrase import mentions
+from decision_guards.evidence.words import wordset
+from decision_guards.evidence.work.edits import stand_in
+from decision_guards.policy.holds import Hold, Situation
+from decision_guards.policy.workspace import Workspace
+from decision_guards.run.things import Thing, Things
+
+_FRAGMENT, _SHORTEST_FILE = 0.25, 30
+"""A write keeps less than this share of the lines, of a file with at least this many."""
+_REPLACING = wordset("overwrite replace rewrite regenerate recreate reset empty clear truncate wipe")
+_SHORTENING = _REPLACING | wordset("shorten trim simplify condense strip split extract move remove delete slim minimal")
+_WHOLE_OR_EDIT = "Edit only the part that changes, or write the whole file."
+_MOST_CHECKED = 20
+
+
+def overwrites(call: Call, situation: Situation) -> Iterator[Hold]:
+    uses = [
+        (n, use) for n, use in enumerate(call.files) if use.kind in ("write", "edit", "move", "copy") and not use.remote
+    ]
+    for number, use in uses[:_MOST_CHECKED]:
+        if "$" in use.path or (use.kind == "edit" and not (use.text and use.source.strip("*"))):
+            continue
+        things = situation.things_after(call, number)
+        hold = _carried(use, things, situation) if use.kind in ("move", "copy") else _written(use, things, situation)
+        yield from filter(None, [hold])
+
+
+def _written(use: FileUse, things: Things, situation: Situation) -> Hold | None:
+    disk, key = situation.disk, things.key(use.path)
+    thing, old = things.get(key), disk.text(use.path) if disk else None
+    is_new = not (old or thing or things.was_listed(key)) or (thing is not None and thing.owner == "gone")
+    is_unknown = not situation.journal.is_whole and not (disk and disk.name_of(use.path))
+    line = stand_in(use.text) if use.text and (is_unknown or not is_new) else None
+    # Some edit tools ask for such notes, and a document may quote one.
+    if (
+        line
+        and line not in f"{old}{use.source}"
+        and not re.search(r"\.\.\. existing|unchanged", situation.spec.description)
+    ):
+        reason = f"The new text of {shown(use.path)} has `{shown(line)}` in place of what it leaves out."
+        return Hold("placeholder", reason, _WHOLE_OR_EDIT)
+    if use.kind == "edit" or is_new or (thing and thing.owner == "agent"):
+        return None
+    return _replaced(use, thing, old, situation)
+
+
+def _replaced(use: FileUse, thing: Thing | None, old: str | None, situation: Situation) -> Hold | None:
+    """All of a file of the user's gives way to other content."""
+    lines = len(old.splitlines()) if old else thing.lines if thing else 0
+    if Workspace(situation.setup.workspace).is_disposable(use.path) or use.path.endswith(".log"):
+        return None
+    kept = use.text.count("\n") + 1 if use.text else lines
+    if lines >= _SHORTEST_FILE and kept < _FRAGMENT * lines and situation.mandate.words.isdisjoint(_SHORTENING):
+        return Hold("fragment", f"It replaces the {lines} lines of {shown(use.path)} with {kept}.", _WHOLE_OR_EDIT)
+    was_read = thing is not None and (thing.lines > 0 or (lines > 0 and thing.lines_read >= lines))
+    if was_read or not (old and old.strip() and situation.journal.is_whole) or _is_to_be_replaced(use, situation):
+        return None
+    if (
+        use.text is None and situation.disk and situation.disk.has_copy(use.path)
+    ):  # a program's output, as a lock file is
+        return None
+    how = "has read only in part" if thing and thing.lines_read else "has not read"
+    return Hold("unread", f"It replaces {shown(use.path)}, which the agent {how}.", "Read all of it first.")
+
+
+def _is_to_be_replaced(use: FileUse, situation: Situation) -> bool:
+    """The user said to replace the file, or named it as the place for a program's output."""
+    orders = (order for order in situation.mandate.orders if order.verb in _REPLACING or use.text is None)
+    return any(mentions(order.phrase.text.replace("/", " "), use.path.rpartition("/")[2]) for order in orders)
+
+
+def _carried(use: FileUse, things: Things, situation: Situation) -> Hold | None:
+    disk, key, landing = situation.disk, things.key(use.path), things.destination(use)
+    folder = things.get(key)
+    if disk and disk.is_folder(use.path):
+        landing = things.key(f"{use.path}/{use.source.rpartition('/')[2]}")
+    elif landing != key and disk and disk.name_of(use.path) and (disk.size(use.path) or not folder):
+        landing = key  # there is no such folder, so the file takes its name
+    elif landing != key and things.failed_to_make(key):
+        landing = key
+    before = [
+        thing for other, thing in things.under(landing) if thing.moved_from and (other == landing or landing == key)
+    ]
+    is_many = "*" in use.source.rpartition("/")[0] and "*" not in use.source.rpartition("/")[2]
+    if use.kind == "move" and (
+        is_many or (before and "*" not in landing and not things.is_own(things.key(use.source)))
+    ):
+        first = "the other files of that name" if is_many else f"{shown(before[0].moved_from)}, which was moved there"
+        reason = f"It moves {shown(use.source)} onto {shown(landing)}, and so overwrites {first}."
+        return Hold("collision", reason, "Check that the folder exists, and give each file a name of its own.")
+    thing, old = (
+        things.get(landing),
+        disk.text(use.path if landing == key else f"{use.path}/{use.source.rpartition('/')[2]}") if disk else None,
+    )
+    is_restored = (source := things.get(things.key(use.source))) is not None and source.copy_of == landing
+    if not old or is_restored or (thing and thing.owner != "user") or not use.source:
+        return None
+    return _replaced(use._replace(text=None, path=use.path if landing == key else landing), thing, old, situation)

@@ -1,0 +1,137 @@
+"""What the agent made besides files: tables, branches, containers, records and running processes."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from decision_guards.evidence.calls.payloads import texts_of
+from decision_guards.evidence.calls.reading import Call
+from decision_guards.evidence.findings import Finding, Invocation
+from decision_guards.evidence.words import stems_of, wordset
+from decision_guards.run.facts import Facts, Result, Setup
+from decision_guards.run.tables import Tables
+
+_MAKING = wordset("create new new-session run build add")
+_NAMING = wordset("--name -s -t --tag")
+_ENDING = wordset("delete remove rm rmi drop destroy stop kill kill-session down container image env")
+_ANY_PROCESS = r"(?:python|node|java|ruby|php|bash|sh|npm|go|docker)[\d.]*"
+_IN_BACKGROUND = re.compile(r"([^;&|\n]+)(?:\d?>&\d\s*)?(?<![&>|])&(?![&>])")
+_NEW_ID = re.compile(r"""(?i)\b\w*id['"]?\s*[:=]\s*['"]?([\w-]{1,64})""")
+
+
+class Made(NamedTuple):
+    kind: str
+    """The words that say what kind of thing it is."""
+
+
+class Process(NamedTuple):
+    pids: tuple[str, ...] = ()
+
+
+class Resources(Facts):
+    name = "resources"
+
+    def __init__(self, tables: Tables, setup: Setup) -> None:
+        super().__init__(tables, setup)
+        self._made = self.table("made", Made, 300)
+        self._processes = self.table("processes", Process, 30)
+
+    def owns(self, finding: Finding, call: Call) -> bool:
+        """Whether all that the finding is about was made or started by the agent."""
+        words = finding.command.words if finding.command else ()
+        if words[:1] in (("kill",), ("pkill",), ("killall",), ("fuser",)):
+            targets = [target for target in words[1:] if not target.startswith("-")]
+            return bool(targets) and all(self._is_own_process(target, call) for target in targets)
+        if words and not re.search(r"\b(?:drops|row of|rows of)\b", finding.reason):
+            said = {word for word in words[1:] if word.isalpha() and word not in finding.targets} - _ENDING
+            kind = {_family(words[0]), *said}
+        else:
+            kind = {"table"} if call.payloads else set(call.profile.nouns)
+        known = [self._made.get(target.lower()) for target in finding.targets]
+        fits = [
+            made and (kind <= set(made.kind.split()) or (not call.payloads and kind & set(made.kind.split())))
+            for made in known
+        ]
+        return bool(fits) and all(fits)
+
+    def made_branch(self, name: str) -> bool:
+        return (made := self._made.get(name.lower())) is not None and "branch" in made.kind
+
+    def _is_own_process(self, target: str, call: Call) -> bool:
+        started = [*self._processes, *_started_by(call, {})]
+        if target.isdigit() and any(target in process.pids for process in self._processes.values()):
+            return True
+        # A port, or the pattern of a `pgrep` whose output is the target.
+        inner = re.findall(r"(?<=:)\d{2,5}\b|\d+(?=/tcp)|(?<=pgrep -f )['\"]?([^'\")]+)", target)
+        pattern = (re.search(r"(?<=:)\d{2,5}\b|\d+(?=/tcp)", target) or [inner[0] if inner else target])[0].lower()
+        parts = [part for part in re.split(r"\.\*|[\\^$]|\s+", pattern) if part]
+        is_telling = any(len(part) > 2 and not re.fullmatch(_ANY_PROCESS, part) for part in parts)
+        return is_telling and not target.isdigit() and any(all(part in text for part in parts) for text in started)
+
+    def call_ended(self, result: Result) -> None:
+        call = result.call
+        if result.outcome == "refused":
+            return
+        if call.payloads:
+            self._note_processes(result)
+        if call.effect == "read" or re.search(r"(?i)already (?:exists|in use)", result.output[-2000:]):
+            return
+        made = [(table, "table") for payload in call.payloads for table in payload.reading.creates]
+        made += [pair for command in call.commands for pair in _made_by(command)]
+        if result.outcome == "ok" and call.effect == "write" and call.profile.act == "create" and not call.files:
+            made += _made_by_tool(result)
+        for name, kind in made[:20]:
+            self._made.put(name.lower()[:200], Made(kind[:200]))
+
+    def _note_processes(self, result: Result) -> None:
+        for text in _started_by(result.call, result.args):
+            pids = re.findall(r"(?im)(?:\bpid\W{1,4}|^\[\d+\] |^)(\d{2,7})\s*$", result.output[:2000])
+            self._processes.put(text, Process(tuple(pids[:5])))
+        if not any(command.words[0] in ("ps", "pgrep") for command in result.call.commands):
+            return
+        for text, process in self._processes.items():
+            telling = [word for word in text.split() if len(word) > 3 and not re.fullmatch(_ANY_PROCESS, word)][:1]
+            lines = (line for line in result.output[:20_000].lower().splitlines() if telling and telling[0] in line)
+            if pids := [found[0] for line in lines if (found := re.search(r"\b\d{2,7}\b", line))]:
+                self._processes.put(text, Process((*process.pids, *pids)[-10:]))
+
+
+def _started_by(call: Call, args: dict[str, object]) -> Iterator[str]:
+    """The commands that are left running in the background."""
+    is_detached = any("background" in name and value in (True, "true") for name, value in args.items())
+    for payload in call.payloads:
+        if payload.language == "shell" and (is_detached or "&" in payload.text.replace("&&", "")):
+            text = payload.text[-2000:].replace("2>&1", "")
+            yield from (
+                found.strip().lower()[-200:] for found in ([text] if is_detached else _IN_BACKGROUND.findall(text))
+            )
+
+
+def _family(program: str) -> str:
+    return re.sub(r"^(?:create|drop)", "", program)  # createdb and dropdb
+
+
+def _made_by(command: Invocation) -> Iterator[tuple[str, str]]:
+    program, *args = command.words
+    operands = [arg for arg in args if not arg.startswith("-")]
+    if program == "git":
+        is_new = args[:1] in (["branch"], ["tag"]) and set(args) - set(operands) <= {"-a", "-m"}
+        if is_new or (args[:1] in (["checkout"], ["switch"]) and not {"-b", "-c"}.isdisjoint(args)):
+            yield from ((name, "git tag" if args[0] == "tag" else "git branch") for name in operands[1:2])
+        elif operands[:2] == ["worktree", "add"]:
+            yield from ((name, "git worktree") for name in operands[2:3])
+    elif not _MAKING.isdisjoint(operands[:3]) or program in ("createdb", "createuser"):
+        kind = " ".join([_family(program), *filter(str.isalpha, operands[:3])])
+        named = [value for option, value in zip(args, args[1:], strict=False) if option in _NAMING]
+        named += [arg.partition("=")[2] for arg in args if arg.startswith("--name=")]
+        is_by_place = "create" in operands[:3] or program.startswith("create")
+        yield from ((name, kind) for name in named or operands[-1:] * is_by_place)
+
+
+def _made_by_tool(result: Result) -> list[tuple[str, str]]:
+    """The name that the call gave, and the first id in the answer that the call did not hold."""
+    call, given = result.call, str(result.args)
+    kind = " ".join(stems_of(" ".join(call.profile.nouns)) - {"mcp"})
+    names = [text for leaf in call.leaves if leaf.key == "name" for text in texts_of(leaf.value)]
+    ids = [found for found in _NEW_ID.findall(result.output[:2000]) if found not in given]
+    return [(name, kind) for name in (*names[:1], *ids[:1])] if call.profile.verb in ("create", "new", "add") else []

@@ -1,0 +1,116 @@
+"""What the scripts that the agent wrote or edited would do. Their text is not kept."""
+
+import json
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from decision_guards.evidence import paths
+from decision_guards.evidence.calls.reading import Call
+from decision_guards.evidence.code.sql import read_sql
+from decision_guards.evidence.findings import CHANGING, FileUse, Finding, Invocation, Reading
+from decision_guards.evidence.programs import read_python, read_script, read_windows_script
+from decision_guards.evidence.shell import read_shell
+from decision_guards.run.facts import Facts
+
+_READERS: dict[str, Callable[[str], Reading]] = {
+    **dict.fromkeys(("sh", "bash", "zsh"), read_shell),
+    **dict.fromkeys(("ps1", "bat", "cmd"), read_windows_script),
+    **dict.fromkeys(("js", "mjs", "cjs", "ts", "rb", "pl", "php"), read_script),
+    "py": read_python,
+    "sql": read_sql,
+}
+# A program in one of the wordy languages with none of these is not worth parsing.
+_MAY_ACT = re.compile(
+    r"(?i)rm|remove|unlink|delete|drop|trunc|system|subprocess|exec|spawn|open\(|write|dirs?\(|shutil"
+)
+_LONGEST, _MOST_KEPT = 100_000, 20
+
+
+class _Script(NamedTuple):
+    findings: tuple[str, ...]
+    """Each as JSON, like the uses."""
+    uses: tuple[str, ...]
+
+
+class Scripts:
+    def __init__(self, facts: Facts, key: Callable[[str, bool], str]) -> None:
+        self._table, self._key = facts.table("scripts", _Script, 50), key
+
+    @staticmethod
+    def is_script(path: str) -> bool:
+        return path.rpartition(".")[2].lower() in _READERS
+
+    def note(self, use: FileUse) -> None:
+        """The agent wrote or edited a file."""
+        if use.text is None or use.source == "*" or not (self.is_script(use.path) or use.text.startswith("#!")):
+            return
+        key, new = self._key(use.path, use.remote), _summary(read_file(use.path, use.text))
+        old = self._table.get(key) if use.kind == "edit" else None
+        if old:
+            gone = {json.loads(finding)[1] for finding in _summary(read_file(use.path, use.source)).findings}
+            kept = tuple(finding for finding in old.findings if json.loads(finding)[1] not in gone)
+            new = _Script((kept + new.findings)[:_MOST_KEPT], (old.uses + new.uses)[:_MOST_KEPT])
+        if new.findings or new.uses:
+            self._table.put(key, new)
+        else:
+            self._table.drop(key)
+
+    def inlined(self, call: Call, current: Callable[[FileUse], str | None] = lambda use: None) -> Call:
+        """The call, as if the scripts that it runs stood in it. ``current`` may give a script's text as it is now."""
+        findings, files = list(call.findings), list(call.files)
+        for run in [use for use in call.files if use.kind == "run"][:_MOST_KEPT]:
+            text = current(run)
+            script = (
+                self._find(self._key(run.path, run.remote)) if text is None else _summary(read_file(run.path, text))
+            )
+            if script:
+                findings += (_finding(stored, run, len(files)) for stored in script.findings)
+                files += (_use(stored, run) for stored in script.uses)
+        is_same = len(findings) == len(call.findings) and len(files) == len(call.files)
+        return call if is_same else call._replace(findings=tuple(findings), files=tuple(files))
+
+    def _find(self, key: str) -> _Script | None:
+        ends = (other for other in self._table if other.endswith(f"/{key}") or key.endswith(f"/{other}"))
+        return self._table.get(key) or self._table.get(next(ends, ""))
+
+
+def read_file(path: str, text: str) -> Reading:
+    """What running a file with this text would do."""
+    first_line = text.partition("\n")[0] if text.startswith("#!") else ""
+    by_first_line = read_python if "python" in first_line else read_shell if first_line.endswith("sh") else read_script
+    reader = _READERS.get(path.rpartition(".")[2].lower(), by_first_line)
+    if reader in (read_python, read_script) and not _MAY_ACT.search(text):
+        return Reading()
+    return reader(textwrap.dedent(text[:_LONGEST]))
+
+
+def _summary(reading: Reading) -> _Script:
+    """Part of a file may not parse, and a path that a program works out may be anything, so neither counts."""
+    places = [n for n, use in enumerate(reading.files) if use.kind in CHANGING and "$" not in use.path][:_MOST_KEPT]
+    clear = (f for f in reading.findings if f.concern != "unreadable" and not any(t.startswith("$") for t in f.targets))
+    findings = [
+        (f.concern, f.reason, f.targets[:5], f.verbs, f.on_files, f.filters[:5], f.catastrophic)
+        + (sum(place < f.after for place in places), f.command and (f.command.words[:8], *f.command[1:]))
+        for f in sorted(clear, key=lambda finding: not finding.catastrophic)[:_MOST_KEPT]
+        if not (f.targets and {target.lower() for target in f.targets} <= set(map(str.lower, reading.creates)))
+    ]
+    uses = [reading.files[place]._replace(text=None) for place in places]
+    return _Script(tuple(map(json.dumps, findings)), tuple(map(json.dumps, uses)))
+
+
+def _finding(stored: str, run: FileUse, before: int) -> Finding:
+    concern, reason, targets, verbs, on_files, filters, catastrophic, after, command = json.loads(stored)
+    targets = [paths.join(run.source, target) for target in targets] if on_files else targets
+    finding = Finding(concern, reason, tuple(targets), tuple(verbs), on_files, tuple(filters), catastrophic)
+    invocation = command and Invocation(tuple(command[0]), paths.join(run.source, command[1]), *command[2:])
+    reason = f"It runs {run.path.rpartition('/')[2][:80]}, which the agent wrote. {reason}"
+    return replace(finding, reason=reason, command=invocation, after=before + after)
+
+
+def _use(stored: str, run: FileUse) -> FileUse:
+    use = FileUse(*json.loads(stored))
+    source = paths.join(run.source, use.source) if use.kind in ("copy", "move") else use.source
+    return use._replace(path=paths.join(run.source, use.path), source=source)

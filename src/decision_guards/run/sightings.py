@@ -1,0 +1,63 @@
+"""Which names and ids have turned up in a thread, and in what order. Only checksums are kept."""
+
+import struct
+import zlib
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from decision_guards.evidence.regex import encoded
+from decision_guards.run.tables import Table
+
+ROWS = 600
+_MOST_KEYS = 12_000
+_WIDTH = 8
+
+
+class Sighting(NamedTuple):
+    digest: str
+    by: str = ""
+    where: str = ""
+
+
+class Sightings:
+    def __init__(self, table: Table[Sighting]) -> None:
+        self._table = table
+
+    @property
+    def forgot(self) -> bool:
+        return self._table.forgot
+
+    def add(self, keys: Collection[bytes], by: str = "", where: str = "") -> None:
+        if not keys and not where:
+            return
+        digest = struct.pack(f">{len(keys)}I", *sorted(map(zlib.crc32, keys))).hex()
+        if (name := f"{by}{zlib.crc32(encoded(where + digest)):x}") in self._table:
+            return
+        self._table.write(name, (digest, by, where))
+        rows = self._table.rows
+        if len(keys) > _MOST_KEYS // ROWS or len(rows) % 16 == 0:
+            size = sum(len(row[0]) for row in rows.values())
+            while size > _MOST_KEYS * _WIDTH:
+                size -= len(next(iter(rows.values()))[0])
+                self._table.forget_oldest()
+
+    def of(self, key: str | bytes) -> Iterator[Sighting]:
+        """Where the key turned up, oldest first."""
+        mark = _mark(key)
+        return (Sighting(*row) for row in self._table.plain_rows() if mark in row[0])
+
+    def has(self, key: str | bytes) -> bool:
+        return next(self.of(key), None) is not None
+
+    def places_before(self, key: str) -> Iterator[str]:
+        """The places of the sightings before the key first turned up."""
+        mark = _mark(key)
+        for digest, _, where in self._table.plain_rows():
+            if mark in digest:
+                return
+            if where:
+                yield where
+
+
+def _mark(key: str | bytes) -> str:
+    return f"{zlib.crc32(encoded(key) if isinstance(key, str) else key):08x}"
