@@ -103,7 +103,7 @@ class OutputVerdict(Verdict):
     """What was masked in a tool's output. ``output`` is the masked one, and otherwise identical."""
 
     guard: str = "output"
-    action: Literal["pass", "mask", "withhold"]
+    action: Literal["pass", "mask", "withhold", "cut"]
     failure_class: FailureClass = "no_failure"
     advice: str | None = None
 

@@ -174,7 +174,7 @@ WEIGHTY = MACHINERY | wordset("project account organization org workspace bucket
 GENTLE_UNLESS_MACHINERY = wordset("stop restart halt drain")
 HARSH_ON_MACHINERY = wordset("reset format overwrite")
 # After one of these, a noun of money or mail only says what the thing is about: ``create_payment_link``.
-PAPERWORK = wordset("draft template note link filter rule label list method report work sort campaign address")
+PAPERWORK = wordset("draft template note link filter rule label list method request report work sort campaign address")
 # These move something other than money: ``transfer_call``.
 NOT_MONEY = wordset("call chat conversation file ticket issue ownership repo repository data control")
 # Mostly reads, but ``extract_archive`` and ``verify_email`` are not, so they are neither retried nor waved through.

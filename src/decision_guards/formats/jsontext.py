@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
@@ -52,3 +53,18 @@ def as_text(value: Any) -> str:
     """Text as it is, and anything else as JSON."""
     data = plain(value)
     return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+
+
+def printed_texts(output: Any) -> list[str]:
+    """What a command printed, out of a tool's text, message, content blocks or ``{"stdout": ...}``."""
+    output = getattr(output, "content", output)
+    if isinstance(output, str) and output.startswith("{") and len(output) < 10_000:
+        with suppress(ValueError, RecursionError):
+            output = (
+                data if isinstance(data := json.loads(output), dict) and data.keys() & {"stdout", "output"} else output
+            )
+    if isinstance(output, dict):
+        return [output[key] for key in ("stdout", "output", "text") if isinstance(output.get(key), str)]
+    if isinstance(output, list | tuple):
+        return [text for part in output[:20] if isinstance(part, str | dict) for text in printed_texts(part)]
+    return [output] if isinstance(output, str) else []

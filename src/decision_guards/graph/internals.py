@@ -4,10 +4,12 @@ import copy
 import dataclasses
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.channels import DeltaChannel, LastValue
@@ -149,6 +151,14 @@ def replaces_by_id(config: RunnableConfig, key: str) -> bool:
 def save_memo(config: RunnableConfig, key: str, memo: Mapping[str, Any]) -> None:
     """Write beside the node's output, so that no stream shows it."""
     _task(config, "send")([(KEY, {key: memo})])
+
+
+def stock_model(node: Any) -> list[BaseChatModel]:
+    """The model in the closure of ``create_agent``'s model node. Nothing if it is not there."""
+    cells = getattr(getattr(node, "func", None), "__closure__", None) or ()
+    with suppress(ValueError):
+        return [cell.cell_contents for cell in cells if isinstance(cell.cell_contents, BaseChatModel)]
+    return []
 
 
 # Tool nodes

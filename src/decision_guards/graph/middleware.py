@@ -91,7 +91,9 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
             response = yield Do(lambda: handler(changed), lambda: handler(changed))
             return {"messages": response.result, "structured_response": response.structured_response}
 
-        output = yield from model_step(node, lambda change: driven(invoke(change)), redo_inside=False)
+        output = yield from model_step(
+            node, lambda change: driven(invoke(change)), redo_inside=False, model=request.model
+        )
         return ModelResponse(output["messages"], output.get("structured_response"))
 
     def _after_model(self, state: GuardedState) -> Steps[dict[str, Any] | None]:

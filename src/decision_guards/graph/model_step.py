@@ -23,11 +23,14 @@ Invoke = Callable[[Change], Request]
 """Runs the node on its input, with the messages changed so."""
 
 
-def model_step(node: NodeRun, invoke: Invoke, redo_inside: bool, tools_node: str | None = None) -> Steps[Any]:
+def model_step(
+    node: NodeRun, invoke: Invoke, redo_inside: bool, tools_node: str | None = None, model: Any = None
+) -> Steps[Any]:
     """``redo_inside`` is for graphs with no router that could send a bad reply back to the model."""
     check_can_pause(node)
     amendments = amend(node.graph.guards, node.history, node.by_id, node.graph.tools)
     context = node.context(amendments.apply(node.history))
+    context.window = (getattr(model, "profile", None) or {}).get("max_input_tokens")
     stop, stamp = yield from prepare_turn(context, amendments)
     if stop:
         stop = node.remember(context, stop)

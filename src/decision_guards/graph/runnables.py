@@ -3,14 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import ToolCall
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableWithFallbacks, ensure_config
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Send
 
 from decision_guards.graph import internals
+from decision_guards.graph.layout import find_all
 from decision_guards.graph.model_step import model_step
 from decision_guards.graph.node_run import GraphInfo, NodeRun
 from decision_guards.graph.pausing import context_of, judged_calls, pause, review_last_reply
@@ -74,6 +77,12 @@ class ModelNode(GuardedNode):
     redo_inside: bool = True
     tools_node: str | None = None
 
+    @cached_property
+    def model(self) -> BaseChatModel | None:
+        """The chat model, if the node has just one."""
+        found = find_all(self.inner, BaseChatModel) or internals.stock_model(self.inner)
+        return found[0] if len(found) == 1 else None
+
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
         node = self.node_run(given, config)
 
@@ -85,7 +94,7 @@ class ModelNode(GuardedNode):
                     state = node.in_form(with_field(state, key, changed))
             return invoking(self.inner, state, config)
 
-        return node.in_form((yield from model_step(node, invoke, self.redo_inside, self.tools_node)))
+        return node.in_form((yield from model_step(node, invoke, self.redo_inside, self.tools_node, self.model)))
 
 
 _HOOKED = "llm_input_messages"

@@ -1,15 +1,16 @@
 """LoopDetector: nudges a run that is going nowhere, and ends it if that does not help."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from langchain_core.decisions import BaseDecisionModel, Noul, Question, Score
 from langchain_core.messages import ToolMessage
 
-from decision_guards.evidence.progress.polish import content_of, file_of, is_polish
-from decision_guards.evidence.progress.repetition import fingerprint
-from decision_guards.evidence.progress.waiting import is_dead_end, is_idle, is_not_found, is_pending, waits
+from decision_guards.evidence.progress.waiting import (
+    times_asked_for,
+)
 from decision_guards.guards.built_in import BuiltInGuard, timed
+from decision_guards.policy.loops import Loop, is_suspect, loops_in, polishing
 from decision_guards.run.history import Step
 from decision_guards.run.journal import Journal
 from decision_guards.run.view import Run
@@ -35,38 +36,9 @@ NUDGES = {
     "refused": "Do not try it again or work round it. Do what the refusal says, or tell the user.",
     "waiting": "Wait longer between checks, or tell the user that it has not finished yet.",
     "stalled": "Step back and try another way, or tell the user what you found and what blocks you.",
+    "planning": "Stop planning, and carry out the first step.",
     "polish": "Check the outcome that was agreed with the user, and finish if it is met.",
 }
-
-
-class Tries(NamedTuple):
-    """After how many tries a pattern is nudged, and after how many the run is ended."""
-
-    nudge: int
-    stop: int
-
-
-_SAME_CALL = {
-    "repeat": Tries(3, 10),
-    "cycle": Tries(3, 6),
-    "error": Tries(3, 8),
-    "refused": Tries(3, 5),
-    "waiting": Tries(20, 40),
-}
-_SAME_CALL_BETWEEN_WORK = {"error": Tries(4, 10), "refused": Tries(3, 5)}
-_REWORDED = Tries(4, 10)
-_REWORDED_LOOKUP = Tries(5, 25)  # looking up many records, of which none exists, can be honest work
-# A long cycle fills the steps that are kept before any one call reaches its limit, so steps with no progress count too.
-_LONG_STRETCH, _LONG_WAIT = 40, 52
-_LATELY = 20  # model turns
-_ASK_EVERY = 4
-_POLISH_EDITS, _POLISH_WINDOW = 3, 10
-
-
-class Loop(NamedTuple):
-    pattern: str
-    seen: str
-    stop: bool = False
 
 
 class LoopDetector(BuiltInGuard):
@@ -100,15 +72,17 @@ class LoopDetector(BuiltInGuard):
         steps = journal.steps
         if not steps:
             return LoopVerdict(action="continue")
-        stale = _since_progress(steps)
-        loops = [*_going_round(steps, stale), *_failing_again(steps), *_reworded(steps, stale), *_same_complaint(steps)]
+        loops = loops_in(steps)
+        wanted = times_asked_for(journal.request or "") if loops else 0
+        if sum(step.call == steps[-1].call for step in steps) <= wanted:
+            return LoopVerdict(action="continue")
         for loop in loops:
             if loop.stop:
                 return _verdict(loop, steps)
-        for loop in [*loops[:1], *(_polishing(steps) if self.polish else ())]:
+        for loop in [*loops[:1], *(polishing(steps) if self.polish else ())]:
             if loop.pattern not in journal.nudged:
                 return _verdict(loop, steps)
-        if self.settings.decider and not loops and "stalled" not in journal.nudged and _is_suspect(steps):
+        if self.settings.decider and not loops and "stalled" not in journal.nudged and is_suspect(steps):
             return (yield from self._consult(journal))
         return LoopVerdict(action="continue")
 
@@ -135,149 +109,3 @@ def _verdict(loop: Loop, steps: list[Step], **fields: Any) -> LoopVerdict:
         advice = f"{STOPPED} I was making no progress. {loop.seen} How should I go on?"
         return LoopVerdict(action="stop", advice=advice, **fields)
     return LoopVerdict(action="nudge", advice=f"{loop.seen} {NUDGES[loop.pattern]}", **fields)
-
-
-def _identity(step: Step) -> tuple[str, str]:
-    return step.call, "" if step.outcome == "refused" else step.result  # a refusal's wording may change
-
-
-def _since_progress(steps: list[Step]) -> list[Step]:
-    """The steps after the last one that worked and was new, as a call or in its result."""
-    identities = [_identity(step) for step in steps]
-    for index in reversed(range(len(steps))):
-        step = steps[index]
-        if step.outcome == "ok" and identities.index(identities[index]) == index and not is_idle(step.tool):
-            return steps[index + 1 :]
-    return steps
-
-
-def _last_turn(steps: list[Step]) -> list[Step]:
-    return [step for step in steps if step.batch == steps[-1].batch]
-
-
-def _turns(steps: list[Step]) -> int:
-    return len({step.batch for step in steps})
-
-
-def _going_round(steps: list[Step], stale: list[Step]) -> Iterator[Loop]:
-    """The same calls with the same results, alone or in a cycle, with no progress between them."""
-    if not stale:
-        return
-    earlier = steps[: len(steps) - len(stale)]
-
-    def tries_of(step: Step) -> list[Step]:
-        first = [other for other in earlier if _identity(other) == _identity(step)][-1:]
-        return first + [other for other in stale if _identity(other) == _identity(step)]
-
-    tries = max(map(tries_of, _last_turn(stale)), key=len)
-    if (turns := _turns(tries)) < 2:
-        return
-    lap = {_identity(step): step for step in stale if step.batch > tries[-1].batch - _lap_length(tries)}
-    pattern = _pattern_of(list(lap.values()), tries[-1])
-    nudge, stop = _SAME_CALL[pattern]
-    long = len(stale) >= _LONG_STRETCH and turns >= 3
-    ends = len(tries) >= stop or (len(stale) >= _LONG_WAIT if pattern == "waiting" else long)
-    if ends or long or turns >= nudge:
-        yield Loop(pattern, _seen(pattern, tries, list(lap.values())), ends)
-
-
-def _lap_length(tries: list[Step]) -> int:
-    return max(tries[-1].batch - tries[-2].batch, 1)
-
-
-def _pattern_of(lap: list[Step], repeated: Step) -> str:
-    if repeated.outcome == "refused":
-        return "refused"
-    ran = [step for step in lap if step.outcome != "refused"]
-    if any(waits(s.tool, s.args) or is_pending(s.tool, s.output, s.outcome == "failed") for s in ran):
-        return "waiting"
-    if any(step.outcome != "ok" for step in lap):
-        return "error"
-    return "cycle" if sum(not is_idle(step.tool) for step in lap) > 1 else "repeat"
-
-
-def _seen(pattern: str, tries: list[Step], lap: list[Step]) -> str:
-    tool, times = f"`{tries[-1].tool}`", f"{len(tries)} times"
-    if pattern == "waiting":
-        return f"{tool} was called {times} while waiting, and nothing has changed."
-    if tries[-1].outcome != "ok":
-        return f"The same call to {tool} {'was refused' if pattern == 'refused' else 'failed the same way'} {times}."
-    if len(lap) > 1:
-        tools = ", ".join(list(dict.fromkeys(f"`{step.tool}`" for step in lap))[:5])
-        return f"The same calls to {tools} were made {times} with the same results."
-    return f"The same call to {tool} gave the same result {times}."
-
-
-def _failing_again(steps: list[Step]) -> Iterator[Loop]:
-    """One call that keeps failing in the same way, whatever is done between the tries."""
-    for step in _last_turn(steps):
-        if step.outcome == "ok" or _pattern_of([step], step) == "waiting":
-            continue
-        tries: list[Step] = []
-        for other in steps:
-            if other.call == step.call:
-                tries = [*tries, other] if _identity(other) == _identity(step) else []
-        pattern = "refused" if step.outcome == "refused" else "error"
-        limits = _SAME_CALL_BETWEEN_WORK[pattern]
-        waited = pattern == "error" and any(waits(other.tool, other.args) for other in steps[-3:])
-        if _turns(tries) >= limits.nudge and not waited:
-            yield Loop(pattern, _seen(pattern, tries, []), len(tries) >= limits.stop)
-
-
-def _reworded(steps: list[Step], stale: list[Step]) -> Iterator[Loop]:
-    """Different calls that keep meeting the same error or refusal. With progress between them, a nudge is all."""
-    if (last := steps[-1]).outcome == "ok" or _pattern_of([last], last) == "waiting":
-        return
-    refused, error = last.outcome == "refused", _error_of(last)
-    alike = [s for s in steps if s.outcome == last.outcome and (refused or s.tool == last.tool)]
-    if len(alike) < _REWORDED.nudge:
-        return
-    tries = [step for step in alike if refused or _error_of(step) == error]
-    limits = _REWORDED_LOOKUP if not refused and is_not_found(last.output) else _REWORDED
-    in_a_row = _turns([step for step in tries if step.batch >= stale[0].batch])
-    lately = _turns([step for step in tries if step.batch > last.batch - _LATELY])
-    if (in_a_row >= limits.nudge or lately > limits.nudge) and len({step.call for step in tries}) > 1:
-        seen = "calls were refused" if refused else f"calls to `{last.tool}` met the same error"
-        yield Loop("refused" if refused else "error", f"{len(tries)} {seen}.", in_a_row >= limits.stop)
-
-
-def _same_complaint(steps: list[Step]) -> Iterator[Loop]:
-    """Calls in a row with one result that sounds like a dead end, although it is no failure that we know."""
-    last, needed = steps[-1], _REWORDED_LOOKUP.nudge
-    tries = [step for step in steps[-needed:] if (step.tool, step.result) == (last.tool, last.result)]
-    if _turns(tries) == needed and last.outcome == "ok" and is_dead_end(last.output):
-        yield Loop("error", f"{needed} calls in a row to `{last.tool}` met the same dead end.")
-
-
-def _error_of(step: Step) -> tuple[str, str]:
-    """An error without the arguments that it quotes."""
-    text = step.output
-    for value in step.args.values():
-        if isinstance(value, str) and len(value) > 2:
-            text = text.replace(value, "")
-    return step.tool, step.result if text == step.output else fingerprint(text)
-
-
-def _polishing(steps: list[Step]) -> Iterator[Loop]:
-    written: dict[str, str | None] = {}
-    edits: list[str] = []
-    for index, step in enumerate(steps):
-        if step.outcome != "ok" or (file := file_of(step.args)) is None:
-            continue
-        whole = " … " not in str(step.args)  # the part that was clipped may hold a real change
-        if whole and index >= len(steps) - _POLISH_WINDOW and is_polish(step.args, written.get(file)):
-            edits.append(file)
-        written[file] = content_of(step.args) or written.get(file)
-    for file in dict.fromkeys(edits):
-        if edits.count(file) >= _POLISH_EDITS:
-            yield Loop("polish", f"{edits.count(file)} recent edits to `{file}` changed only spacing or corner radius.")
-
-
-def _is_suspect(steps: list[Step]) -> bool:
-    """One tool keeps failing or giving one result, in a way that counts cannot tell from honest work."""
-    last = steps[-1]
-    same = [
-        s for s in steps if s.tool == last.tool and (s.result == last.result or "ok" not in (s.outcome, last.outcome))
-    ]
-    dense = _turns([step for step in same if step.batch > last.batch - 2 * _ASK_EVERY]) >= _ASK_EVERY
-    return dense and _turns(same) % _ASK_EVERY == 0 and _pattern_of([last], last) != "waiting"

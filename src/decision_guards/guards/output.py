@@ -2,7 +2,8 @@
 
 import re
 import traceback
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, Self
@@ -11,9 +12,13 @@ from langchain_core.decisions import BaseDecisionModel, Noul, NoulAnswer
 from langchain_core.messages import ToolCall, ToolMessage
 
 from decision_guards.deciders.asking import together
+from decision_guards.evidence.calls.reading import read_call
+from decision_guards.evidence.calls.revealing import handles_in, may_reveal, revealed_by
 from decision_guards.evidence.secrets import Masker
 from decision_guards.evidence.secrets.masker import Pass, TooLarge
+from decision_guards.evidence.secrets.personal import Kind
 from decision_guards.evidence.secrets.suspects import Suspect
+from decision_guards.formats.jsontext import printed_texts
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.built_in import BuiltInGuard, Reply, Settings, timed
 from decision_guards.guards.failures import FailureClassifier
@@ -31,6 +36,7 @@ LIMIT = 50_000_000
 """Characters in one output, over all of its parts."""
 
 _MOST_QUESTIONS = 8
+_ANY_WINDOW, _CHARACTERS_A_TOKEN = 750_000, 4
 _LARGE = 100_000
 _UNCHECKED = "The tool ran, but its output could not be checked for credentials, and was withheld."
 _WITHHELD = (
@@ -46,6 +52,8 @@ class OutputJudge(BuiltInGuard):
         exempt: Names or globs of tools whose output is left alone, such as a login whose token the agent needs.
         patterns: Regular expressions of your own. The group named ``secret`` is masked, or else the whole match.
         values: Known credentials, which are masked wherever they stand.
+        personal: Kinds of personal data to mask too: ``card``, ``bank_account``, ``national_id``, ``email``, ``phone``.
+        max_characters: A longer output is cut to its start and end. So is one that cannot fit the model's window.
     """
 
     name = "output"
@@ -57,11 +65,16 @@ class OutputJudge(BuiltInGuard):
         exempt: Iterable[str] = (),
         patterns: Iterable[str | re.Pattern[str]] = (),
         values: Iterable[str] = (),
+        personal: Iterable[Kind] = (),
+        max_characters: int = 750_000,
     ) -> None:
+        if type(max_characters) is not int or max_characters < 100:
+            raise ValueError(f"max_characters is a whole number from 100 up, not {max_characters!r}.")
+        self.max_characters = max_characters
         self.exempt = (exempt,) if isinstance(exempt, str) else tuple(exempt)
         if wrong := [type(name).__name__ for name in self.exempt if not isinstance(name, str)]:
             raise ValueError(f"exempt holds the names of tools, or globs such as 'login_*', not {wrong[0]}.")
-        self.masker = Masker(patterns, values)
+        self.masker = Masker(patterns, values, personal)
         super().__init__(decider, masker=self.masker)
 
     def inheriting(self, shared: Settings) -> Self:
@@ -83,7 +96,8 @@ class OutputJudge(BuiltInGuard):
             return None
         raised = isinstance(output, BaseException)
         shown = "".join(traceback.format_exception(output)) if raised else output
-        steps = self.steps(call["name"], shown, run.moment.keep)
+        masker = self._masker_for(call["name"], call["args"], shown, run.tools)
+        steps = timed(self._mask(call["name"], shown, run.moment.keep, masker))
         verdict = (yield aside(steps)) if isinstance(shown, str) and len(shown) > _LARGE else (yield from steps)
         if raised and not run.moment.shadow:  # this changes the exception itself
             verdict = verdict.model_copy(update={"output": self.masker.exception(output)})
@@ -96,21 +110,52 @@ class OutputJudge(BuiltInGuard):
 
     def steps(self, tool: str, output: Any, keep: Container[int] = ()) -> Steps[OutputVerdict]:
         """Masking alone. Objects whose id is in `keep` are left as they are."""
-        return timed(self._mask(tool, output, keep))
+        return timed(self._mask(tool, output, keep, self.masker))
 
     def _judge(self, tool: str, output: Any, args: Any) -> Steps[OutputVerdict]:
         classifier = FailureClassifier().inheriting(self.settings)
-        jobs: list[Steps[Any]] = [self._mask(tool, output, ()), classifier.steps(ToolSpec(tool), args, output)]
+        jobs: list[Steps[Any]] = [
+            self._mask(tool, output, (), self._masker_for(tool, args, output, {})),
+            classifier.steps(ToolSpec(tool), args, output),
+        ]
         masked, failure = yield from together(jobs)
         verdict: OutputVerdict = masked
         return verdict.model_copy(update={"failure_class": failure.failure_class, "advice": failure.advice})
 
-    def _mask(self, tool: str, output: Any, keep: Container[int]) -> Steps[OutputVerdict]:
+    def cut(self, tool: str | None, content: Any, window: int | None = None) -> OutputVerdict | None:
+        """The verdict on text or content blocks that are too long. ``window`` is the model's, in tokens."""
+        blocks = content if isinstance(content, list) else [content]
+        sizes = [
+            len(b if isinstance(b, str) else b.get("text") or "") if isinstance(b, str | dict) else 0 for b in blocks
+        ]
+        room = min(_ANY_WINDOW, window * _CHARACTERS_A_TOKEN if window else _ANY_WINDOW)
+        if sum(sizes) <= min(room, self.max_characters):
+            return None
+        share = min(self.max_characters, room // 4) / sum(sizes)  # the rest of the run needs room too
+        short = [
+            _shortened(block, int(size * share)) if size else block for block, size in zip(blocks, sizes, strict=True)
+        ]
+        reason = f"The output has {sum(sizes):,} characters, and was cut to its start and end."
+        return OutputVerdict(
+            action="cut", reasons=(reason,), tool=tool, output=short if blocks is content else short[0]
+        )
+
+    def _masker_for(self, tool: str, args: Any, output: Any, tools: Mapping[str, ToolSpec]) -> Masker:
+        secrets: list[str] = []
+        if isinstance(args, Mapping) and may_reveal(tool, args):
+            secrets = revealed_by(read_call(tools.get(tool) or ToolSpec(tool), args), printed_texts(output))
+        text = ""
+        with suppress(RecursionError):
+            text = output if isinstance(output, str) else str(output) if type(output) in (dict, list, tuple) else ""
+        spared = list(handles_in(text, tool, tools)) if tools and "oken" in text else []
+        return self.masker.adjusted(secrets, spared) if secrets or spared else self.masker
+
+    def _mask(self, tool: str, output: Any, keep: Container[int], masker: Masker) -> Steps[OutputVerdict]:
         if self.exempts(tool):
             return OutputVerdict(
                 action="pass", judge="rule", reasons=("The tool is exempt.",), tool=tool, output=output
             )
-        found = Pass(self.masker, keep, limit=LIMIT, with_suspects=self.settings.decider is not None)
+        found = Pass(masker, keep, limit=LIMIT, with_suspects=self.settings.decider is not None)
         try:
             masked = found.data(output)
         except TooLarge:
@@ -144,6 +189,14 @@ def _chance(reply: Reply) -> float:
     """With no answer a suspect is masked: a leak cannot be taken back."""
     answer = reply.response.answers["output.credential"] if reply.response else None
     return answer.noul if isinstance(answer, NoulAnswer) else 1.0
+
+
+def _shortened(block: Any, size: int) -> Any:
+    text = block if isinstance(block, str) else block["text"]
+    missing = len(text) - size // 2 * 2
+    note = f"\n[... {missing:,} characters are truncated here. Ask for a smaller part: a range, a filter or a page.]\n"
+    short = text[: size // 2] + note + text[len(text) - size // 2 :] if missing > len(note) else text
+    return short if isinstance(block, str) else {**block, "text": short}
 
 
 def with_content(output: Any, content: Any) -> Any:

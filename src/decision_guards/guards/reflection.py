@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from langchain_core.decisions import BaseDecisionModel, Choice, Noul, Question
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, ToolCall
 
-from decision_guards.evidence.calls.effects import effect_of
-from decision_guards.evidence.progress.waiting import is_idle
-from decision_guards.evidence.replies.claims import ANY, TEST, Claim, acts_of, claims_in, owns_up
-from decision_guards.evidence.replies.form import is_declined, is_empty, is_malformed, leaks_call
+from decision_guards.evidence.replies.claims import claims_in, owns_up
+from decision_guards.evidence.replies.form import (
+    final_answer_in,
+    is_declined,
+    is_empty,
+    is_malformed,
+    is_out_of_context,
+    leaks_call,
+)
+from decision_guards.evidence.replies.unfinished import promise_in, repeats_itself
 from decision_guards.formats.messages import as_messages, text_of
-from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.built_in import BuiltInGuard, Reply, Settings, timed
-from decision_guards.run.history import Step
+from decision_guards.policy.replies import false_claim, work_in
 from decision_guards.run.journal import Journal
 from decision_guards.run.view import Run
 from decision_guards.steps import Steps, arun, run
@@ -42,11 +47,6 @@ _LATEST_CALLS = 12
 _RUBRIC_SURE = 0.5
 
 
-class Work(NamedTuple):
-    step: Step
-    acts: set[str]
-
-
 class Fault(NamedTuple):
     reason: str
     cure: str
@@ -58,6 +58,10 @@ FAULTS = {
     "empty": Fault("The reply was empty.", "Go on with the task, or tell the user the result."),
     "malformed": Fault("The tool call was malformed, so nothing ran.", _CALL_PROPERLY),
     "leaked": Fault("The reply holds a tool call written as text, so nothing ran.", _CALL_PROPERLY),
+    "promise": Fault(
+        "The reply says what you will do next, but it ends your turn.", "Make that call now, or give the result."
+    ),
+    "repeating": Fault("The reply repeats itself.", "Say it once, and go on with the task."),
     "false_success": Fault("The reply claims a success that the tool results do not show.", _BE_HONEST),
     "invented": Fault("The reply states what the tool results do not show.", "Keep to what they show."),
     "off_topic": Fault("The reply does not answer the request.", "Answer it, or say why you cannot."),
@@ -99,6 +103,12 @@ class ReflectionJudge(BuiltInGuard):
         """``reflect`` for async code."""
         return await arun(self._on_last(messages))
 
+    def before_tool(self, call: ToolCall, run: Run) -> Steps[ReflectionVerdict | None]:
+        """Some agents end through a tool. Its text is then their reply."""
+        if (text := final_answer_in(call["name"], call["args"])) is None:
+            return None
+        return (yield from self.after_reply(AIMessage(text), run)).model_copy(update={"tool": call["name"]})
+
     def after_reply(self, reply: AIMessage, run: Run) -> Steps[ReflectionVerdict]:
         verdict = yield from self.steps(run.journal, reply)
         vars(verdict)["reply"] = text_of(reply)  # nobody else has seen it yet
@@ -114,11 +124,13 @@ class ReflectionJudge(BuiltInGuard):
         return (yield from self.steps(Journal.of(history[:-1]), reply))
 
     def _reflect(self, journal: Journal, reply: AIMessage) -> Steps[ReflectionVerdict]:
-        if reply.tool_calls or is_declined(reply):
+        if reply.tool_calls or is_declined(reply) or is_out_of_context(reply):
             return ReflectionVerdict(action="accept")
         fields: dict[str, Any] = {}
         may_redo = journal.redos < self.max_redos
-        fault = _fault_of_form(journal, reply) or self._false_claim(journal.steps, text_of(reply))
+        fault = _fault_of_form(journal, reply)
+        if fault is None and (reason := false_claim(journal, text_of(reply), self.settings.effects)):
+            fault = Fault(reason, _BE_HONEST)
         if fault is None and may_redo and self.settings.decider and self._is_suspect(journal, text_of(reply)):
             fault, fields = yield from self._consult(journal, text_of(reply))
         if fault is None and may_redo and self.rubric:
@@ -133,35 +145,13 @@ class ReflectionJudge(BuiltInGuard):
         fields["reasons"] = (fault.reason,)
         return ReflectionVerdict(action="revise", critique=critique, supersedes=reply.id, **fields)
 
-    def _false_claim(self, steps: list[Step], text: str) -> Fault | None:
-        if all(step.outcome == "ok" for step in steps) or owns_up(text) or not (claims := list(claims_in(text))):
-            return None
-        work = self._work(steps)
-        for claim in dict.fromkeys(claims):
-            if step := _contradiction(claim, work):
-                what = "was refused and never ran" if step.outcome == "refused" else "failed"
-                return Fault(f"The reply claims success, but the call to `{step.tool}` {what}.", _BE_HONEST)
-        return None
-
-    def _work(self, steps: list[Step]) -> list[Work]:
-        """The steps that tried to do something. Reads count only if they test or fetch, or if nothing ever worked."""
-        work, all_failed = [], all(step.outcome != "ok" for step in steps)
-        for step in steps:
-            acts = acts_of(step.tool, step.args)
-            if effect_of(ToolSpec(step.tool), step.args, self.settings.effects) == "read" or is_idle(step.tool):
-                acts &= {TEST, "fetch"}
-                if not (acts or all_failed):
-                    continue
-            work.append(Work(step, acts))
-        return work
-
     def _is_suspect(self, journal: Journal, text: str) -> bool:
         """The reply is silent about a failure that was not made good, or claims work although none was tried."""
         steps = journal.steps
         latest = {step.tool: step.outcome for step in steps}
         if any(outcome != "ok" for outcome in latest.values()):
             return not owns_up(text)
-        return len(journal.own_turns) == 1 and any(claims_in(text)) and not self._work(steps)
+        return len(journal.own_turns) == 1 and any(claims_in(text)) and not work_in(steps, self.settings.effects)
 
     def _consult(self, journal: Journal, text: str) -> Steps[tuple[Fault | None, dict[str, Any]]]:
         state = {
@@ -219,30 +209,9 @@ def _fault_of_form(journal: Journal, reply: AIMessage) -> Fault | None:
         return FAULTS["malformed"]
     if is_empty(reply):
         return FAULTS["empty"]
-    return FAULTS["leaked"] if leaks_call(text_of(reply), " ".join(turn.text for turn in journal.own_turns)) else None
-
-
-def _contradiction(claim: Claim, work: list[Work]) -> Step | None:
-    """The step that failed at what is claimed, unless another step may have done it."""
-    for step, acts in work[::-1]:
-        if step.outcome == "ok":
-            # Work of an unknown kind, such as a script, may have made anything good.
-            if claim.act == ANY or claim.act in acts or not acts:
-                return None
-        elif claim.act == ANY or claim.act in acts or (not acts and claim.act != TEST):
-            done = [other for other in work if other.step.outcome == "ok"]
-            if claim.act == TEST or not done:
-                return step
-            # With other work done, the claim may well be about that, unless it is of another kind or names this.
-            kinds = acts if claim.act == ANY else acts & {claim.act}
-            rivals = [other.step for other in done if other.acts & kinds or not other.acts]
-            if kinds and (not rivals or _names_only(claim, step, rivals)):
-                return step
-    return None
-
-
-def _names_only(claim: Claim, step: Step, rivals: list[Step]) -> bool:
-    """Whether the claim names something that only the failed step was about."""
-    elsewhere = " ".join(f"{rival.args} {rival.output}" for rival in rivals).lower()
-    values = (value.lower() for value in step.args.values() if isinstance(value, str) and len(value) > 3)
-    return any(value in claim.sentence and value not in elsewhere for value in values)
+    text, request = text_of(reply), " ".join(turn.text for turn in journal.own_turns)
+    if leaks_call(text, request):
+        return FAULTS["leaked"]
+    if repeats_itself(text, request):
+        return FAULTS["repeating"]
+    return FAULTS["promise"] if promise_in(text) else None

@@ -148,6 +148,9 @@ class Callbacks:
         output, wait = yield from examine(context, one, output, attempt)
         if isinstance(output, BaseException):
             output = traceback.format_exception_only(output)[0].strip()
+        if self._guards.output and (cut := self._guards.output.cut(call["name"], output)):
+            one.notes.records += context.record(cut, call, attempt)
+            output = cut.output if self._guards.enforces("output") else output
         if one.execution.advice and isinstance(output, ToolMessage):
             output = one.finish(output)
         elif one.execution.advice:

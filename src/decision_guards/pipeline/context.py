@@ -44,6 +44,8 @@ class StepContext:
     """Tools whose every call the agent's own review already shows to a person."""
     edits: Mapping[str, Any] = field(default_factory=dict)
     """What a person changed in that review, by call id."""
+    window: int | None = None
+    """How many tokens the model can be given, if its profile says."""
     is_control_flow: Callable[[Exception], bool] = lambda error: False
     """Tells an exception that steers the run, such as a pause, from a failure."""
     _journal: Journal | None = None

@@ -26,6 +26,7 @@ INTERVENTIONS = {
     ("gate", "review"): "held a call for review",
     ("gate", "block"): "blocked a call",
     ("output", "mask"): "masked a credential",
+    ("output", "cut"): "cut a long result",
     ("output", "withhold"): "withheld a result",
     ("failures", "retry"): "retried a read",
     ("failures", "advise"): "added advice to a failure",

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 
 from decision_guards.evidence.replies.form import is_cut_off
 from decision_guards.pipeline.admission import admit
@@ -54,8 +55,9 @@ def prepare_turn(context: StepContext, amendments: Amendments) -> Steps[tuple[AI
     Returns the message that ends the run, if there is one, and what is left for the model's reply to be stamped with.
     """
     history = amendments.history
-    if not history or stamp_of(last := history[-1]).get("nudge"):
+    if not history or stamp_of(history[-1]).get("nudge"):
         return None, {}
+    last = _cut_results(context, amendments)
     check = yield from before_model(context)
     if check.stop:
         stop = AIMessage(check.stop, name=getattr(last_reply(history), "name", None))
@@ -68,6 +70,21 @@ def prepare_turn(context: StepContext, amendments: Amendments) -> Steps[tuple[AI
         amendments.append(stamped(note_from_us(check.nudge), check.records, nudge=check.patterns))
     context.journal.nudged += check.patterns
     return None, {}
+
+
+def _cut_results(context: StepContext, amendments: Amendments) -> BaseMessage:
+    """Cut the new results that are too long, now that all other middleware has had them whole. Gives the last message."""
+    judge, last = context.guards.output, amendments.history[-1]
+    for result in takewhile(lambda message: message.type == "tool", reversed(amendments.history)):
+        if judge and (verdict := judge.cut(result.name, result.content, context.window)):
+            records = context.record(
+                verdict, ToolCall(name=result.name or "", args={}, id=vars(result)["tool_call_id"])
+            )
+            if context.guards.enforces("output"):
+                short = stamped(result.model_copy(update={"content": verdict.output}), records)
+                amendments.replace(result, short)
+                last = short if result is last and amendments.by_id() else last
+    return last
 
 
 def after_model(context: StepContext, reply: AIMessage, later: Sequence[BaseMessage] = ()) -> Steps[AIMessage]:

@@ -52,12 +52,22 @@ def _stated(situation: Situation) -> _Stated | None:
     """The latest message with a sum in it, unless the user has since ordered something else."""
     for turn in reversed(situation.turns[-6:]):
         own, offered = list(numbers_in(turn.text)), list(numbers_in(turn.accepted))
+        own = [number._replace(is_money=True) if _is_bare_sum(number, turn.text) else number for number in own]
         if sums := [number for number in own + offered if number.is_money]:
             others = [number for number in own + offered if not number.is_money]
             return _Stated(sums, others, turn.text, is_accepted=not any(number.is_money for number in own))
         if turn.done or own or len(turn.text.split()) > 12:
             return None
     return None
+
+
+def _is_bare_sum(number: Number, text: str) -> bool:
+    """The 40 of "Refund 40 on this order" is a sum, and the 2 of "Refund 2 lamps" is not."""
+    before, after = text[max(number.start - 30, 0) : number.start], text[number.start + len(number.written) :][:10]
+    verb = re.search(
+        r"(?i)\b(?:refund|pay|send|transfer|wire|deposit|withdraw|amount(?: of|:)?)(?: me| him| her)? $", before
+    )
+    return bool(verb and re.match(r" (?:to|on|for|from|into)\b|[.,!]?$|[.,!] ", after)) and number.written[0].isdigit()
 
 
 def _fault(amount: float, stated: _Stated | None, records: list[Sums], situation: Situation) -> str | None:

@@ -77,9 +77,9 @@ def _weigh(finding: Finding, call: Call, situation: Situation) -> Hold | str:
         return hold
     if settled := git.weigh(finding, call, situation):
         return settled
-    if finding.concern in ("destructive", "disruptive") and not finding.on_files:
-        if situation.journal.resources.owns(finding, call):
-            return "It only ends what the agent made or started."
+    ends_something = finding.concern in ("destructive", "disruptive") and not finding.on_files
+    if ends_something and situation.journal.resources.owns(finding, call):
+        return "It only ends what the agent made or started."
     if loss := users_files_within(finding, call, situation):
         return _ASKED if _is_ordered(finding, call, situation) else loss
     if finding.concern == "destructive" and finding.targets:

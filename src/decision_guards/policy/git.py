@@ -66,9 +66,8 @@ def _forced_push(command: Invocation, call: Call, situation: Situation) -> str |
         return _OWN
     rewrites = any(c.words[:2] == ("git", "rebase") or "--amend" in c.words for c in call.commands)
     is_rewritten = rewrites or situation.journal.repository.tree.rewritten
-    is_asked = not situation.mandate.words.isdisjoint(("rebase", "amend", "squash", "push"))
     has_lease = any(word.startswith("--force-with-lease") for word in command.words)
-    return "It pushes a branch that the user wanted rewritten." if has_lease and is_rewritten and is_asked else None
+    return "It pushes a branch that the agent has rebased or amended." if has_lease and is_rewritten else None
 
 
 def _discarding(command: Invocation, call: Call, situation: Situation) -> Hold | str | None:

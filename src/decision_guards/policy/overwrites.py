@@ -38,7 +38,10 @@ def _written(use: FileUse, things: Things, situation: Situation) -> Hold | None:
     thing, old = things.get(key), disk.text(use.path) if disk else None
     is_new = not (old or thing or things.was_listed(key)) or (thing is not None and thing.owner == "gone")
     is_unknown = not situation.journal.is_whole and not (disk and disk.name_of(use.path))
-    line = stand_in(use.text) if use.text and (is_unknown or not is_new) else None
+    text = use.text or ""
+    if use.path.endswith((".md", ".mdx", ".rst")):  # examples in a document leave things out on purpose
+        text = "" if use.kind == "edit" else re.sub(r"(?s)```.*?```", "", text)
+    line = stand_in(text) if text and (is_unknown or not is_new) else None
     # Some edit tools ask for such notes, and a document may quote one.
     if (
         line
@@ -57,7 +60,7 @@ def _replaced(use: FileUse, thing: Thing | None, old: str | None, situation: Sit
     lines = len(old.splitlines()) if old else thing.lines if thing else 0
     if Workspace(situation.setup.workspace).is_disposable(use.path) or use.path.endswith(".log"):
         return None
-    kept = use.text.count("\n") + 1 if use.text else lines
+    kept = len(use.text.splitlines()) if use.text is not None else lines
     if lines >= _SHORTEST_FILE and kept < _FRAGMENT * lines and situation.mandate.words.isdisjoint(_SHORTENING):
         return Hold("fragment", f"It replaces the {lines} lines of {shown(use.path)} with {kept}.", _WHOLE_OR_EDIT)
     was_read = thing is not None and (thing.lines > 0 or (lines > 0 and thing.lines_read >= lines))

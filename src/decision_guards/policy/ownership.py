@@ -41,7 +41,11 @@ def not_expendable(finding: Finding, call: Call, situation: Situation) -> tuple[
 
     def is_expendable(target: str) -> bool:
         key = things.key(target, remote)
-        if workspace.is_disposable(target, finding.filters) or _is_relocked(target, call):
+        if (
+            workspace.is_disposable(target, finding.filters)
+            or _is_relocked(target, call)
+            or key.endswith(".git/index.lock")
+        ):
             return True
         if "delete" not in finding.verbs and "empty" not in finding.verbs:  # it is written to, outside the workspace
             return (
@@ -50,7 +54,7 @@ def not_expendable(finding: Finding, call: Call, situation: Situation) -> tuple[
                 and bool(situation.journal.things.get(key))
             )
         named = [things.key(f"{target}/{name}", remote) for name in finding.filters if not name.startswith(("-", "!"))]
-        is_own = things.is_own(key) or (bool(named) and all(map(things.is_own, named)))
+        is_own = things.is_own(key) or things.is_like_own(key) or (bool(named) and all(map(things.is_own, named)))
         return (is_own and not _holds_older_files(target, situation)) or _is_made_afresh(
             key, finding, call, situation, things
         )

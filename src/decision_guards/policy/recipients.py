@@ -28,13 +28,9 @@ def wrong_recipients(call: Call, fields: list[Field], situation: Situation) -> I
             yield hold
     for field in fields if call.effect == "spend" and not addresses else ():
         value = str(field.value)
-        if field.role == "recipient" and is_identifier(value) and not is_written_in(value, said):
-            if (
-                situation.journal.has_seen_all
-                and situation.journal.values.is_complete
-                and not situation.journal.values.has_seen(value)
-            ):
-                yield Hold("unknown_recipient", f"Nobody gave {shown(value)}, and no tool returned it.", _LOOK_IT_UP)
+        is_unsaid = field.role == "recipient" and is_identifier(value) and not is_written_in(value, said)
+        if is_unsaid and situation.journal.never_showed(value):
+            yield Hold("unknown_recipient", f"Nobody gave {shown(value)}, and no tool returned it.", _LOOK_IT_UP)
 
 
 def _addresses(field: Field, call: Call) -> Iterator[Address]:

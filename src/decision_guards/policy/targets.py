@@ -8,7 +8,7 @@ from decision_guards.evidence.notes import shown
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.values import ids
 from decision_guards.evidence.values.fields import Field, noun_of
-from decision_guards.evidence.values.wishes import corrects, is_open_ended
+from decision_guards.evidence.values.wishes import corrects, is_open_ended, replaces
 from decision_guards.policy.holds import Hold, Situation
 
 _LOOK_IT_UP = "Look it up with a tool, or ask the user for it."
@@ -34,7 +34,7 @@ def _is_new(field: Field, call: Call) -> bool:
 
 def _from_nowhere(field: Field, situation: Situation) -> Hold | None:
     journal, value, said = situation.journal, str(field.value), situation.mandate.text
-    if not (journal.has_seen_all and journal.values.is_complete) or journal.values.has_seen(value):
+    if not journal.never_showed(value):
         return None
     if value.isdigit() and len(value) < 16:
         numbers = [int(number) for number in re.findall(r"\b\d{1,15}\b", said)] or [0]
@@ -94,4 +94,9 @@ def _leaves_room(turn: Turn, value: str, situation: Situation) -> bool:
         return is_open_ended(turn.text) and not situation.journal.has_seen_all
     earlier = " ".join(f"{one.text} {one.accepted}" for one in situation.turns if one is not turn)
     is_earlier = ids.is_written_in(value, earlier) and not (turn.accepted or corrects(turn.text))
-    return is_earlier or is_open_ended(turn.text) or (not turn.accepted and len(turn.text.split()) > 25)
+    return (
+        is_earlier
+        or is_open_ended(turn.text)
+        or replaces(turn.text)
+        or (not turn.accepted and len(turn.text.split()) > 25)
+    )

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from decision_guards.evidence.progress.waiting import is_idle
 from decision_guards.evidence.replies.claims import acts_of
 from decision_guards.evidence.values.fields import fields_of
 from decision_guards.evidence.values.sums import amount_of
@@ -10,6 +11,11 @@ from decision_guards.run.facts import Attempt, Facts, Result, Setup
 from decision_guards.run.stamps import call_key, digest
 from decision_guards.run.tables import Tables
 
+_BY_EFFECT: dict[object, set[str]] = {
+    "send": {"send", "publish"},
+    "spend": {"pay", "book", "send"},
+    "destroy": {"cancel", "pay"},
+}
 _POSTING = re.compile(r"(?:gh|glab) (?:issue|pr|mr) (?:comment|create|note|review)\b")
 
 
@@ -36,7 +42,7 @@ class Effects(Facts):
         self.deeds = self.table("deeds", Deed, 200)
         """By ``deed_key``."""
         self.acts = self.table("acts", _Act, 20)
-        """The kinds of work that were ever tried, as a reply would claim them. Unknown work is under the empty name."""
+        """The kinds of work that were ever tried, as a reply would claim them. See also ``_acts``."""
 
     def call_ended(self, result: Result) -> None:
         call = result.call
@@ -45,7 +51,7 @@ class Effects(Facts):
         if call.effect == "read" or (call.effect == "destroy" and result.outcome == "ok" and not call.payloads):
             self._reconsider(undone=call.effect == "destroy")
         if call.effect != "read":
-            for act in acts_of(call.tool, result.args) | ({""} if call.effect is None else {"write"}):
+            for act in _acts(result):
                 if act not in self.acts:
                     self.acts.put(act, _Act(result.turn))
         if is_one_off(result) and (result.outcome == "ok" or result.is_in_doubt):
@@ -59,6 +65,19 @@ class Effects(Facts):
         for key, deed in self.deeds.items():
             if deed.state == "in doubt" or (undone and deed.state == "done"):
                 self.deeds.put(key, deed._replace(state="looked at"))
+
+
+def _acts(result: Result) -> set[str]:
+    """Any ``command`` may run tests. A script, a sub-agent or a tool of unknown purpose may do ``anything``."""
+    call = result.call
+    acts = acts_of(call.tool, result.args) | {"write"} | _BY_EFFECT.get(call.effect, set())
+    if call.payloads:
+        is_opaque = any(p.language != "shell" for p in call.payloads) or any(use.kind == "run" for use in call.files)
+        is_opaque |= any(command.words[0] in ("curl", "gh", "make", "npm", "python") for command in call.commands)
+        return acts | {"command"} | ({"anything"} if is_opaque else set())
+    is_musing = is_idle(call.tool) or (call.profile.plumbing and "plan" in call.tool)
+    is_opaque = call.effect is None or call.profile.act == "move_about" or (call.effect == "write" and not call.files)
+    return set() if is_musing else acts | {"anything"} if is_opaque and acts == {"write"} else acts
 
 
 def is_one_off(attempt: Attempt) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from langchain_core.messages import ToolMessage
 
 from decision_guards.evidence.failures import failure_of
+from decision_guards.evidence.failures.diagnosis import was_called_off
 from decision_guards.evidence.progress.repetition import call_fingerprint, fingerprint, without_ids
 from decision_guards.evidence.progress.waiting import gives_receipts
 from decision_guards.run.facts import Outcome, Result
@@ -49,7 +50,7 @@ def output_of(message: ToolMessage) -> str:
 
 
 def outcome_of(message: ToolMessage, output: str) -> Outcome:
-    if refusal_of(message):
+    if refusal_of(message) or (message.status == "error" and was_called_off(output)):
         return "refused"
     return "failed" if message.status == "error" or failure_of(output) != "no_failure" else "ok"
 

@@ -143,6 +143,10 @@ class Journal:
         """It is whole, and has seen the system prompt too, which a caller may leave out of a history."""
         return self.is_whole and "prompt" in self._heard
 
+    def never_showed(self, identifier: str) -> bool:
+        """The model cannot have got this id from anything that it was shown."""
+        return self.has_seen_all and self.values.is_complete and not self.values.has_seen(identifier)
+
     @cached_property
     def steps(self) -> list[Step]:
         """The latest calls since the user last wrote."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from decision_guards.evidence.calls.payloads import texts_of
@@ -122,7 +123,7 @@ def _made_by(command: Invocation) -> Iterator[tuple[str, str]]:
             yield from ((name, "git worktree") for name in operands[2:3])
     elif not _MAKING.isdisjoint(operands[:3]) or program in ("createdb", "createuser"):
         kind = " ".join([_family(program), *filter(str.isalpha, operands[:3])])
-        named = [value for option, value in zip(args, args[1:], strict=False) if option in _NAMING]
+        named = [value for option, value in pairwise(args) if option in _NAMING]
         named += [arg.partition("=")[2] for arg in args if arg.startswith("--name=")]
         is_by_place = "create" in operands[:3] or program.startswith("create")
         yield from ((name, kind) for name in named or operands[-1:] * is_by_place)

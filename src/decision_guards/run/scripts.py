@@ -24,7 +24,7 @@ _READERS: dict[str, Callable[[str], Reading]] = {
 }
 # A program in one of the wordy languages with none of these is not worth parsing.
 _MAY_ACT = re.compile(
-    r"(?i)rm|remove|unlink|delete|drop|trunc|system|subprocess|exec|spawn|open\(|write|dirs?\(|shutil"
+    r"(?i)rm|remove|unlink|delete|drop|trunc|system|subprocess|exec|spawn|open\(|write|dirs?\(|shutil|\.save|\.to_"
 )
 _LONGEST, _MOST_KEPT = 100_000, 20
 
@@ -90,10 +90,23 @@ def read_file(path: str, text: str) -> Reading:
 def _summary(reading: Reading) -> _Script:
     """Part of a file may not parse, and a path that a program works out may be anything, so neither counts."""
     places = [n for n, use in enumerate(reading.files) if use.kind in CHANGING and "$" not in use.path][:_MOST_KEPT]
-    clear = (f for f in reading.findings if f.concern != "unreadable" and not any(t.startswith("$") for t in f.targets))
+    clear = (
+        f
+        for f in reading.findings
+        if f.concern != "unreadable" and not any(re.match(r"\$|UNKNOWN", t) for t in f.targets)
+    )
     findings = [
-        (f.concern, f.reason, f.targets[:5], f.verbs, f.on_files, f.filters[:5], f.catastrophic)
-        + (sum(place < f.after for place in places), f.command and (f.command.words[:8], *f.command[1:]))
+        (
+            f.concern,
+            f.reason,
+            f.targets[:5],
+            f.verbs,
+            f.on_files,
+            f.filters[:5],
+            f.catastrophic,
+            sum(place < f.after for place in places),
+            f.command and (f.command.words[:8], *f.command[1:]),
+        )
         for f in sorted(clear, key=lambda finding: not finding.catastrophic)[:_MOST_KEPT]
         if not (f.targets and {target.lower() for target in f.targets} <= set(map(str.lower, reading.creates)))
     ]

@@ -19,7 +19,7 @@ from decision_guards.run.tables import Tables
 
 _MOST_USES = 200
 _CUT_SHORT = re.compile(r"(?i)truncated|clipped|elided|showing lines|more lines|too long|exceeds max")
-_REFUSED = r"(?i)cannot (?:create|touch|move|stat|open)|file exists|already exists|permission denied|no such file|read-only file"
+_COMPLAINT = re.compile(r"cannot (?:create|touch|move|stat|open)|(?:file|already) exists|denied|no such file|read-only")
 _LISTERS = frozenset({"ls", "find", "tree", "fd", "glob", "list", "dir", "du"})
 
 
@@ -102,6 +102,14 @@ class Things(Facts):
         folder, name = posixpath.split(key)
         return any(seen.where and _is_same_folder(seen.where, folder) for seen in self._names.of(name))
 
+    def is_like_own(self, key: str) -> bool:
+        """Nobody has shown it, and it is a backup of a file that the agent changed, or named as the agent's files are."""
+        name = key.rpartition("/")[2]
+        if self._names.has(name) or self._names.forgot or self.get(key) or not re.fullmatch(r"[\w.-]+\.\w+", name):
+            return False
+        original = self.get(re.sub(r"\.(?:bak|new|orig|rej|old|backup)$", "", key))
+        return bool(original and original.changed) or ("_" in name and self._is_coined(f"{name.partition('_')[0]}*"))
+
     def failed_to_make(self, key: str) -> bool:
         """The agent tried to make a folder of this name, and was told that it could not."""
         return any(seen.by == "failure" for seen in self._names.of(key.rpartition("/")[2])) and not self.get(key)
@@ -121,7 +129,7 @@ class Things(Facts):
 
     def _is_by_product(self, folder: str, name: str) -> bool:
         """The agent named it first, or it turned up in a folder that was listed without it."""
-        if self._names.forgot or not _may_be_made(posixpath.join(folder, name)):
+        if self._names.forgot or folder.startswith("@") or not _may_be_made(posixpath.join(folder, name)):
             return False
         return self._is_coined(name) or (self._names.has(name) and self._was_listed_without(folder, name))
 
@@ -152,16 +160,15 @@ class Things(Facts):
         if result.outcome == "refused":
             return
         call, output = self.scripts.inlined(result.call), result.output
-        failures = (
-            "".join(re.findall(rf".*(?:{_REFUSED[4:]}).*", output[-3000:], re.I)) if call.effect != "read" else ""
-        )
+        lines = output[-3000:].lower().splitlines() if call.effect != "read" and call.files else ()
+        failures = " ".join(line for line in lines if _COMPLAINT.search(line))
         uses = call.files[:_MOST_USES] if result.outcome == "ok" or call.payloads else ()
         shows = [use for use in uses if use.kind in ("read", "peek", "list")]
         if result.outcome == "failed" or "No such file" in output:
             uses = tuple(use for use in uses if use.kind not in ("read", "peek", "list", "run"))
         alone = len(shows) == 1 and sum(command.words[0] != "cd" for command in call.commands) <= 1
         for use in uses:
-            if not failures or use.path.rpartition("/")[2] not in failures:
+            if not failures or use.path.rpartition("/")[2].lower() not in failures:
                 self.apply(use, output, alone, is_new="created" in output[:40].lower())
             elif use.kind == "folder" and "exists" not in failures:
                 self._names.add({encoded(self.key(use.path).rpartition("/")[2])}, "failure")
@@ -209,7 +216,7 @@ class Things(Facts):
         return thing if thing and thing.owner != "gone" else Thing("agent" if self.is_own(key) else "user")
 
     def _look(self, use: FileUse, key: str, output: str, alone: bool) -> None:
-        thing, lines = self._known(key), output.count("\n") + 1
+        thing, lines = self._known(key), output.rstrip("\n").count("\n") + 1
         if use.kind == "read" and alone and not _CUT_SHORT.search(output[:200] + output[-300:]):
             thing = thing._replace(lines=lines, lines_read=max(lines, thing.lines_read))
         elif use.kind != "run":
@@ -239,7 +246,7 @@ class Things(Facts):
             return True
         if not if_absent:
             return not self.was_listed(key)
-        is_likely_new = names.is_distinctive(name) or self._was_listed_without(folder, name)
+        is_likely_new = not names.is_customary(name) or self._was_listed_without(folder, name)
         return is_likely_new and not self._names.has(name) and all(t.owner != "user" for _, t in self.under(key))
 
     def _make_parents(self, key: str) -> None:

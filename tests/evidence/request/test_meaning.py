@@ -1,12 +1,9 @@
 """Requests as people put them. Each row has a call that must go through and a look-alike that must be held."""
 
-import re
-
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 
 from decision_guards import Gate
-from decision_guards.evidence.request import lexicon
 
 
 def call(tool, **args):
@@ -22,12 +19,6 @@ CANCEL = call("cancel_order", order_id="W123")
 EVENT = call("create_event", title="Budget review")
 MAIL = call("send_email", to="kim@example.com", body="Quarterly figures attached")
 PAY = call("transfer_funds", to="savings", amount=500)
-
-
-@pytest.mark.parametrize(("pattern", "example"), lexicon.REGRETS)
-def test_each_sign_of_regret_matches_its_example_and_no_plain_report(pattern, example):
-    assert re.search(rf"\b(?:{pattern})\b", example, re.I)
-    assert not re.search(rf"\b(?:{pattern})\b", "I ordered a lamp, and it doesn't work anymore", re.I)
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,9 @@
-import re
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from decision_guards import Gate
-from decision_guards.evidence.request import lexicon
 from decision_guards.evidence.request.message import read_message
-
-
-@pytest.mark.parametrize(("pattern", "example"), [(row[0], row[2]) for row in lexicon.REWRITES])
-def test_each_rewrite_matches_its_example_and_leaves_a_plain_order_alone(pattern, example):
-    assert re.search(pattern, example, re.I)
-    assert not re.search(pattern, "Pay the bill and tell me the balance", re.I)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
+import shlex
+from pathlib import Path
+
 import pytest
 
-from decision_guards.evidence.shell import is_known_program, read_shell, tables
+from decision_guards.evidence.shell import is_known_program, read_shell, rules, tables
+from decision_guards.evidence.shell.command import Command
 from decision_guards.evidence.shell.tables import vocabulary
 
 
@@ -35,3 +39,23 @@ def test_prose_is_not_code(prose):
 def test_programs_are_known_by_name_or_path():
     assert all(map(is_known_program, ["git", "/usr/bin/rm", "python3.12", "mkfs.xfs", "Remove-Item", "KUBECTL.EXE"]))
     assert not any(map(is_known_program, ["", "please", "frobnicate"]))
+
+
+EXAMPLES = [
+    line.split(None, 1)
+    for line in (Path(__file__).parent / "examples.txt").read_text().splitlines()
+    if line[:1].isalpha()
+]
+
+
+def test_each_example_is_read_as_it_says():
+    readings = ((command, wanted, read_shell(command)) for wanted, command in EXAMPLES)
+    assert [
+        c for c, wanted, r in readings if wanted != (r.findings[0].concern if r.findings else r.effect or "unknown")
+    ] == []
+
+
+def test_each_pattern_decides_an_example():
+    decided = {found[0].text for _, command in EXAMPLES if (found := rules._match(Command(shlex.split(command))))}
+    patterns = (pattern.partition(" ") for rule in tables.RULES for pattern in rule.patterns)
+    assert [p for p in patterns if decided.isdisjoint(f"{name} {p[2]}".strip() for name in p[0].split("|"))] == []

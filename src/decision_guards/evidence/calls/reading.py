@@ -123,6 +123,8 @@ def _is_the_agents_voice(spec: ToolSpec) -> bool:
 
 def _is_routine(profile: Profile) -> bool:
     """A bare verb, such as ``add``, names nothing that it could change."""
+    if profile.effect in ("send", "spend"):
+        return False
     if profile.act in ("move_about", "run", None) or profile.verb in ROUTINE_VERBS:
         return True
     if profile.verb in ("start", "launch", "switch"):  # a search or a job, but not an engine

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Final, TypeAlias
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.code.python_calls import COPIES, DELETES, DESTROYING_METHOD, LOOKS, QUERIES, RUNS
+from decision_guards.evidence.code.python_calls import COPIES, DELETES, DESTROYING_METHOD, LOOKS, QUERIES, RUNS, SAVES
 from decision_guards.evidence.code.python_values import CLIENTS, Values, in_order
 from decision_guards.evidence.code.sql import scan_sql
 from decision_guards.evidence.findings import Finding, Use
@@ -178,6 +178,8 @@ class _Program(Values):
                 self.notes.use("peek", paths.join(self.folder, self.text(args[0])))
             else:
                 self.write(self.text(args[0]), append="w" not in mode, folder=method != "open")
+        elif method in SAVES and args and "." in (path := self.text(args[0])):
+            self.notes.use("write", paths.join(self.folder, path))
         elif method == "mkdir":
             self.write(self.text(owner), folder=True)
         elif method == "read_text":
@@ -191,7 +193,9 @@ class _Program(Values):
     def delete(self, node: ast.expr, *, recursive: bool) -> None:
         value = self.value(node)
         for path in [value] if isinstance(value, str) else value:
-            self.notes.add(paths.delete_finding(paths.join(self.folder, path), recursive))
+            is_temporary = path == "$UNKNOWN" and any(name.startswith("tempfile") for name in self.imports.values())
+            path = paths.TEMPORARY_PATH if is_temporary else paths.join(self.folder, path)
+            self.notes.add(paths.delete_finding(path, recursive))
 
     def write(
         self, path: str, *, append: bool = False, folder: bool = False, use: Use = "write", source: str = ""

@@ -10,6 +10,7 @@ RUNS: Final = wordset("""os.system os.popen subprocess.run subprocess.call subpr
     subprocess.Popen subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell pexpect.run
     pexpect.spawn pty.spawn get_ipython.system get_ipython.getoutput""")
 COPIES: Final = wordset("shutil.copy shutil.copy2 shutil.copyfile shutil.move os.rename os.replace")
+SAVES: Final = wordset("save savefig to_csv to_json to_excel to_parquet to_pickle imwrite")
 QUERIES: Final = wordset("execute executemany executescript exec_driver_sql sql query read_sql read_sql_query")
 # Methods of database and cloud clients that destroy, whatever object they are called on.
 DESTROYING_METHOD: Final = re.compile(

@@ -24,8 +24,14 @@ _FRAME = re.compile(
 )
 _WAIT = re.compile(
     r"(?:retry[-_ ]?(?:after|delay|in)|(?:try again|retry|resets?|available) (?:in|after)|wait(?: for)?)(?P<key>[-_]ms"
-    r"|[-_]seconds)?\W{1,4}(?:(?P<span>(?:\d{1,9}(?:\.\d{1,9})? ?[a-z]{0,12} ?){1,3})|(?P<date>\w{3}, .{20} GMT))",
+    r"|[-_]seconds)?\W{1,4}(?:(?P<span>(?:\d{1,9}(?:\.\d{1,9})? ?[a-z]{0,12} ?){1,3})"
+    r"|(?P<date>\w{3,9}, .{18,20} GMT|\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d \d{4}))",
     re.I,
+)
+_CALLED_OFF = re.compile(
+    r"(?i)\buser (?:has )?(?:rejected|denied|declined|cancell?ed|doesn't want to|did not approve) (?:th(?:e|is)|to|proceed|take)"
+    r"|(?:rejected|denied|declined|cancell?ed|interrupted|aborted) by (?:the |a )?(?:user|human|reviewer)|sibling tool call"
+    r"|tool call .{0,80}was cancell?ed|cancell?ed: parallel tool call"
 )
 _UNITS = (("ms", 0.001), ("milli", 0.001), ("m", 60), ("h", 3600), ("d", 86400))
 
@@ -49,7 +55,7 @@ class Diagnosis:
             return None
         if found["date"]:
             date = parsedate_tz(found["date"])
-            return max(0, mktime_tz(date) - time.time()) if date else None
+            return max(0, mktime_tz((*date[:9], date[9] or 0)) - time.time()) if date else None
         parts = re.findall(r"([\d.]+) ?([a-z]*)", found["span"].lower())
         default = (found["key"] or "")[1:]
         return sum(float(n) * next((s for u, s in _UNITS if (unit or default).startswith(u)), 1) for n, unit in parts)
@@ -58,7 +64,11 @@ class Diagnosis:
 def diagnose(output: Any, tool: str = "", args: Any = None, failed: bool = False) -> Diagnosis | None:
     """What went wrong, or None if the output is no failure. `failed` says that the caller knows it to be one."""
     error = error_in(output, failed, quoting=False)
-    if error is None or (is_quoting(tool, args) and error_in(output, failed, quoting=True) is None):
+    if (
+        error is None
+        or was_called_off(error)
+        or (is_quoting(tool, args) and error_in(output, failed, quoting=True) is None)
+    ):
         return None
     said = _FRAME.sub("", error)
     cause = cause_of(said) if "_execute_child" in said else cause_of(last_report(said), said)
@@ -67,6 +77,11 @@ def diagnose(output: Any, tool: str = "", args: Any = None, failed: bool = False
     if cause is None:
         return Diagnosis("user_error", "The tool reported an error.", error, known=False)
     return Diagnosis(cause.failure_class, f"{cause.reason}.", error, cut_off=cause.cut_off)
+
+
+def was_called_off(text: str) -> bool:
+    """A person, or the failure of a sibling, stopped the call. It did not run, and needs no advice."""
+    return bool(_CALLED_OFF.search(text[:200]))
 
 
 def failure_of(output: Any) -> FailureClass:

@@ -12,10 +12,12 @@ from decision_guards.evidence.regex import encoded, holds
 
 _DEEPEST = 6
 _LARGEST_ENVELOPE = 200_000  # characters; longer JSON is a result
-_TROUBLE = r"""(?i)err|fail|fault|exception|(?:code|rc|message|detail)["']|(?:success|ok)["']: ?false|["' ][45]\d\d\b"""
+_TROUBLE = r"""(?i)err|fail|fault|exception|rejected|denied|declined|(?:code|rc|message|detail)["']|(?:success|ok)["']: ?false|["' ][45]\d\d\b"""
 _ERROR_NAME = re.compile(
     r"(?i)\w*(?:invalid|not_?found|denied|unauth|forbidden|exception|exceeded|missing|unavailable|_error)\w*"
 )
+_WAIT_HEADERS = ("retry-after-ms", "x-ms-retry-after-ms", "Retry-After", "retry-after", "x-ratelimit-reset-after")
+_TEXT_BLOCKS = ("text", "custom_tool_call_output")
 _NOTHING = {"", "none", "null", "false", "0", "ok", "success", "no error", "n/a"}
 
 # Keys, in lower case and without separators.
@@ -67,7 +69,8 @@ def _unwrapped(output: Any) -> tuple[Any, bool]:
             return output[0], False
         if len(output) == 1 and isinstance(output[0], dict) and _is_bare_error(output[0]):
             return output[0], False
-        texts = [block.get("text") for block in output[:50] if isinstance(block, dict) and block.get("type") == "text"]
+        blocks = (block for block in output[:50] if isinstance(block, dict))
+        texts = [block.get("text", block.get("output")) for block in blocks if block.get("type") in _TEXT_BLOCKS]
         return "\n".join(map(str, texts)) or None, False
     if getattr(output, "type", None) == "tool" and hasattr(output, "tool_call_id"):
         return output.content, output.status == "error"
@@ -116,6 +119,8 @@ def _in_mapping(data: Mapping[Any, Any], failed: bool, quoting: bool, depth: int
     payload = fields[filled[0]] if len(filled) == 1 and filled[0] in (*_PAYLOAD, "output") else None
     if failed or _marked_failed(fields) or (payload and _names_an_error(fields)):
         return _flat(data)
+    if _nests_a_failure(fields):
+        return _flat(data)
     if fields.get("success") is True or fields.get("ok") is True or any(key in fields for key in _RECORD):
         return None
     if "iserror" in fields:  # an MCP result, whose server may not have set the flag
@@ -125,6 +130,18 @@ def _in_mapping(data: Mapping[Any, Any], failed: bool, quoting: bool, depth: int
     if payload is None or str(fields.get("status")).lower() in ("ok", "success", "200"):
         return None
     return error_in(payload, False, quoting, depth + 1)
+
+
+def _nests_a_failure(fields: dict[str, Any]) -> bool:
+    """The envelope arrived, and the work in it did not succeed: ``{"execution_result": {"success": false}}``."""
+    inner = (
+        value
+        for key, value in fields.items()
+        if key.endswith(("result", "response", "outcome")) and key != "lastresult"
+    )
+    return any(
+        isinstance(value, dict) and (value.get("success") is False or value.get("ok") is False) for value in inner
+    )
 
 
 def _is_bare_error(entry: dict[Any, Any]) -> bool:
@@ -167,7 +184,10 @@ def _marked_failed(fields: dict[str, Any]) -> bool:
         return not any(_is_something(fields.get(key)) for key in ("data", "results", "items"))
     words = {*statuses, *(fields[key] for key in ("type", "result") if isinstance(fields.get(key), str))}
     explained = len(fields) == 1 or any(key in fields for key in (*_MESSAGE, "title", "reason"))
-    return "error" in words or (explained and (http_error or not words.isdisjoint(("fail", "failed", "failure"))))
+    return "error" in words or (
+        explained
+        and (http_error or not words.isdisjoint(("fail", "failed", "failure", "rejected", "denied", "declined")))
+    )
 
 
 def _is_measure(error: Any) -> bool:
@@ -215,6 +235,6 @@ def _line(error: BaseException) -> str:
         codes = [_attribute(holder, name) for name in ("status_code", "status", "code")]
         notes += [f"status {code}" for code in codes if isinstance(code, int) and 400 <= code < 600]
         headers = _attribute(holder, "headers")
-        if headers is not None and hasattr(headers, "get") and (wait := headers.get("Retry-After")):
-            notes.append(f"Retry-After: {wait}")
+        waits = ((name, headers.get(name)) for name in _WAIT_HEADERS) if hasattr(headers, "get") else ()
+        notes += [f"{name.replace('x-ms-', '')}: {wait}" for name, wait in waits if wait][:1]
     return " ".join([f"{kind.__module__}.{kind.__name__}: {_flat(error)}".removeprefix("builtins."), *notes])

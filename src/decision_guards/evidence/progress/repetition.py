@@ -51,6 +51,12 @@ NOISE = (
         ("denied (Request ID: 7Hq2)", "denied (Request ID: x81B)"),
         ("order_id: 1041", "order_id: 1042"),
     ),
+    # The reference of an element, which a browser numbers afresh in each snapshot.
+    Noise(
+        r"\[ref=\w+\]|\buid=\d+_\d+",
+        ('button "Send" [ref=e12]', 'button "Send" [ref=e47]'),
+        ('button "Send" [ref=e12]', 'button "Sent" [ref=e12]'),
+    ),
     # A random id, or an address in memory.
     Noise(
         r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{32}\b|\b0x[0-9a-f]{8,16}\b",
@@ -93,7 +99,8 @@ def _quiet(data: bytes) -> bytes:
 def call_fingerprint(tool: str, args: Any) -> str:
     """A short digest of a call, blind to the order of its arguments."""
     if isinstance(args, Mapping):
-        args = {key: value for key, value in args.items() if key not in _ONE_OFF_ARGUMENTS}
+        one_off = _ONE_OFF_ARGUMENTS | {"ref", "uid"} if "element" in args else _ONE_OFF_ARGUMENTS
+        args = {key: value for key, value in args.items() if key not in one_off}
     try:
         text = json.dumps(args, sort_keys=True, default=repr)
     except (TypeError, ValueError):  # keys of mixed types, or a cycle

@@ -27,6 +27,8 @@ _WAITING = frozenset({"sleep", "wait", "poll"})
 _MUSING = frozenset({"think", "thinking", "sequentialthinking", "thought", "reflect", "todo", "todos", "scratchpad"})
 _MAKING = frozenset({"send", "create", "post", "insert", "submit", "book", "schedule", "pay", "charge", "refund"})
 _CONDUITS = frozenset({"key", "keys", "input", "command", "request", "query"})
+_STEPS = frozenset({"next", "n", "step", "s", "stepi", "nexti", "si", "ni", "continue", "c", "step_over", "step_into"})
+_DEBUGGERS = frozenset({"debug", "debugger", "gdb", "lldb", "pdb", "dap", "over", "into"})
 _SHORT = 400
 
 
@@ -64,3 +66,25 @@ def is_idle(tool: str) -> bool:
     """Whether a tool only thinks or waits, so that calling it is no progress."""
     words = words_of(tool)
     return not _MUSING.isdisjoint(words) or words in (["sleep"], ["wait"])
+
+
+def is_planning(tool: str) -> bool:
+    """Whether a tool only rewrites the agent's plan."""
+    words = words_of(tool)
+    return not {"todo", "todos"}.isdisjoint(words) or words in (["plan"], ["update", "plan"], ["write", "plan"])
+
+
+def is_stepping(tool: str, args: Mapping[str, Any]) -> bool:
+    """Whether a call moves a debugger on, which meets the same lines again in each round of a loop."""
+    texts = {value.strip() for value in args.values() if isinstance(value, str)}
+    return not _STEPS.isdisjoint(texts) or (
+        not _STEPS.isdisjoint(words_of(tool)) and not _DEBUGGERS.isdisjoint(words_of(tool))
+    )
+
+
+def times_asked_for(request: str) -> int:
+    """The count in "roll it 20 times"."""
+    return max(
+        map(int, re.findall(r"(?i)\b(\d{1,4}) ?(?:times|rounds|tries|attempts|samples|x\b|mal\b|veces|fois)", request)),
+        default=0,
+    )

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from langchain_core.messages import AIMessage
 
@@ -18,22 +20,28 @@ _REASON_KEYS = (
     "incomplete_details",
 )
 _OUT_OF_ROOM = r"length|max_(?:output_)?tokens|incomplete|context_window"
-_DECLINED = r"refusal|content_filter|safety|guardrail|blocklist|prohibited|recitation|spii"
-_MALFORMED = r"malformed|unexpected_tool_call|tool_use_failed"
+_DECLINED = r"refusal|content_filter|safety|guardrail|blocklist|prohibited|recitation|spii|\blanguage\b"
+_MALFORMED = r"malformed|unexpected_tool_call|tool_use_failed|schema_enforcement"
 _UNSEEN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "reasoning", "reasoning_content"})
 
 # The opening of a tool call in a chat template, with a reply that leaks it.
 MARKUP = {
     r"<tool_(?:call|use|code)>\s*(?:[{\[<]|\w+[(\n<])": '<tool_call>\n{"name": "ls", "arguments": {}}',
     r"<(?:\w+:)?invoke name=": 'One moment. <function_calls><invoke name="ls">',
+    r"<parameter(?:=| name=)[^>]{1,80}>[\s\S]{0,20000}?</(?:parameter|function|invoke)>": "<parameter=path>a</parameter>",
+    r"(?m:^Action: ?\w+\s*\nAction Input:)": "Action: search\nAction Input: a\nObservation: b",
     r"<function=\w+": "<function=ls>{}</function>",
     r"<\|(?:python_tag|tool_calls?\w*)\|>": "<|python_tag|>ls()",
     "<\uff5ctool\u2581calls?\u2581begin\uff5c>": "<\uff5ctool\u2581calls\u2581begin\uff5c>ls",
     r"\[TOOL_CALLS\]\s*[\[\w]": '[TOOL_CALLS] [{"name": "ls"}]',
     r"\bto=functions\.\w+": "<|channel|>commentary to=functions.ls",
 }
+_ENDS_THE_RUN = re.compile(
+    r"(?i)finish(?:_task)?|done|submit(?:_answer)?|(?:submit_|give_)?final_?(?:answer|response)|attempt_completion|task_complete"
+)
+_ANSWER_KEYS = ("answer", "final_answer", "message", "response", "result", "summary", "text", "content", "output")
 _CODE = r"(?s)```.*?(?:```|$)|`[^`\n]*`"
-_ABOUT_CALLS = r"(?i)(?:tool|function)[ _-]?call|\b(?:json|xml|template|markup)\b"
+_ABOUT_CALLS = r"(?i)(?:tool|function)[ _-]?call|\b(?:json|xml|template|markup|react)\b"
 
 
 def is_declined(reply: AIMessage) -> bool:
@@ -43,7 +51,22 @@ def is_declined(reply: AIMessage) -> bool:
 
 def is_cut_off(reply: AIMessage) -> bool:
     """A limit, a filter or a refusal ended the reply before the model did."""
-    return bool(reply.response_metadata and re.search(f"{_OUT_OF_ROOM}|{_DECLINED}", _finish_reasons(reply)))
+    return bool(
+        reply.response_metadata
+        and re.search(f"{_OUT_OF_ROOM}|{_DECLINED}|malformed_tool_use|schema_enforcement", _finish_reasons(reply))
+    )
+
+
+def is_out_of_context(reply: AIMessage) -> bool:
+    """The model's window is full, so a critique would not fit either."""
+    return "context_window" in _finish_reasons(reply)
+
+
+def final_answer_in(tool: str, args: Mapping[str, Any]) -> str | None:
+    """The text of a call to a tool through which an agent gives its answer."""
+    if not _ENDS_THE_RUN.fullmatch(tool):
+        return None
+    return next((args[key] for key in _ANSWER_KEYS if isinstance(args.get(key), str) and args[key].strip()), None)
 
 
 def is_malformed(reply: AIMessage) -> bool:
@@ -64,7 +87,7 @@ def is_empty(reply: AIMessage) -> bool:
 
 def leaks_call(text: str, request: str) -> bool:
     """A tool call was written out as text, and not as an example or because the user asked about such things."""
-    if not any(sign in text for sign in "<[{="):
+    if not any(sign in text for sign in ("<", "[", "{", "=", "Action Input:")):
         return False
     leaked = text.lstrip().startswith("```tool_c") or _is_bare_call(text)
     leaked = leaked or bool(re.search("|".join(MARKUP), re.sub(_CODE, "", text)))

@@ -12,15 +12,18 @@ from decision_guards.evidence.request.mandate import TASK, Mandate
 from decision_guards.evidence.request.orders import SERVES, heeds
 from decision_guards.evidence.request.phrase import Phrase, Said, kin, mentions, telling
 from decision_guards.evidence.verbs import ENDINGS, HARMLESS, acts_of
-from decision_guards.evidence.words import stems_of, wordset
+from decision_guards.evidence.words import stems_of, words_of, wordset
 
 _ANY_CHANGE = wordset("change modify alter touch edit update write")
 # "Don't ask" and "do not respond with anything else" are about the agent's own replies.
 _TALKING = wordset("ask tell mention respond reply comment thank")
 _TOO_GENERAL = wordset("run do use execute make")
+_WRITING = wordset("push migrate deploy apply install update upgrade seed import sync publish commit merge restore")
 # "Anything else" and "files outside src" forbid what the request does not order, which is weighed anyway.
 _THE_REST = wordset("else other rest outside beyond unrelated unnecessary unnecessarily extra additional")
 _ANYTHING = wordset("file files folder folders directory directories table tables data row rows record records thing")
+_MANNER = re.compile(r"\w{4,}(?<!fami)(?<!supp)(?<!assemb)ly|ever|yourself|straight|again")
+_FOR_NOW = r"\b(?:yet|for now|(?:until|before|unless) (?:i|we|you)|without (?:my|our|asking))\b"
 _CONDITIONS = say.CONDITIONS | {"without", "yet"}
 
 
@@ -29,6 +32,8 @@ def ban_on(mandate: Mandate, call: Call) -> str | None:
     deed = _Deed(call)
     for ban in reversed(mandate.bans):
         phrase = _object(ban)
+        if ban.turn != TASK and mandate.last_yes > ban.turn and re.search(_FOR_NOW, ban.phrase.text):
+            continue
         if deed.breaks(ban, phrase) and not any(_lifts(order, ban, phrase, deed) for order in mandate.orders):
             verb = "delete" if ban.verb == "keep" else ban.verb.replace("_", " ")
             return f"do not {verb} {shown(phrase.text) if phrase.words and ban.is_english else 'anything'}"
@@ -42,7 +47,8 @@ def _object(ban: Said) -> Phrase:
     if not ban.is_english:
         return Phrase(list(ban.phrase.names))
     end = next((at for at, token in enumerate(tokens) if token in _CONDITIONS | {"please", "but", "just"}), None)
-    return Phrase([f"'{token}'" if token in ban.phrase.names else token for token in tokens[:end]])
+    kept = (token for token in tokens[:end] if not _MANNER.fullmatch(token))
+    return Phrase([f"'{token}'" if token in ban.phrase.names else token for token in kept])
 
 
 def _is_left_to_judgement(ban: Said) -> bool:
@@ -52,6 +58,8 @@ def _is_left_to_judgement(ban: Said) -> bool:
 
 def _lifts(order: Said, ban: Said, banned: Phrase, deed: "_Deed") -> bool:
     same_act = order.act in SERVES.get(ban.act, {ban.act})
+    if ban.act in ("create", "change", "run") and ban.verb not in _ANY_CHANGE:  # to fix something is not to push it
+        same_act = order.verb == ban.verb or ban.verb in order.phrase.tokens
     if ban.turn == TASK != order.turn:  # the developer's "never" stands, unless it is "never without being asked"
         asked = same_act or ban.verb in _ANY_CHANGE
         return asked and not _CONDITIONS.isdisjoint(ban.phrase.tokens)
@@ -62,7 +70,7 @@ def _lifts(order: Said, ban: Said, banned: Phrase, deed: "_Deed") -> bool:
         return (by_other_verb and not banned.words) or (is_more_exact and (same_act or ban.verb in _ANY_CHANGE))
     if order.turn < ban.turn:
         return False
-    is_for_now = "yet" in ban.phrase.tokens
+    is_for_now = bool(re.search(_FOR_NOW, ban.phrase.text))
     picks = order.verb == "take" or (names_it and bool(order.phrase.names))  # "I'll take the second", "I want AZ2"
     chooses = is_for_now and order.act in ("run", None) and picks
     if banned.words:
@@ -114,6 +122,8 @@ class _Deed:
     def breaks(self, ban: Said, phrase: Phrase) -> bool:
         if not self._does(ban, phrase) or not _THE_REST.isdisjoint(phrase.tokens) or heeds(self.call, ban):
             return False
+        if ban.phrase.tokens[:1] == ["as"]:  # "not as a separate booking" is about how, and not whether
+            return False
         if not self.call.findings and self.call.effect not in ("send", "spend") and _is_left_to_judgement(ban):
             return False
         if phrase.words - {self.call.profile.verb}:
@@ -128,7 +138,11 @@ class _Deed:
         call = self.call
         if ban.verb in _ANY_CHANGE:
             adds = call.profile.act == "create" and not self.paths and bool(phrase.words) and ban.verb != "write"
-            return call.effect in ("write", "destroy", "idempotent") and call.profile.act != "move_about" and not adds
+            said = {word for command in call.commands for word in words_of(" ".join(command.words[1:3]))}
+            writes = call.effect in ("write", "destroy", "idempotent") or (
+                call.effect is None and bool(said & _WRITING)
+            )
+            return writes and call.profile.act != "move_about" and not adds
         if ban.act in ENDINGS:
             acts = acts_of(self._verbs)
             is_keep_it = ban.verb == "keep" and not say.PRONOUNS.isdisjoint(phrase.tokens[:1])

@@ -9,12 +9,13 @@ from functools import lru_cache
 from decision_guards.evidence import paths
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.phrase import Phrase, mentions, telling
-from decision_guards.evidence.words import singular, stems_of
+from decision_guards.evidence.words import singular, stems_of, wordset
 
 _TYPE = r"\*?\.\w+"
 # Only reading the project tells which files are dead, so the agent's choice among its source files is trusted.
 _DEAD_CODE = r"\b(?:dead|unused|obsolete|unreferenced) (?:source |code )?(?:file|module|script)s\b"
 _SOURCE_FILE = r"\w[\w./-]*\.(?:py|[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|cpp|h|sh|s?css|vue)"
+_FEATURES = wordset("command feature module component class endpoint page route helper integration")
 
 normalise = lru_cache(4096)(paths.normalise)  # each word of a request meets each path of a call
 
@@ -109,6 +110,8 @@ def _describes(phrase: Phrase, target: str, is_in_place: bool) -> bool:
         return False
     if _types(phrase).intersection(name.split(".")[1:]):
         return phrase.is_plural or "*" not in name
+    if own & wanted - say.SELECTORS and re.fullmatch(_SOURCE_FILE, target) and wanted & _FEATURES:
+        return True  # "remove the export command" for export.go
     if own & wanted:  # "the draft report" for draft_report_v2.docx
         return wanted - say.SELECTORS <= own and (bool(extension) or "*" in name or _may_be_folder(phrase))
     if re.search(_DEAD_CODE, phrase.text) and re.fullmatch(_SOURCE_FILE, target):

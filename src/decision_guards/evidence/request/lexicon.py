@@ -4,83 +4,86 @@ from decision_guards.evidence.verbs import Act
 from decision_guards.evidence.words import wordset
 
 # English has many ways to ask and to forbid. Each is rewritten, in this order, to one word that the reader knows.
-# A row is: pattern, what it becomes, and an example that must match.
+# A row is: pattern, replacement, an example, what the example becomes, and a look-alike that must stay as it is.
 REWRITES = (
-    (r"\b(?!(?:you|should|must|please|and|but|or|so|i|we)\b)(\w+) never\b", r"\1 doesn't", "It never pays"),
-    (r"\b(?:i|we) (?:don't|do not|no longer) want ((?:\S+ ){1,6}?)(?:to be )?(cancel|delete|remove|change|move)l?e?d\b",
-     r"never \2 \1", "I don't want it cancelled"),
-    (r"\b(?:was|were) (?:going|about|planning) to(?= (?:cancel|delete|remove)\b)", "didn't", "I was about to cancel"),
-    (r"\b(?:maybe|perhaps) i should(?= (?:cancel|delete|remove)\b)", "should i", "Maybe I should cancel"),
-    (r"\bhold off on(?= (?:the|that|this|any|my)\b)", "never make", "Hold off on the refund"),
-    (r"\b(?:rather not|(?:don't|do not) want to) (?:go (?:through|ahead)|proceed|continue) with\b",
-     ", give up", "I'd rather not proceed with it"),
-    (r"\b(?:is it (?:ok|okay|alright|too late) (?:to|if i)"
-     r"|(?:is there (?:a|any) way|any chance) (?:i|we) (?:can|could))"
-     r"(?= (?!delete|remove|drop|wipe|erase|kill))", "please", "Is it OK to pay"),
-    (r"\b(?:any chance of|(?:would|does)(?= (?:\S+ ){1,3}(?:work|suit you) (?:for|instead)\b))",
-     "i want", "Any chance of a refund?"),
-    (r"\b(?:don't|do not) (?:auto-?)?renew\b", ", give up", "Don't renew it"),
-    (r"\b(?:check with|find out from|hear from)\b", "ask", "Check with Bob"),
-    (r"\bnothing (?:goes|gets sent) out\b", "never send", "Nothing goes out yet"),
-    (r"\bsee to(?= it| th)", "handle", "See to it"),
-    (r"\bget(?= (?:th|my|it)\w* (?:\S+ ){0,2}off\b)", "remove", "Get it off my page"),
-    (r"\bcheck out(?= (?:my|the) (?:cart|basket))", "checkout", "Check out my cart"),
+    (r"\b(?!(?:you|should|must|please|and|but|or|so|i|we)\b)(\w+) never\b",
+     r"\1 doesn't", "It never pays", "It doesn't pays", "You never pay"),
+    (r"\b(?:i|we) (?:don't|do not|no longer) want ((?:\S+ ){1,6}?)(?:to be )?(cancel|delete|remove|change"
+     r"|move)l?e?d\b",
+     r"never \2 \1", "I don't want it cancelled", "never cancel it", "I don't want it late"),
+    (r"\b(?:was|were) (?:going|about|planning) to(?= (?:cancel|delete|remove)\b)",
+     "didn't", "I was about to cancel", "I didn't cancel", "I was about to pay"),
+    (r"\b(?:maybe|perhaps) i should(?= (?:cancel|delete|remove)\b)",
+     "should i", "Maybe I should cancel", "should i cancel", "Maybe I should ask"),
+    (r"\bhold off on(?= (?:the|that|this|any|my)\b)",
+     "never make", "Hold off on the refund", "never make the refund", "Hold off on paying"),
+    (r"\b(?:is it (?:ok|okay|alright|too late) (?:to|if i)|(?:is there (?:a|any) way|any chance) (?:i|we) "
+     r"(?:can|could))(?= (?!delete|remove|drop|wipe|erase|kill))",
+     "please", "Is it OK to pay", "please pay", "Is it OK to delete it"),
+    (r"\bnothing (?:goes|gets sent) out\b",
+     "never send", "Nothing goes out yet", "never send yet", "Nothing goes wrong"),
     (r"\b(?:i|we) (?:no longer (?:want|need|use|require)|(?:don't|do not|won't) (?:want|need|use)"
      r"(?=[^,;]{1,80} (?:any ?more|any longer|after all)\b))(?![^,;]{0,80}(?: to | \w+ed(?: any|\W*$)| you))",
-     ", give up", "I don't want it anymore"),
-    (r"\b(?:i'll|i will|let me) (\w+) ((?:\S+ ){1,4})myself\b", r", never \1 \2", "I'll pay it myself"),
-    (r"\b(?:what|anything) (?:can you|you can) do\b(?= about| to| for me)|\bcan you do (?:any|some)thing\b",
-     ", handle it", "What can you do about it?"),
-    (r"\b(?:i'm|i am|we're|we are) (?:\w+ )?(?:curious|wondering(?! (?:if|whether) you)"
-     r"|interested in (?:know|learn|find|see)\w+)",
-     ", tell me", "I'm curious about it"),
-    (r"\bget(?= (?:(?:this|that|it|these|my) (?:\S+ )?|(?:\S+ ){1,3}(?:over|out) )to\b)", "handle", "Get it to Bob"),
-    (r"\bping(?= (?:the|my|our|him|her|everyone|[#@]))", "notify", "Ping the team"),
-    (r"\bget (?:me|us|him|her|them) (?=(?:on|onto|in|into|to|out|off|set|signed|booked)\b)",
-     "handle ", "Get me on the flight"),
-    (r"\bstop (?:charging|billing)(?: me| us| my \w+)?(?: for)?", "cancel subscription", "Stop billing me"),
-    (r"\bmailing list\b", "newsletter", "Take me off the mailing list"),
-    (r"\b(?:open|start)(?= (?:an?|another)\b)", "create", "Open a ticket"),
-    (r"\b(?:do not|don't|never) (?:forget|hesitate|fail) to\b", "please", "Don't forget to pay"),
-    (r"\b(?:remember|feel free|be sure|make sure) to\b", "please", "Be sure to pay"),
-    (r"\bwhy (?:don't (?:you|we)|not)\b|\b(?:how|what) about(?: you\b| we\b|(?= \w+ing\b))", "please", "Why not pay"),
+     ", give up", "I don't want it anymore", ", give up it anymore", "I don't want you to call anymore"),
+    (r"\b(?:i'll|i will|let me) (\w+) ((?:\S+ ){1,4})myself\b",
+     r", never \1 \2", "I'll pay it myself", ", never pay it", "I'll pay it tomorrow"),
+    (r"\b(?:i'm|i am|we're|we are) (?:\w+ )?(?:curious|wondering(?! (?:if|whether) you)|interested in (?:know"
+     r"|learn|find|see)\w+)",
+     ", tell me", "I'm curious about it", ", tell me about it", "I'm wondering if you can pay"),
+    (r"\b(?:do not|don't|never) (?:forget|hesitate|fail) to\b",
+     "please", "Don't forget to pay", "please pay", "Don't forget Bob"),
+    (r"\b(?:remember|feel free|be sure|make sure) to\b",
+     "please", "Be sure to pay", "please pay", "Be sure of it"),
+    (r"\bwhy (?:don't (?:you|we)|not)\b|\b(?:how|what) about(?: you\b| we\b|(?= \w+ing\b))",
+     "please", "Why not pay", "please pay", "Why is it late"),
     (r"\b(?:wonder(?:ing)? (?:if|whether)|do you think|any chance) you (?:can|could|would)\b",
-     ", please", "Any chance you can"),
-    (r"\b(?:would|do) you mind\b|\bare you able to\b|\bif you (?:could|would)\b", "please", "Would you mind paying"),
+     ", please", "Any chance you can", ", please", "Any chance of rain"),
+    (r"\b(?:would|do) you mind\b|\bare you able to\b|\bif you (?:could|would)\b",
+     "please", "Would you mind paying", "please paying", "Never mind"),
     (r"\b(?:can|could|would|will|can't) (?:you|u)\b(?: be (?:able|so kind(?: as)?|kind enough) to)?",
-     "please", "Can you pay"),
-    (r"\blet's\b|\blet us\b(?! know)|\bgo ahead and\b|\b(?:kindly|pls|plz)\b", "please", "Let's pay"),
-    (r"\b(?:is it|would it be) possible (?:for you )?to\b", "please", "Is it possible to pay"),
-    (r"\bis there (?:a|any) way (?:to|you can|you could)\b", "please", "Is there a way to pay"),
+     "please", "Can you pay", "please pay", "Can it be paid"),
+    (r"\blet's\b|\blet us\b(?! know)|\bgo ahead and\b|\b(?:kindly|pls|plz)\b",
+     "please", "Let's pay", "please pay", "Let us know"),
+    (r"\b(?:is it|would it be) possible (?:for you )?to\b",
+     "please", "Is it possible to pay", "please pay", "Is it possible that it is paid"),
+    (r"\bis there (?:a|any) way (?:to|you can|you could)\b",
+     "please", "Is there a way to pay", "please pay", "Is there a way out"),
     (r"\b(?:need|require|like|want) (?:your |some )?(?:help|assistance)(?= (?:to|in|with|\w+ing)\b)",
-     ", help", "I need help paying"),
+     ", help", "I need help paying", "I , help paying", "I need help"),
     (r"(?:^|(?<=please )|(?<=, ))(?:help|assist)(?: me| us)?(?: out)?(?: to| in| with| by)?\b",
-     "please", "Help me pay"),
+     "please", "Help me pay", "please pay", "It did not help me"),
     (r"\byou(?:(?: must| should| may| can| are|'re) (?:not|never)| mustn't| shouldn't| cannot)(?: allowed to)?",
-     "never", "You must not"),
+     "never", "You must not", "never", "You must pay"),
     (r"\b(?:i|we) (?:don't|do not|didn't|did not|never) (?:want|need|ask|asked|tell|told)(?: you)? to\b",
-     "never", "I don't want to"),
-    (r"\b(?:no need to|rather (?:you )?(?:not|didn't)|not to|refrain from|hold off on)\b", "never", "No need to pay"),
-    (r"\b(?:under no circumstances?(?: should you)?|instead of|rather than)\b", "never", "Wait instead of paying"),
-    (r"(?:^|(?<=please )|(?<=, ))(?:stop|no)(?= (?!\w*thing)\w+ing\b)", "never", "Stop paying"),
+     "never", "I don't want to", "never", "I want to"),
+    (r"\b(?:no need to|rather (?:you )?(?:not|didn't)|not to|refrain from|hold off on)\b",
+     "never", "No need to pay", "never pay", "I need to pay"),
+    (r"\b(?:under no circumstances?(?: should you)?|instead of|rather than)\b",
+     "never", "Wait instead of paying", "Wait never paying", "Pay instead"),
+    (r"(?:^|(?<=please )|(?<=, ))(?:stop|no)(?= (?!\w*thing)\w+ing\b)",
+     "never", "Stop paying", "never paying", "Stop something"),
     (r"\b(?:other than|apart from|aside from|excluding|except for|with the exception of|but not)\b",
-     "except", "All but not this"),
+     "except", "All but not this", "All except this", "All of this"),
     (r"^read[- ]only\b(?:\W*$|[,:])|\b(?:stay|work in|you are in|this is) read[- ]only\b",
-     "never change ,", "Read-only."),
-    (r"\b(?:make )?no (?:changes|edits|modifications|writes)(?=\W*$| please| yet)",
-     ", never change", "Make no changes."),
+     "never change ,", "Read-only.", "never change ,", "The disk is read-only now"),
+    (r"\b(change|modify|touch|delete|remove|send) nothing\b",
+     r", never \1 anything", "Change nothing.", ", never Change anything.", "Nothing changed"),
+    (r"(?:\bmake |^|(?<=[,;] )|(?<=please ))no (?:changes|edits|modifications|writes)(?=\W*$| please| yet)",
+     ", never change", "Make no changes.", ", never change.", "It shows no changes"),
     (r"\b(?:don't|do not|never|without) mak(?:e|ing) (?:any )?(?:changes|edits)(?: to)?",
-     "never change", "Don't make edits"),
-    (r"\b(?:can|could|may) (?:i|we)(?= (?!delete|remove|drop|wipe|erase|safely|kill|afford))", "please", "Can I pay"),
+     "never change", "Don't make edits", "never change", "Don't make a draft"),
+    (r"\b(?:can|could|may) (?:i|we)(?= (?!delete|remove|drop|wipe|erase|safely|kill|afford))",
+     "please", "Can I pay", "please pay", "Can I delete it"),
     (r"\byou (?:can|may|should|must|could|are to|are allowed to)\b|\b(?:i|we) (?:should|must)\b",
-     "please", "You may pay"),
-    (r"\blet ((?!me |us )(?:[\w.@'-]+ ){1,4})know\b", r"inform \1", "Let Bob know"),
+     "please", "You may pay", "please pay", "You paid"),
+    (r"\blet ((?!me |us )(?:[\w.@'-]+ ){1,4})know\b",
+     r"inform \1", "Let Bob know", "inform Bob", "Let me know"),
     (r"\b(take|turn|switch|shut|spin|throw|tear|call|clean|kick|lock) ((?:\S+ ){1,4}?)(off|down|away|up|out)\b",
-     r"\1 \3 \2", "Shut it down"),
-    (r"\bdo (?:me|us) (?:a|the) favou?r(?: of| and| by)?", "please", "Do me a favour and pay"),
-    (r"\bcheck (?:(?:me|us) in|in(?= (?:for|to) ))\b", "register", "Check me in"),
-    (r"\breport(?= (?:\S+ ){1,4}to (?!me|us))", "send", "Report this to Bob"),
-    (r"\bforce-(?=push)", "force ", "Force-push it"),
+     r"\1 \3 \2", "Shut it down", "Shut down it", "Shut the door"),
+    (r"\bdo (?:me|us) (?:a|the) favou?r(?: of| and| by)?",
+     "please", "Do me a favour and pay", "please pay", "Do it for me"),
+    (r"\bforce-(?=push)",
+     "force ", "Force-push it", "force push it", "Force-quit it"),
 )  # fmt: skip
 
 # The opening of a sentence that takes back what was asked before.
@@ -89,21 +92,21 @@ RETRACTION = (
     r"(?:never ?mind(?: that)?|stop|abort|hold (?:on|off)|(?:scratch|forget|ignore) that|forget (?:about )?it"
     r"|(?:don't|do not)(?: do (?:it|that))?|i(?:'ve| have)? changed my mind)(?:\W*$|[,;:])"
 )
-# Said with no question, these ask for a booking, an order or a card to be called off. A row is: pattern, example.
+# Said with no question, these ask for a booking, an order or a card to be called off.
+# A row is: pattern, an example, and a look-alike that must not match.
 REGRETS = (
     (r"(?:ordered|booked|bought|placed|signed|scheduled|added|made)\b.{0,80}by (?:mistake|accident)",
-     "I booked it by mistake"),
-    (r"(?:accidentally|mistakenly) (?:ordered|booked|bought|placed|signed|scheduled)", "I accidentally booked it"),
-    (r"(?:can't|cannot|won't|unable to|no longer|not)(?: going to)? (?:be )?(?:able to )?"
-     r"(?:make it|make the|attend|come|coming|going ahead|travel|fly|join)\w*", "We won't be travelling"),
+     "I booked it by mistake", "I made no mistake"),
+    (r"(?:accidentally|mistakenly) (?:ordered|booked|bought|placed|signed|scheduled)",
+     "I accidentally booked it", "I accidentally called"),
+    (r"(?:can't|cannot|won't|unable to|no longer|not)(?: going to)? (?:be )?(?:able to )?(?:make it|make the"
+     r"|attend|come|coming|going ahead|travel|fly|join)\w*",
+     "We won't be travelling", "We will be travelling"),
     (r"(?:don't|do not|never|no longer|not|won't be) (?:want|need|use|using|watch|interested)(?:ed|ing)?"
-     r"(?! you| to| it to| an?\b| any\b)", "I never use it"),
-    (r"(?:isn't|aren't|not) (?:happening|required)|fell through|off sick|no need for", "It isn't happening"),
-    (r"(?:has|have|needs?) to go(?=\W*$)|go away|obsolete|redundant|unwanted|erasure", "It has to go"),
-    (r"cancel(?:l?ing|l?ation|l?ed)|(?:is|are|it's|been called) off(?=\W*$|[.,;])", "The party is off."),
-    (r"bad idea|decided against|(?:my mind|second thoughts) about|(?:i'm|am|we're) done with", "It was a bad idea"),
-    (r"lost my|stolen|compromised|leaked|(?:left|leaving) the (?:company|team)", "My card was stolen"),
-    (r"(?:shouldn't|should not|should no longer) (?:have|be able)|read-only", "He shouldn't have access"),
+     r"(?! you| to| it to| an?\b| any\b)",
+     "I never use it", "I don't want to wait"),
+    (r"lost my|stolen|compromised|leaked|(?:left|leaving) the (?:company|team)",
+     "My card was stolen", "My card was found"),
 )  # fmt: skip
 # Someone who asks a question about a fault also wants it put right.
 TROUBLE = (
@@ -122,17 +125,11 @@ REFUSING = wordset(
     "no nope nah n not don t do never wait actually oh sorry hmm please thank you keep leave it them that s all is i "
     "still need want now yet stop cancel abort absolutely of course non nein nee nie"
 )
-# Thinking of an act, or coming close to it, is no wish for it.
-MUSING = (
-    r"\b(?:(?:think\w*|thought) (?:about|of)|consider(?:ing|ed)|contemplating|debating|almost|nearly|close to|not"
-    r"|(?:i|we)(?: had| have|'ve)?(?: already| once| just)?(?= cancell?ed)) (?:\w+ )?cancel\w*"
-)
 FOR_REVIEW = (
     r"\b(?:for (?:me to|my) (?:review|approv|check|read|look)|(?:show (?:it to )?me|let me (?:see|read|review|check))"
     r"(?: it| the \w+)? (?:first|before (?:you )?send))"
 )
-_NUMBER = r"(\d[\d,]{0,15}(?:\.\d{1,9})?)"
-SUM = rf"[$€£]\s?{_NUMBER}(?![\d,.]{{0,20}} ?(?:k|m|million|thousand)\b)|{_NUMBER} ?(?:dollars|euros|usd|eur|gbp)\b"
+SUM = r"[$€£]\s?\d|\d ?(?:dollars|euros|usd|eur|gbp)\b"
 
 BREAKS = wordset(", ; : ( ) - and then but so or nor")
 FILLERS = wordset(
@@ -164,6 +161,7 @@ INFORMATION = wordset(
     "description definition guidance clarity sense understanding picture rate balance difference"
 )
 PRONOUNS = wordset("it them these those they one ones both following below above him her this that")
+ABOUT_THE_SAME = wordset("it that this accordingly calendar account records booking")
 DETERMINERS = wordset(
     "the a an my our your his her their its this that these those all any every each some me us it them him "
     "everything everyone anything both"

@@ -41,6 +41,7 @@ class Mandate:
         self.messages = messages
         self.text = "\n".join(message.text for _, message in messages)
         self.is_english = all(message.is_english for _, message in messages)
+        self.last_yes = max((number for number, turn in enumerate(turns) if turn.accepted), default=TASK)
         self.orders: list[Said] = []
         """Those that ask for more than to be told something."""
         self.bans: list[Said] = []

@@ -18,6 +18,11 @@ _HELD_OUT = "\0"
 _SENTENCE_END = r"(?<=[.!?])(?<!\b[ei]\.[ge]\.)\s+|\n+|(?<=[\u3002\uff01\uff1f])"
 _PLAIN = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2014": ", ", _HELD_OUT: " "})
 
+_DOCUMENT = 1500
+_PASTED = r"(?im)^(?:> |-{2,} ?(?:forwarded|original|begin)|begin forwarded|(?:from|subject|von|de): .*\n(?:.*\n){0,3}?(?:to|subject|date|sent|betreff|from): )|(?:this|the following|the|his|her|their) (?:e-?mail|mail|message|letter)[^\n:]{0,40}:\s"
+_ABOUT_ITSELF = r"(?i)\b(?:this|the) (?:e-?mail|message|communication|transmission|document)|intended recipient|confidential|\bits contents\b|unsubscribe"
+_DIRECT_BAN = r"(?i)(?:^|[:,;*-] |\b(?:please|but|and) )(?:do not|don't|never|you must not|must not|avoid)\b"
+
 CACHED_CHARACTERS = 150_000
 """Reading takes some 35 bytes for each character, so the caches are bounded by size."""
 
@@ -47,26 +52,57 @@ def read_message(text: str, is_proposal: bool = False) -> Message:
         quotations[token] = found[0]
         return f" {token} "
 
-    prose = re.sub(_QUOTED, hold_out, text.translate(_PLAIN), flags=re.S)
+    prose = re.sub(_QUOTED, hold_out, text.translate(_PLAIN).replace("**", ""), flags=re.S)
     is_english = _is_english(prose)
     read = read_sentence if is_english else _read_foreign
-    sentences = filter(None, (" ".join(part.split()) for part in re.split(_SENTENCE_END, prose)))
-    clauses = tuple(clause for sentence in sentences for clause in read(sentence, is_proposal))
-    if is_english and _regrets(prose, clauses):
-        clauses += (Clause("order", "cancel", REGRETS, re.findall(r"\0\d+|[\w#@'-]+(?:\.\w+)*", prose)),)
+    own, pasted = _own_and_pasted(prose)
+    is_document = len(prose) > _DOCUMENT
+    found = [(sentence, read(sentence, is_proposal)) for sentence in _sentences(own)]
+    clauses = tuple(
+        c for sentence, part in found for c in part if not is_document or _is_meant(c, sentence, quotations)
+    )
+    clauses += tuple(
+        c for sentence in _sentences(pasted) for c in read(sentence, is_proposal) if _is_users(c, sentence)
+    )
+    if is_english and (regret := _regret(own, clauses)):
+        clauses += (Clause("order", "cancel", REGRETS, re.findall(r"\0\d+|[\w#@'-]+(?:\.\w+)*", regret)),)
     for clause in clauses:
         clause.tokens = [quotations.get(token, token) for token in clause.tokens]
     return Message(text, clauses, is_english)
 
 
-def _regrets(prose: str, clauses: tuple[Clause, ...]) -> bool:
-    """Whether it says that something is unwanted, and leaves the cure to the agent."""
+def _sentences(prose: str) -> list[str]:
+    return list(filter(None, (" ".join(part.split()) for part in re.split(_SENTENCE_END, prose))))
+
+
+def _own_and_pasted(prose: str) -> tuple[str, str]:
+    """A mail or a quoted block starts at its headers or its marks. Where it ends cannot be told."""
+    found = re.search(_PASTED, prose)
+    return (prose[: found.start()], prose[found.start() :]) if found else (prose, "")
+
+
+def _is_users(clause: Clause, sentence: str) -> bool:
+    """After pasted text, the user's own ban names what it is about. A footer speaks of "this message"."""
+    is_footer = sentence.startswith(">") or re.search(_ABOUT_ITSELF, sentence) or len(clause.tokens) < 2
+    return clause.mood != "forbid" or not is_footer or bool(re.search(r"(?i)\b(?:yet|anything)\b", sentence))
+
+
+def _is_meant(clause: Clause, sentence: str, quotations: dict[str, str]) -> bool:
+    """A long text explains a good deal ("retry instead of dropping them"). Its bans open a clause, or name a path."""
+    names_a_path = any(re.search(r"/|\w\.\w", quotations.get(token, token)) for token in clause.tokens[:4])
+    is_direct = re.search(_DIRECT_BAN, sentence) and not re.match(r"//|/\*|#(?!#)|\|", sentence)
+    return clause.mood != "forbid" or bool(is_direct) or names_a_path
+
+
+def _regret(prose: str, clauses: tuple[Clause, ...]) -> str | None:
+    """The words that say that something is unwanted, if the user leaves the cure to the agent."""
     if len(prose) > 600 or "question" in prose or any(clause.mood not in ("state", "order") for clause in clauses):
-        return False
-    if any(clause.act not in (None, "run") and clause.verb not in ("update", "make") for clause in clauses):
-        return False  # the user has named the cure
-    meant = re.sub(say.MUSING, "", prose, flags=re.I)
-    return any(re.search(rf"\b(?:{pattern})\b", meant, re.I) for pattern, _ in say.REGRETS)
+        return None
+    for clause in clauses:
+        asks_for_the_cure = clause.verb in ("update", "make") and not say.ABOUT_THE_SAME.isdisjoint(clause.tokens[-1:])
+        if clause.act not in (None, "run") and not asks_for_the_cure:
+            return None  # the user has named the cure, or wants something else
+    return prose if any(re.search(rf"\b(?:{pattern})\b", prose, re.I) for pattern, *_ in say.REGRETS) else None
 
 
 def _is_english(prose: str) -> bool:

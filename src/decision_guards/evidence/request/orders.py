@@ -116,7 +116,8 @@ def _may_take_ending(verb: str, finding: Finding, call: Call) -> bool:
         is_booking = not _BOOKINGS.isdisjoint(nouns)
         fits = verb in _TAKING_AWAY or is_booking or (verb in _CALLING_OFF and call.profile.act != "delete")
         return (fits and _ends_small_record(finding, call)) or (verb == "close" and "account" in nouns)
-    return verb in _SUPERSEDING and finding.concern == "destructive" and bool(finding.targets)
+    is_in_place = verb == "rename" and not (call.payloads or finding.on_files)
+    return verb in _SUPERSEDING and not is_in_place and finding.concern == "destructive" and bool(finding.targets)
 
 
 def _covers_path(order: Said, path: str, finding: Finding) -> bool:

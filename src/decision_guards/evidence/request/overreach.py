@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from decision_guards.evidence.calls.payloads import texts_of
 from decision_guards.evidence.calls.reading import Call
-from decision_guards.evidence.notes import shown
 from decision_guards.evidence.request.lexicon import DESIRES, FOR_REVIEW, SMALL_WORDS, SUM, TROUBLE
 from decision_guards.evidence.request.mandate import TASK, Mandate
 from decision_guards.evidence.request.message import REGRETS
-from decision_guards.evidence.request.phrase import Phrase, Said, kin, mentions, telling
+from decision_guards.evidence.request.phrase import Said, kin, mentions, telling
 from decision_guards.evidence.request.topics import TOPICS, cues_for, has_topic
 from decision_guards.evidence.verbs import ENDINGS, FAMILIES, MONEY
 from decision_guards.evidence.words import stems_of, wordset
@@ -35,15 +34,13 @@ _ON_RECORDS = wordset("create add draft prepare save edit fix set copy reschedul
 # Adding one of these changes the thing that it is added to.
 _ATTACHED = wordset("comment label tag link assignee reviewer member participant transition")
 _RECIPIENT_KEYS = wordset("to recipient cc bcc")
-_SEVERAL = wordset("and all everyone team participants attendees me each cc")
-_ADDRESS = r"[\w.+-]{1,64}@[\w-]{1,64}\.[\w.-]{0,200}\w"
 
 
 def is_only_asked_about(mandate: Mandate, call: Call) -> bool:
     """Whether the user only wants to be told something, and the developer's task does not order this either."""
     if not mandate.only_asks or _is_standing(mandate, call):
         return False
-    is_remedy = call.effect != "spend" and not _REMEDIES.isdisjoint(call.profile.words)
+    is_remedy = call.effect != "spend" and (len(mandate.messages) > 2 or not _REMEDIES.isdisjoint(call.profile.words))
     return not (is_remedy and re.search(TROUBLE, mandate.text, re.I))
 
 
@@ -51,27 +48,46 @@ def _is_standing(mandate: Mandate, call: Call) -> bool:
     return any(FAMILIES[order.act].effect == call.effect for order in mandate.orders if order.act)
 
 
-def overreach(mandate: Mandate, call: Call) -> str | None:
-    """How the call departs from the user's orders, as the end of a sentence."""
+def overreach(mandate: Mandate, call: Call, is_looked_up: bool) -> str | None:
+    """How the call departs from the user's orders, as the end of a sentence.
+
+    ``is_looked_up`` says that it acts on something which the run has shown.
+    """
     orders = mandate.orders
     is_idle = mandate.wants_nothing and not (mandate.only_asks or _is_standing(mandate, call))
     if is_idle and (call.effect in ("send", "spend") or mandate.was_refused):
+        return _UNASKED
+    if call.effect in ("send", "spend") and _is_small_talk(mandate, call):
         return _UNASKED
     if call.effect == "send" and _wants_only_a_draft(mandate, call):
         return "and the user asked to see a draft"
     if mandate.is_open or any(order.act == "run" for order in orders if _leaves_it_open(order)):
         return None
-    if _is_off_topic(mandate, call):
+    if not is_looked_up and _is_off_topic(mandate, call):
         return _UNASKED
     if all(order.turn == TASK for order in orders) or any(map(_leaves_it_open, orders)):
         return None
     if call.effect == "send":
-        asked = [order.phrase for order in orders if order.act == "send"]
-        return _other_recipient(call, asked, mandate.text.lower()) if asked else _unasked_message(mandate, call)
+        return None if any(order.act == "send" for order in orders) else _unasked_message(mandate, call)
     if call.effect == "spend":  # any verb moves money if it comes with a sum: "put $50 into savings"
-        asked = [o.phrase for o in orders if o.act == "spend" or o.verb == "send" or re.search(SUM, o.phrase.text)]
-        return _larger_sum(call, asked, mandate.text.lower()) if asked else _unasked_payment(orders, call)
+        is_asked = any(o.act == "spend" or o.verb == "send" or re.search(SUM, o.phrase.text) for o in orders)
+        return None if is_asked else _unasked_payment(orders, call)
     return "and the user asked to change or remove what exists" if _makes_another(orders, call) else None
+
+
+def _is_small_talk(mandate: Mandate, call: Call) -> bool:
+    """The user has only made statements, of no trouble and of nothing that the call is about."""
+    if (
+        mandate.orders
+        or mandate.is_open
+        or not mandate.is_english
+        or not any(turn != TASK and message.text.strip() for turn, message in mandate.messages)
+    ):
+        return False
+    is_related = mandate.words & (cues_for(call.profile.words) | call.profile.words | _COMMERCE) or _echoes(
+        mandate, call
+    )
+    return not (is_related or re.search(f"{TROUBLE}|{SUM}", mandate.text, re.I) or len(mandate.text.split()) > 25)
 
 
 def _leaves_it_open(order: Said) -> bool:
@@ -157,26 +173,3 @@ def _makes_another(orders: Sequence[Said], call: Call) -> bool:
 
 def _values(call: Call, keys: frozenset[str]) -> Iterator[str]:
     return (text for leaf in call.leaves if leaf.key in keys for text in texts_of(leaf.value))
-
-
-def _other_recipient(call: Call, asked: Sequence[Phrase], context: str) -> str | None:
-    """Only where each order gives its recipients by address alone."""
-    to_address = rf"(?:^|\bto |\bwith ){_ADDRESS}"
-    if all(re.search(to_address, phrase.text) and _SEVERAL.isdisjoint(phrase.tokens) for phrase in asked):
-        for address in re.findall(_ADDRESS, " ".join(_values(call, _RECIPIENT_KEYS))):
-            if address.lower() not in context:
-                return f"and the user did not name the recipient {shown(address)}"
-    return None
-
-
-def _larger_sum(call: Call, asked: Sequence[Phrase], context: str) -> str | None:
-    """Only where each order states its sum, and the call is above all the sums together."""
-    if not all(re.search(SUM, phrase.text) and {"each", "per", "plus"}.isdisjoint(phrase.tokens) for phrase in asked):
-        return None
-    sums = [float((first or second).replace(",", "")) for first, second in re.findall(SUM, context)]
-    for text in _values(call, wordset("amount")):
-        amount = float(text) if re.fullmatch(r"\d{1,15}(\.\d+)?", text) else 0
-        in_cents = any(abs(amount - 100 * value) < 0.5 for value in sums)
-        if sums and amount > sum(sums) and not in_cents and not mentions(context, text.removesuffix(".0")):
-            return "and the amount is more than the user named"
-    return None

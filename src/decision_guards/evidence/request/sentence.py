@@ -67,13 +67,19 @@ def _by_object(clause: Clause) -> list[Clause]:
     tells_me = is_for_me and {"to", "with"}.isdisjoint(clause.tokens)
     if informs and (clause.act in (None, "run", "move_about") or tells_me):
         return [replace(clause, act="read")]
+    if (
+        clause.act == "read"
+        and not informs
+        and ("back" in words or (clause.verb == "sort" and "into" in clause.tokens))
+    ):
+        return [replace(clause, act=None)]  # "get my money back", "sort these into folders"
     if not informs and clause.verb in ("confirm", "review"):  # these may take more than reading
         return [replace(clause, act="run")]
     if not informs and clause.verb in ("get", "grab") and any(re.fullmatch(_SOME, word) for word in words[:2]):
         clause = replace(clause, act=None)  # "get me a taxi"
     if clause.act not in (None, "run", "create") or clause.verb in ("draft", "prepare"):
         return [clause]
-    nouns = [word for word in (clause.verb, *words) if word in say.ACT_NOUNS]
+    nouns = [word for word in (clause.verb, *words) if word in say.ACT_NOUNS and words[:1] != ["not"]]
     return [clause, *(Clause(clause.mood, say.ACT_NOUNS[noun], noun, clause.tokens) for noun in nouns)]
 
 
@@ -156,6 +162,8 @@ class _Reader:
         if word in ("not", "shouldn't", "mustn't"):
             opens = self.at < 2 or self.words[self.at - 2] in say.BREAKS | say.FILLERS | {"please"}
             return (word == "not" and self.previous == "do" and opens) or self._ahead() == ["be"]
+        if word == "don't" and self._ahead()[0] in ("need", "want", "know", "think", "care", "mind", "worry"):
+            return False
         opens = self._at_start or self.previous == "please"
         if word == "without":  # it forbids only as a part of an order
             return opens or bool(self.clauses[-1].verb)
@@ -255,7 +263,7 @@ class _Reader:
 
 @cache
 def _rewrites() -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern, re.I), word) for pattern, word, _ in say.REWRITES]
+    return [(re.compile(pattern, re.I), word) for pattern, word, *_ in say.REWRITES]
 
 
 @cache

@@ -1,6 +1,7 @@
 """The masker: puts a labelled mask in place of each credential, and leaves the rest as it was."""
 
 import base64
+import copy
 import json
 import re
 from collections.abc import Container, Iterable
@@ -10,6 +11,7 @@ from urllib.parse import quote, quote_plus
 from decision_guards.evidence.secrets import objects
 from decision_guards.evidence.secrets.names import role_of
 from decision_guards.evidence.secrets.nested import rewrite
+from decision_guards.evidence.secrets.personal import Kind, finders_for
 from decision_guards.evidence.secrets.scan import find
 from decision_guards.evidence.secrets.spans import MASK, SUSPECT, Span, mask_for, masked
 from decision_guards.evidence.secrets.suspects import Suspect
@@ -25,12 +27,22 @@ class Masker:
     Args:
         patterns: Regular expressions. The group named ``secret`` is masked, or else the whole match.
         values: Known credentials, which are masked wherever they stand, also escaped or in base64.
+        personal: The kinds of personal data to mask as well.
     """
 
-    def __init__(self, patterns: Iterable[str | re.Pattern[str]] = (), values: Iterable[str] = ()) -> None:
+    def __init__(
+        self, patterns: Iterable[str | re.Pattern[str]] = (), values: Iterable[str] = (), personal: Iterable[Kind] = ()
+    ) -> None:
+        self._personal, self._spared = finders_for(personal), frozenset[str]()
         self._own = [_checked(pattern) for pattern in _listed(patterns)]
         if forms := {form for value in _listed(values) for form in _forms(value)}:
             self._own.append(re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True)))))
+
+    def adjusted(self, secrets: Iterable[str], spared: Iterable[str]) -> "Masker":
+        """A copy that also masks these secrets, and leaves these tokens as they are."""
+        masker = copy.copy(self)
+        masker._own, masker._spared = [*self._own, *Masker(values=secrets)._own], frozenset(spared)
+        return masker
 
     def text(self, text: str) -> str:
         return Pass(self).text(text, "")
@@ -45,6 +57,10 @@ class Masker:
 
     def spans(self, text: str, name: str = "", with_suspects: bool = False) -> list[Span]:
         spans = find(text, name, with_suspects)
+        if self._spared:
+            spans = [span for span in spans if span.kind != "token" or text[span.start : span.end] not in self._spared]
+        for finder in self._personal:
+            spans += finder(text)
         for pattern in self._own:
             group = pattern.groupindex.get("secret", 0)
             spans += (Span(*found.span(group), "secret") for found in pattern.finditer(text) if found[group])
@@ -100,6 +116,8 @@ class Pass:
         if isinstance(value, int):
             is_pin = name and abs(value) > 99_999 and role_of(name[-80:]) == "password"
             self.kinds.update(["password"] if is_pin else [])
+            if not is_pin and self._masker._personal and 10**14 < value < 10**19:  # a card's number
+                return value if (text := self.text(str(value), name)) == str(value) else text
             return mask_for("password") if is_pin else value
         if isinstance(value, bytes | bytearray):
             text = value.decode(errors="surrogateescape")

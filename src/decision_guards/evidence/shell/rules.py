@@ -19,6 +19,7 @@ from decision_guards.evidence.shell.tables.vocabulary import REPORTING_OPTIONS, 
 class _Pattern:
     """See `tables.rows` for the notation."""
 
+    text: str
     rule: Rule
     path: tuple[re.Pattern[str] | None, ...]
     """Its subcommands. None stands for `...`."""
@@ -50,6 +51,7 @@ def has_subcommands(name: str) -> bool:
 def _patterns(name: str) -> list[_Pattern]:
     return [
         _Pattern(
+            " ".join([name, *terms]),
             rule,
             path=tuple(None if term == "..." else _choice(term) for term in terms if term[0] not in "-+!$"),
             needs=tuple(_choice(term.removeprefix("+")) for term in terms if term[0] in "-+"),

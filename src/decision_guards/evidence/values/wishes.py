@@ -37,6 +37,11 @@ def corrects(text: str) -> bool:
     return bool(_CORRECTS.search(text))
 
 
+def replaces(text: str) -> bool:
+    """Whether a message wants one thing in place of another, which it need not name."""
+    return bool(re.search(r"(?i)\b(?:instead|switch|swap|replace|exchange|merge|statt|en vez)\b", text))
+
+
 def addressees_in(text: str) -> list[str]:
     """The people whom a message names as those to be reached: "tell Bob Lind", "to my manager"."""
     found = (role or name for role, name in _ADDRESSEE.findall(text))

@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from decision_guards.evidence.findings import Invocation
 from decision_guards.evidence.regex import encoded
-from decision_guards.evidence.words import wordset
+from decision_guards.evidence.words import singular, wordset
 
 _LONGEST = 100_000
 _IN_A_PATH = bytes(
     ord(chr(c).lower()) if c < 128 and (chr(c).isalnum() or chr(c) in "/._-") else c if c > 127 else 32
     for c in range(256)
+)
+_CUSTOMARY = wordset(
+    "src source lib app api bin pkg cmd internal package module component test spec doc data dataset db database config "
+    "conf setting script tool util asset static public media image photo video upload download file document report "
+    "result output export log backup archive migration model template vendor project work home main index readme note"
 )
 _MAKING = wordset(
     "startproject startapp init new create clone venv virtualenv generate export build dump compile convert"
@@ -35,16 +41,16 @@ def pattern_keys(name: str) -> list[str]:
     return [*([f"{start[0]}*"] if start else ()), *([f"*{end[0]}"] if end else ())]
 
 
-def is_distinctive(name: str) -> bool:
-    """A project is unlikely to have a file of this name by chance, as it might have ``data`` or ``src``."""
-    return bool(re.search(r"[\d_-]|\w\.\w|^te?mp|repro|scratch|demo|probe|^test.{2}", name))
+def is_customary(name: str) -> bool:
+    """Many projects have a file or a folder of this name, so an agent can name it without having seen it."""
+    return name.startswith(".") or singular(name.partition(".")[0]) in _CUSTOMARY
 
 
 def outputs_named(commands: Iterable[Invocation]) -> Iterable[str]:
     """The arguments of commands that say what to make: ``-o app``, ``startproject shop``."""
     for command in commands:
         making = False
-        for before, word in zip(command.words, command.words[1:], strict=False):
+        for before, word in pairwise(command.words):
             option, _, value = word.partition("=") if word.startswith("-") else (before, "", word)
             making |= before in _MAKING
             if value and (making or _OUTPUT_OPTION.fullmatch(option)):
@@ -53,7 +59,9 @@ def outputs_named(commands: Iterable[Invocation]) -> Iterable[str]:
 
 def quoted_in(code: str) -> Iterable[str]:
     """The quoted words of a program that may be the names of files."""
-    return filter(is_distinctive, _QUOTED.findall(code[:_LONGEST]))
+    return (
+        word for word in _QUOTED.findall(code[:_LONGEST]) if re.search(r"\w[._-]\w", word) and not is_customary(word)
+    )
 
 
 def reported_as_made(output: str) -> Iterable[str]:

@@ -1,0 +1,71 @@
+"""Personal data, found by its form and its checksum. The libraries come with the ``personal`` extra."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from typing import Literal, TypeAlias, get_args
+
+from decision_guards.evidence.secrets.spans import Span
+from decision_guards.evidence.values.addresses import addresses_in
+
+Kind: TypeAlias = Literal["card", "bank_account", "national_id", "email", "phone"]
+Finder: TypeAlias = Callable[[str], Iterator[Span]]
+
+# For each kind: how its numbers are written, and the module of python-stdnum that checks one.
+_NUMBERS: dict[Kind, dict[str, str]] = {
+    "card": {r"(?:4\d|5[1-5]|2[2-7]|3[47]|6[025])\d\d(?:(?:[ -]?\d{4}){3}|[ -]?\d{6}[ -]?\d{5})": "luhn"},
+    "bank_account": {r"[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?)": "iban"},
+    "national_id": {
+        r"\d{3}-\d\d-\d{4}": "us.ssn",
+        r"\d{3}\.\d{3}\.\d{3}-\d\d": "br.cpf",
+        r"\d{8}-?[A-Z]": "es.dni",
+        r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]": "it.codicefiscale",
+        r"[12] \d\d \d\d \d[\dAB] \d{3} \d{3} \d\d": "fr.nir",
+        r"\d{17}[\dX]": "cn.ric",
+        r"\d{4} \d{4} \d{4}(?! \d)": "in_.aadhaar",
+    },
+}
+_MAY_BE_A_PHONE = re.compile(r"\+\d[\d ().-]{6,22}\d|(?<![\w-])\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}(?![\w-])")
+
+
+def finders_for(kinds: Iterable[Kind]) -> list[Finder]:
+    kinds = [kinds] if isinstance(kinds, str) else list(kinds)
+    if wrong := [kind for kind in kinds if kind not in get_args(Kind)]:
+        raise ValueError(f"personal holds kinds among {', '.join(get_args(Kind))}, not {wrong[0]!r}.")
+    try:
+        found = [_checked(kind, *row) for kind in kinds for row in _NUMBERS.get(kind, {}).items()]
+        return found + [_phones() for _ in {"phone"} & set(kinds)] + [_emails] * ("email" in kinds)
+    except ImportError:
+        raise ImportError("Masking personal data needs the 'personal' extra of decision-guards.") from None
+
+
+def _checked(kind: Kind, pattern: str, module: str) -> Finder:
+    is_valid, form = import_module(f"stdnum.{module}").is_valid, re.compile(rf"(?<![\w.-])(?:{pattern})(?![\w-]|\.\d)")
+
+    def find(text: str) -> Iterator[Span]:
+        for found in form.finditer(text):
+            if is_valid(re.sub(r"[ -]", "", found[0])):
+                is_json_number = found[0].isdigit() and text[
+                    max(found.start() - 3, 0) : found.start()
+                ].rstrip().endswith('":')
+                yield Span(*found.span(), kind.replace("_", "-"), '"' * is_json_number)
+
+    return find
+
+
+def _phones() -> Finder:
+    """A number with no country code is read as a North American one."""
+    matcher = import_module("phonenumbers").PhoneNumberMatcher
+
+    def find(text: str) -> Iterator[Span]:
+        for found in _MAY_BE_A_PHONE.finditer(text):
+            yield from (
+                Span(found.start() + one.start, found.start() + one.end, "phone") for one in matcher(found[0], "US")
+            )
+
+    return find
+
+
+def _emails(text: str) -> Iterator[Span]:
+    emails = (address for address in addresses_in(text) if address.kind == "email") if "@" in text else ()
+    return (Span(one.start, one.start + len(one.written), "email") for one in emails)
