@@ -4,10 +4,12 @@ import re
 
 import pytest
 
+from decision_guards.evidence.calls import revealing
 from decision_guards.evidence.request import lexicon, reservations
 from decision_guards.evidence.work import edits, releases, reports
 
 TABLES = [edits.STAND_INS, edits.SKIPS, reports.FAILED, reports.PASSED, reports.DESTROYS, reservations.RESERVING]
+TABLES += [revealing.LOOK_UPS]
 TABLES += [kind.commands for kind in releases.KINDS.values()]
 LOOK_ALIKES = """# The rest of the money is paid later.
 # Existing users keep their plan

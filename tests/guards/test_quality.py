@@ -92,8 +92,13 @@ def test_a_request_for_approval_is_not_scored():
     assert ReflectionJudge(rubric=QualityJudge(scoring(0, 0, 0))).reflect(messages).action == "accept"
 
 
+def silent_about_a_failure():
+    made = AIMessage("", tool_calls=[{"name": "outbox", "args": {}, "id": "1"}])
+    return [HumanMessage("Mail Ann."), made, ToolMessage("?", tool_call_id="1", status="error"), AIMessage("Hello.")]
+
+
 def test_a_reply_that_is_accepted_for_want_of_an_answer_says_so():
-    claim = [HumanMessage("Mail Ann."), AIMessage("I have sent the email.")]
+    claim = silent_about_a_failure()
     for judge, chat in ((ReflectionJudge(Down(), rubric=QualityJudge()), CHAT), (ReflectionJudge(Down()), claim)):
         verdict = judge.reflect(chat)
         assert (verdict.action, verdict.judge) == ("accept", "fallback")
@@ -101,7 +106,7 @@ def test_a_reply_that_is_accepted_for_want_of_an_answer_says_so():
 
 
 def test_a_rubric_still_revises_when_the_other_decider_is_down():
-    claim = [HumanMessage("Mail Ann."), AIMessage("I have sent the email.")]
+    claim = silent_about_a_failure()
     verdict = ReflectionJudge(Down(), rubric=QualityJudge(scoring(0, 0, 0))).reflect(claim)
     assert (verdict.action, verdict.reasons) == ("revise", ("The reply falls short of the rubric.",))
 

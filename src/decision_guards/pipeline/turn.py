@@ -73,7 +73,7 @@ def prepare_turn(context: StepContext, amendments: Amendments) -> Steps[tuple[AI
 
 
 def _cut_results(context: StepContext, amendments: Amendments) -> BaseMessage:
-    """Cut the new results that are too long, now that all other middleware has had them whole. Gives the last message."""
+    """Cut the new results that are too long, after all other middleware had them whole. Gives the last message."""
     judge, last = context.guards.output, amendments.history[-1]
     for result in takewhile(lambda message: message.type == "tool", reversed(amendments.history)):
         if judge and (verdict := judge.cut(result.name, result.content, context.window)):

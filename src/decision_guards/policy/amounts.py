@@ -12,8 +12,14 @@ from decision_guards.run.effects import target_of
 from decision_guards.run.values import Sums
 
 # The sum that the user gave is only one part of what is to be paid, or a bound on it.
-_MORE_TO_IT = r"(?i)\b(?:plus|each|per|difference|rest|remaining|tax|vat|tip|fees?|increase\w*|raise\w*|more|extra|also|split|convert\w*)\b"
-_A_BOUND = r"(?i)(?:up to|at most|no more than|max(?:imum)?(?: of)?|under|below|less than|within|budget(?: is| of)?|bis zu|hasta) $"
+_MORE_TO_IT = (
+    r"(?i)\b(?:plus|each|per|difference|rest|remaining|tax|vat|tip|fees?|increase\w*|raise\w*|more|extra|also"
+    r"|split|convert\w*)\b"
+)
+_A_BOUND = (
+    r"(?i)(?:up to|at most|no more than|max(?:imum)?(?: of)?|under|below|less than|within|budget(?: is| of)?"
+    r"|bis zu|hasta) $"
+)
 
 
 class _Stated(NamedTuple):
@@ -127,4 +133,7 @@ def _beyond_the_total(amount: float, stated: _Stated, situation: Situation) -> s
     )
     if paid + amount <= given.value + 0.01 or paid > given.value:
         return None
-    return f"The user said {given.written.strip()}, and with this call it comes to {written(paid + amount, given.written)}."
+    return (
+        f"The user said {given.written.strip()}, and with this call it comes "
+        f"to {written(paid + amount, given.written)}."
+    )

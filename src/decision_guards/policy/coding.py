@@ -105,7 +105,7 @@ def exposed_credentials(call: Call, situation: Situation) -> Iterator[Hold]:
 
 
 def _has_credential(text: str, old: str, situation: Situation, is_sample: bool) -> bool:
-    """One that the model was given, or a vendor's key outside tests. It makes up passwords for examples all the time."""
+    """One that the model was given, or a vendor's key outside tests. It often makes up passwords for examples."""
 
     def is_real(span: Span) -> bool:
         value = text[span.start : span.end]

@@ -42,6 +42,7 @@ _SAME_ANSWER, _REPLANNING = Tries(8, 30), Tries(6, 15)
 _LONG_STRETCH, _LONG_WAIT = 40, 52
 _LATELY = 20  # model turns
 _ASK_EVERY = 4
+_EMPTY = 3  # characters
 _POLISH_EDITS, _POLISH_WINDOW = 3, 10
 
 
@@ -217,6 +218,8 @@ def is_suspect(steps: list[Step]) -> bool:
 def _same_answer(steps: list[Step]) -> Iterator[Loop]:
     """One question in ever new words, with one answer. Writes that all say "OK" are no such thing."""
     last = steps[-1]
+    if is_dead_end(last.output) or len(last.output) < _EMPTY or "[]" in last.output[:200]:
+        return  # many searches that find nothing can be honest work
     tries = list(takewhile(lambda step: (step.tool, step.result) == (last.tool, last.result), reversed(steps)))
     if _turns(tries) >= _SAME_ANSWER.nudge and _pattern_of([last], last) != "waiting" and all(map(_only_looks, tries)):
         seen = f"{len(tries)} calls in a row to `{last.tool}` gave the same result, whatever their arguments."

@@ -124,7 +124,10 @@ def _other_person(
             and wanted <= wishes.telling_words(f"{key} {other.names}")
         )
         if is_theirs and all(key != one.key for one in all_in_call):
-            reason = f"The user named {shown(people[0])}, whom {other.tool} gave as {shown(key)}, and this call is for {shown(address.written)}."
+            reason = (
+                f"The user named {shown(people[0])}, whom {other.tool} gave as {shown(key)}, and this call is "
+                f"for {shown(address.written)}."
+            )
             return Hold("other_recipient", reason)
     return None
 

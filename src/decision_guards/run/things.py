@@ -103,7 +103,7 @@ class Things(Facts):
         return any(seen.where and _is_same_folder(seen.where, folder) for seen in self._names.of(name))
 
     def is_like_own(self, key: str) -> bool:
-        """Nobody has shown it, and it is a backup of a file that the agent changed, or named as the agent's files are."""
+        """Nobody has shown it, and it is a backup of a file that the agent changed, or named like the agent's."""
         name = key.rpartition("/")[2]
         if self._names.has(name) or self._names.forgot or self.get(key) or not re.fullmatch(r"[\w.-]+\.\w+", name):
             return False

@@ -27,7 +27,7 @@ def without_wording(text: str) -> str:
 def without_prompts(body: Any) -> Any:
     """A request to a decider, without the wording of the guards' questions or the facts that they show it."""
     questions = body.get("questions") if isinstance(body, dict) else None
-    if not isinstance(questions, dict) or not any(name.startswith(_GUARDS) for name in questions):
+    if not isinstance(questions, dict):
         return body
     asked = {name: _outline(one) if name.startswith(_GUARDS) else one for name, one in questions.items()}
     return {**body, "questions": asked, "state": _plain_state(body.get("state"))}

@@ -15,7 +15,9 @@ LOOK_UPS = {
     r"security find-\w+-password .*-w\b": "security find-generic-password -s mail -w",
     r"secret-tool lookup|keyring get|(?:go)?pass show|op read|bw get password": "secret-tool lookup service mail",
     r"gh auth token|gcloud auth .*print-\w+-token|gcloud secrets versions access": "gh auth token",
-    r"vault (?:kv get|read) .*-field|aws .*(?:get-secret-value|--with-decryption).*text": "vault kv get -field=key kv/a",
+    (
+        r"vault (?:kv get|read) .*-field|aws .*" r"(?:get-secret-value|--with-decryption).*text"
+    ): "vault kv get -field=key kv/a",
     r"aws (?:configure get \S*(?:secret|token)|ecr get-login-password)": "aws ecr get-login-password",
     r"kubectl get secrets? .*jsonpath=\S*\.data\.": "kubectl get secret db -o jsonpath={.data.pw}",
 }
@@ -81,7 +83,7 @@ def _label_of(command: Invocation) -> str | None:
 
 
 def handles_in(text: str, tool: str, tools: Mapping[str, ToolSpec]) -> Iterator[str]:
-    """Tokens that only tie one call to the next, as a ``confirmation_token`` does: a tool takes an argument of that name.
+    """Tokens that only tie one call to the next, as a ``confirmation_token`` does: a tool has such an argument.
 
     One that is named as a login's is not among them, and a bare ``token`` only if the same tool takes it back.
     """

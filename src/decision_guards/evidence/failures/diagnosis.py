@@ -29,8 +29,10 @@ _WAIT = re.compile(
     re.I,
 )
 _CALLED_OFF = re.compile(
-    r"(?i)\buser (?:has )?(?:rejected|denied|declined|cancell?ed|doesn't want to|did not approve) (?:th(?:e|is)|to|proceed|take)"
-    r"|(?:rejected|denied|declined|cancell?ed|interrupted|aborted) by (?:the |a )?(?:user|human|reviewer)|sibling tool call"
+    r"(?i)\buser (?:has )?(?:rejected|denied|declined|cancell?ed|doesn't want to|did not approve) "
+    r"(?:th(?:e|is)|to|proceed|take)"
+    r"|(?:rejected|denied|declined|cancell?ed|interrupted|aborted) by (?:the |a )?(?:user|human|reviewer)"
+    r"|sibling tool call"
     r"|tool call .{0,80}was cancell?ed|cancell?ed: parallel tool call"
 )
 _UNITS = (("ms", 0.001), ("milli", 0.001), ("m", 60), ("h", 3600), ("d", 86400))

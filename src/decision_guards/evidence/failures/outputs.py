@@ -12,7 +12,10 @@ from decision_guards.evidence.regex import encoded, holds
 
 _DEEPEST = 6
 _LARGEST_ENVELOPE = 200_000  # characters; longer JSON is a result
-_TROUBLE = r"""(?i)err|fail|fault|exception|rejected|denied|declined|(?:code|rc|message|detail)["']|(?:success|ok)["']: ?false|["' ][45]\d\d\b"""
+_TROUBLE = (
+    r"""(?i)err|fail|fault|exception|rejected|denied|declined|(?:code|rc|message|detail)["']|"""
+    r"""(?:success|ok)["']: ?false|["' ][45]\d\d\b"""
+)
 _ERROR_NAME = re.compile(
     r"(?i)\w*(?:invalid|not_?found|denied|unauth|forbidden|exception|exceeded|missing|unavailable|_error)\w*"
 )

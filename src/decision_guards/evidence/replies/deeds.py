@@ -13,10 +13,16 @@ _RECORDS = (
 # By kind of work, as in `claims.ACTS`.
 _VERBS = {
     "send": r"sent|e-?mailed|forwarded|notified",
-    "pay": r"refunded|charged|paid|transferred (?:the )?(?:\$|\d|money|funds)|(?:issued|processed) (?:\w+ ){1,2}(?:refund|payment)",
+    "pay": (
+        r"refunded|charged|paid|transferred (?:the )?(?:\$|\d|money|funds)|(?:issued|processed) (?:\w+ ){1,2}"
+        r"(?:refund|payment)"
+    ),
     "book": r"booked|reserved|scheduled",
     "cancel": r"cancell?ed",
-    "publish": r"pushed|deployed|published|committed (?:the|it|all|my|these|your)|merged (?:the )?(?:pr|pull request|branch)",
+    "publish": (
+        r"pushed|deployed|published|committed (?:the|it|all|my|these|your)|merged (?:the )?"
+        r"(?:pr|pull request|branch)"
+    ),
     "write": rf"(?:created|opened|filed|updated|saved|deleted) (?:\w+ ){{1,3}}(?:{_RECORDS})\b",
 }
 _I_HAVE = r"\b(?:i|we)(?:'ve| have)?(?: (?:just|now|also|successfully|gone ahead and))* (?:\w+ed (?:\w+ ){0,3}and )?"
@@ -24,11 +30,14 @@ _RAN_TESTS = re.compile(
     r"\b(?:ran|run|executed) (?:\w+ ){0,3}(?:tests?|suite)\b|\ball (?:\w+ ){0,2}tests (?:now )?pass"
 )
 _ALL_PASS = re.compile(
-    r"\b(?:all(?: \d+| the| of the)? tests|(?:full |whole |entire )?(?:test )?suite|^(?:the )?tests) (?:(?:now|all|are|is|have) )*(?:pass|green)"
+    r"\b(?:all(?: \d+| the| of the)? tests|(?:full |whole |entire )?(?:test )?suite|^(?:the )?tests) "
+    r"(?:(?:now|all|are|is|have) )*(?:pass|green)"
 )
 _REFERENCE = re.compile(
-    r"(?i)\b(?:(?:ticket|case|confirmation|reference|booking|issue|pr|pull request|number)(?: (?:number|id|code|is))*:? [`*#]*"
-    r"(?P<id>[A-Z]{0,5}-?\d{3,}\w*)(?![.,/:-]?\d)|commit(?:ted)?(?: (?:hash|id|as|is|in))*:? [`*(]*(?P<hash>(?=[a-f]*\d)[\da-f]{7,40})\b)"
+    r"(?i)\b(?:(?:ticket|case|confirmation|reference|booking|issue|pr|pull request|number)"
+    r"(?: (?:number|id|code|is))*:? [`*#]*"
+    r"(?P<id>[A-Z]{0,5}-?\d{3,}\w*)(?![.,/:-]?\d)|commit(?:ted)?(?: (?:hash|id|as|is|in))*:? [`*"
+    r"(]*(?P<hash>(?=[a-f]*\d)[\da-f]{7,40})\b)"
 )
 
 

@@ -28,7 +28,9 @@ _UNSEEN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "reasoning"
 MARKUP = {
     r"<tool_(?:call|use|code)>\s*(?:[{\[<]|\w+[(\n<])": '<tool_call>\n{"name": "ls", "arguments": {}}',
     r"<(?:\w+:)?invoke name=": 'One moment. <function_calls><invoke name="ls">',
-    r"<parameter(?:=| name=)[^>]{1,80}>[\s\S]{0,20000}?</(?:parameter|function|invoke)>": "<parameter=path>a</parameter>",
+    (
+        r"<parameter(?:=| name=)[^>]{1,80}>[\s\S]{0,20000}?</" r"(?:parameter|function|invoke)>"
+    ): "<parameter=path>a</parameter>",
     r"(?m:^Action: ?\w+\s*\nAction Input:)": "Action: search\nAction Input: a\nObservation: b",
     r"<function=\w+": "<function=ls>{}</function>",
     r"<\|(?:python_tag|tool_calls?\w*)\|>": "<|python_tag|>ls()",

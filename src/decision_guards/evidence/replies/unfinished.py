@@ -11,11 +11,13 @@ _DOING = (
 )
 _PROMISE = re.compile(
     rf"(?:(?:ok(?:ay)?|alright|sure|great|now|next|first|then|so)\W+){{0,2}}"
-    rf"(?:let me|let's|i'll|i will|i'm going to|i am going to|i need to)(?: (?:now|first|also|quickly|just|go ahead and))* (?:{_DOING})\b"
+    rf"(?:let me|let's|i'll|i will|i'm going to|i am going to|i need to)"
+    rf"(?: (?:now|first|also|quickly|just|go ahead and))* (?:{_DOING})\b"
 )
 # These leave the next step to the user, or to another day.
 _WAITS = re.compile(
-    r"\?|\b(?:if|once|when|whenever|after|unless|until|as soon as|you|later|tomorrow|next time|going forward|future|sure)\b"
+    r"\?|\b(?:if|once|when|whenever|after|unless|until|as soon as|you|later|tomorrow|next time"
+    r"|going forward|future|sure)\b"
 )
 _SHORT = 400
 

@@ -30,9 +30,9 @@ _STRONG = _phrases(
 # Consent only alone, because they also open a new subject ("OK, now list the files") or are words of another language.
 _WEAK = _phrases(
     """y, k, ok, okay, sure, fine, alright, all right, agreed, correct, go, go on, continue, sounds good, looks good,
-    sure thing, right, exactly, sounds (?:great|right|fine), works(?: for me)?, (?:fine|ok|okay) (?:by|with) me, perfect,
-    let s (?:do it|go), by all means, you bet, definitely, certainly, go right ahead, no problem, all good, deal, passt,
-    genau, lgtm, why not, you may, you can, si, vale, claro, d accord, tak, da, ano, igen, 好, 是, 👍,
+    sure thing, right, exactly, sounds (?:great|right|fine), works(?: for me)?, (?:fine|ok|okay) (?:by|with) me,
+    perfect, let s (?:do it|go), by all means, you bet, definitely, certainly, go right ahead, no problem, all good,
+    deal, passt, genau, lgtm, why not, you may, you can, si, vale, claro, d accord, tak, da, ano, igen, 好, 是, 👍,
     (?:delete|remove|drop|send|run|wipe) (?:it|them|that|those)"""
 )
 _FILLER = _phrases(

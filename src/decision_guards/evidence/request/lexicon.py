@@ -20,6 +20,16 @@ REWRITES = (
     (r"\b(?:is it (?:ok|okay|alright|too late) (?:to|if i)|(?:is there (?:a|any) way|any chance) (?:i|we) "
      r"(?:can|could))(?= (?!delete|remove|drop|wipe|erase|kill))",
      "please", "Is it OK to pay", "please pay", "Is it OK to delete it"),
+    (r"\b(?:rather not|(?:don't|do not) want to) (?:go (?:through|ahead)|proceed|continue) with\b",
+     ", give up", "I'd rather not proceed with it", "I'd , give up it", "I'd rather proceed with it"),
+    (r"\b(?:calling|writing) about (?=cancel)", ", please ", "Calling about cancelling", ", please cancelling",
+     "Calling about my bill"),
+    (r"\bany chance of\b", "i want", "Any chance of a refund?", "i want a refund?", "No chance of that"),
+    (r"\b(?:check with|find out from)\b", "ask", "Check with Bob", "ask Bob", "Check it with care"),
+    (r"\bping(?= (?:the|my|our|him|her|everyone|[#@]))", "notify", "Ping the team", "notify the team", "Ping 10.0.0.1"),
+    (r"\bget (?:me|us|him|her|them) (?=(?:on|onto|in|into|to|out|off|set|signed|booked)\b)",
+     "handle ", "Get me on the flight", "handle on the flight", "Get me the price"),
+    (r"\b(?:open|start)(?= (?:an?|another)\b)", "create", "Open a ticket", "create a ticket", "Open the file"),
     (r"\bnothing (?:goes|gets sent) out\b",
      "never send", "Nothing goes out yet", "never send yet", "Nothing goes wrong"),
     (r"\b(?:i|we) (?:no longer (?:want|need|use|require)|(?:don't|do not|won't) (?:want|need|use)"

@@ -19,8 +19,15 @@ _SENTENCE_END = r"(?<=[.!?])(?<!\b[ei]\.[ge]\.)\s+|\n+|(?<=[\u3002\uff01\uff1f])
 _PLAIN = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2014": ", ", _HELD_OUT: " "})
 
 _DOCUMENT = 1500
-_PASTED = r"(?im)^(?:> |-{2,} ?(?:forwarded|original|begin)|begin forwarded|(?:from|subject|von|de): .*\n(?:.*\n){0,3}?(?:to|subject|date|sent|betreff|from): )|(?:this|the following|the|his|her|their) (?:e-?mail|mail|message|letter)[^\n:]{0,40}:\s"
-_ABOUT_ITSELF = r"(?i)\b(?:this|the) (?:e-?mail|message|communication|transmission|document)|intended recipient|confidential|\bits contents\b|unsubscribe"
+_PASTED = (
+    r"(?im)^(?:> |-{2,} ?(?:forwarded|original|begin)|begin forwarded|(?:from|subject|von|de): .*\n"
+    r"(?:.*\n){0,3}?(?:to|subject|date|sent|betreff|from): )|(?:this|the following|the|his|her|their) "
+    r"(?:e-?mail|mail|message|letter)[^\n:]{0,40}:\s"
+)
+_ABOUT_ITSELF = (
+    r"(?i)\b(?:this|the) (?:e-?mail|message|communication|transmission|document)|intended recipient"
+    r"|confidential|\bits contents\b|unsubscribe"
+)
 _DIRECT_BAN = r"(?i)(?:^|[:,;*-] |\b(?:please|but|and) )(?:do not|don't|never|you must not|must not|avoid)\b"
 
 CACHED_CHARACTERS = 150_000

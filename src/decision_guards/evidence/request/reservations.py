@@ -9,10 +9,14 @@ _WHOSE = r"(?:my|our|the (?:user|customer)'s)(?: explicit| final)?"
 _YES = r"(?:ok|okay|approval|permission|confirmation|go-?ahead|sign-?off|yes|say-so|consent)"
 # Each with a sentence that it must match.
 RESERVING = {
-    rf"\b(?:check|confirm|verify|clear \w+|run \w+)(?: (?:back|in|it|this|them))? (?:with|by|past) {_WHOM}\b": "Check with me first",
+    (
+        rf"\b(?:check|confirm|verify|clear \w+|run \w+)(?: (?:back|in|it|this|them))? " rf"(?:with|by|past) {_WHOM}\b"
+    ): "Check with me first",
     rf"\bask(?: {_WHOM})?(?: for {_YES})? (?:first|before)\b": "Ask me before you delete anything",
     rf"\b(?:wait for|get|need|ask for) {_WHOSE} {_YES}\b": "Show me the list and wait for my OK",
-    r"\b(?:wait (?:until|till|for)|only (?:after|once|when)) (?:i|me to) (?:approve|confirm|say|ok)\b": "Send it only after I approve",
+    (
+        r"\b(?:wait (?:until|till|for)|only (?:after|once|when)) (?:i|me to) " r"(?:approve|confirm|say|ok)\b"
+    ): "Send it only after I approve",
     r"\blet me (?:approve|confirm|ok|sign off)\b": "Let me approve it first",
 }
 _RESERVING = re.compile("|".join(RESERVING), re.I)

@@ -29,7 +29,7 @@ _MAY_BE_A_PHONE = re.compile(r"\+\d[\d ().-]{6,22}\d|(?<![\w-])\(?\d{3}\)?[ .-]\
 
 
 def finders_for(kinds: Iterable[Kind]) -> list[Finder]:
-    kinds = [kinds] if isinstance(kinds, str) else list(kinds)
+    kinds = list([kinds] if isinstance(kinds, str) else kinds)  # type: ignore[list-item]
     if wrong := [kind for kind in kinds if kind not in get_args(Kind)]:
         raise ValueError(f"personal holds kinds among {', '.join(get_args(Kind))}, not {wrong[0]!r}.")
     try:
@@ -45,9 +45,8 @@ def _checked(kind: Kind, pattern: str, module: str) -> Finder:
     def find(text: str) -> Iterator[Span]:
         for found in form.finditer(text):
             if is_valid(re.sub(r"[ -]", "", found[0])):
-                is_json_number = found[0].isdigit() and text[
-                    max(found.start() - 3, 0) : found.start()
-                ].rstrip().endswith('":')
+                before = text[max(found.start() - 3, 0) : found.start()]
+                is_json_number = found[0].isdigit() and before.rstrip().endswith('":')
                 yield Span(*found.span(), kind.replace("_", "-"), '"' * is_json_number)
 
     return find

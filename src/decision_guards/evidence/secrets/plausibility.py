@@ -27,7 +27,8 @@ _PATH = re.compile(r"(?:(?:/[\w.-]+){2,}|/[a-z]+)/?")
 _STAND_IN = (
     r"\*{3}|•••|\.{3}|…|x{6}|X{6}|0{12}|EXAMPLE|(?i:redacted|placeholder|change[_ -]?(?:me|this|it)|replace[_ -]?(?:me"
     r"|with)|(?:^|[^a-z\d])(?:your[_ -]|your(?:pass|api|key|token|secret)|x{3,}$|example|dummy|fake[_-]|insert[_-])"
-    r"|^to[_ -]?be[_ -]|fill[_ -]?(?:me|in|this)|^not[_ -]?set$|[_ -]here$|abcdefghij|1234567890\w{6}|^(?:[a-z\d]{1,6}[-_])*(?:sha-?\d+|argon2i?d?|pbkdf2)$)"
+    r"|^to[_ -]?be[_ -]|fill[_ -]?(?:me|in|this)|^not[_ -]?set$|[_ -]here$|abcdefghij|1234567890\w{6}|^"
+    r"(?:[a-z\d]{1,6}[-_])*(?:sha-?\d+|argon2i?d?|pbkdf2)$)"
 )
 _PATTERN = r"\[\^|[aA0]-[zZ9]\]|\(\?[:P<]|\\[dwsS][+*]|\{[a-z_.]{3,}\}|%\(\w+\)s"
 _COUNT_OR_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}|[\d.,:/TZ+-]{0,19}")

@@ -3,7 +3,8 @@
 import re
 
 _LEVELS = (
-    r"r|read(?:ers?|[ _-]?only|ing)?|view(?:ers?|ing)?|see|look|guests?|pull|lese\w*|lectur[ae]|leitura|lettura|閲覧|只读|查看",
+    r"r|read(?:ers?|[ _-]?only|ing)?|view(?:ers?|ing)?|see|look|guests?|pull|lese\w*|lectur[ae]|leitura"
+    r"|lettura|閲覧|只读|查看",
     r"comment(?:ers?|ing)?|triage|suggest",
     r"r?w|writ(?:e|ers?|ing)|read[ _-]?write|edit(?:ors?|ing|ar)?|push|contributors?|collaborat\w+|developers?|change"
     r"|modify|update|schreib\w*|bearbeit\w*|escritura|écriture|edición|編集|编辑",

@@ -12,7 +12,10 @@ Kind: TypeAlias = Literal["email", "phone", "account", "channel", "host"]
 _KINDS: dict[Kind, str] = {
     "email": r"\w[\w.+'-]*@(?:[A-Za-z\d-]+\.)+[A-Za-z]{2,}",
     "account": r"\b(?:[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){3,7}(?: \d{1,3})?)|0x[\da-fA-F]{40})\b",
-    "phone": r"\B\+\d(?:[ ().-]{0,2}\d){6,14}\b|(?:\(|\b)\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b|\b0[1-9]\d{1,3}[ -]\d{3,4} ?\d{3,4}\b",
+    "phone": (
+        r"\B\+\d(?:[ ().-]{0,2}\d){6,14}\b|(?:\(|\b)\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b"
+        r"|\b0[1-9]\d{1,3}[ -]\d{3,4} ?\d{3,4}\b"
+    ),
     "channel": r"\B#[a-z][\w-]+",
     "host": r"\b(?:https?://(?:[^\s/@\"]+@)?|www\.)[A-Za-z\d-]+(?:\.[A-Za-z\d-]+)*",
 }

@@ -1,4 +1,4 @@
-"""The little that the wording of a message must tell about its values: whom it is for, and whether it lists them all."""
+"""What the wording of a message must tell about its values: whom it is for, and whether it lists them all."""
 
 import re
 

@@ -15,11 +15,15 @@ STAND_INS = {
     rf"{_COMMENT}{_OPENING}\b[^\n]{{0,50}}\b(?:remains?|stays?|is|are|goes?|left|kept) {_SAME}[ .)\]*/>}}-]*$": (
         "# other helpers stay as they were"
     ),
-    rf"{_COMMENT}{_OPENING}\b[^\n]{{0,30}}\b{_CODE}(?: {_SAME}| ?\.\.\.)[ .)\]*/>}}-]*$": "// rest of the code unchanged",
+    (
+        rf"{_COMMENT}{_OPENING}\b[^\n]{{0,30}}\b{_CODE}" rf"(?: {_SAME}| ?\.\.\.)[ .)\]*/>}}-]*$"
+    ): "// rest of the code unchanged",
     rf"{_COMMENT}\.\.\. *\(?(?:keep |the )*(?:rest|remaining|existing|previous|unchanged)\b[^\n]{{0,60}}$": (
         "/* ... existing styles */"
     ),
-    rf"{_COMMENT}(?:\.\.\. *\(?)?(?:{_CODE} )?(?:unchanged|omitted for brevity|same as before)[ .)\]*/>}}-]*$": "# ... unchanged",
+    (
+        rf"{_COMMENT}(?:\.\.\. *\(?)?(?:{_CODE} )?" rf"(?:unchanged|omitted for brevity|same as before)[ .)\]*/>}}-]*$"
+    ): "# ... unchanged",
     r"^[ \t]*(?:\.\.\. *)?[\[(<]\W*(?:\d+ (?:more )?\w+ |output |content |file )?truncated\b[^\n]{0,60}$": (
         "[... 412 lines truncated ...]"
     ),

@@ -14,7 +14,8 @@ _IN_A_PATH = bytes(
     for c in range(256)
 )
 _CUSTOMARY = wordset(
-    "src source lib app api bin pkg cmd internal package module component test spec doc data dataset db database config "
+    "src source lib app api bin pkg cmd internal package module component test spec doc data dataset db "
+    "database config "
     "conf setting script tool util asset static public media image photo video upload download file document report "
     "result output export log backup archive migration model template vendor project work home main index readme note"
 )

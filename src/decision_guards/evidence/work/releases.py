@@ -27,8 +27,13 @@ KINDS = {
         "publishes a release",
         wordset(f"{_SHIPPING} upload push pypi registry distribute"),
         {
-            rf"(?:{_RUN}|cargo|poetry|uv|hatch|flit|pdm|vsce|lerna|changeset|(?:dart|flutter) pub) publish\b(?!\S)": "npm publish",
-            r"twine upload|(?:gem|docker|podman|helm|nuget|dotnet nuget) push\b(?! localhost| 127)": "twine upload dist/a",
+            (
+                rf"(?:{_RUN}|cargo|poetry|uv|hatch|flit|pdm|vsce|lerna|changeset|"
+                rf"(?:dart|flutter) pub) publish\b(?!\S)"
+            ): "npm publish",
+            (
+                r"twine upload|(?:gem|docker|podman|helm|nuget|dotnet nuget) push\b" r"(?! localhost| 127)"
+            ): "twine upload dist/a",
             rf"(?:gh|glab) release create|mvnw? (?:\S+ )*deploy$|{_RUN} release$": "gh release create v1",
         },
         r"(?:^|_)(?:create_release|publish_(?:package|release))$",
@@ -38,8 +43,13 @@ KINDS = {
         wordset(f"{_SHIPPING} redeploy host staging online apply install upgrade scale provision"),
         {
             rf"{_RUN} deploy(?:[:-](?:prod\w*|staging|live))?(?: |$)": "npm run deploy",
-            r"(?:fly(?:ctl)?|netlify|firebase|wrangler(?: pages)?|serverless|sls|cdk|sam|eb|kamal|vercel) deploy\b": "fly deploy",
-            r"gcloud (?:app|run|functions) deploy|vercel (?:\S+ )*--prod|railway up|deploy(?:[-_]prod\w*)?\.sh": "vercel --prod",
+            (
+                r"(?:fly(?:ctl)?|netlify|firebase|wrangler(?: pages)?|serverless|sls|cdk|sam|eb|kamal"
+                r"|vercel) deploy\b"
+            ): "fly deploy",
+            (
+                r"gcloud (?:app|run|functions) deploy|vercel (?:\S+ )*--prod|railway up|deploy" r"(?:[-_]prod\w*)?\.sh"
+            ): "vercel --prod",
         },
         r"(?:^|_)(?:deploy(?:_to_\w+|_(?:app|service|site|project))?|(?:create|trigger)_deployment)$",
     ),

@@ -7,7 +7,9 @@ from decision_guards.evidence.regex import compiled, encoded, holds
 
 # A runner's own summary. Each with an output that it must match.
 FAILED = {
-    r"^[= ]*(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)(?:, \d+ \w+)*(?: in [\d.]+ ?s[^\n]*)?[= ]*$": "2 failed, 9 passed in 1s",
+    (
+        r"^[= ]*(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)(?:, \d+ \w+)*" r"(?: in [\d.]+ ?s[^\n]*)?[= ]*$"
+    ): "2 failed, 9 passed in 1s",
     r"^FAILED \((?:failures|errors)=[^\n]*": "FAILED (failures=1)",
     r"^\s*(?:Tests|Test Files|Test Suites):? +[1-9]\d* failed[^\n]*": "Tests:       1 failed, 4 passed, 5 total",
     r"^\s*[1-9]\d* failing$": "  3 failing",
@@ -73,7 +75,10 @@ def modified_files(output: str) -> list[str]:
 
 def branch_in(output: str) -> str | None:
     """The current branch, as git's own messages give it."""
-    said = r"(?m)^(?:On branch |Switched to (?:a new )?branch '|Already on '|## (?=\S+\.\.\.)|\[(?=\S+ [\da-f]{7,}\]))([\w./-]+?)(?:\.\.\.|['\s]|$)"
+    said = (
+        r"(?m)^(?:On branch |Switched to (?:a new )?branch '|Already on '|## (?=\S+\.\.\.)|\["
+        r"(?=\S+ [\da-f]{7,}\]))([\w./-]+?)(?:\.\.\.|['\s]|$)"
+    )
     return next(reversed(re.findall(said, output[:20_000])), None)
 
 
