@@ -89,7 +89,7 @@ class GateVerdict(Verdict):
     """The names of the concerns."""
     urgent: bool = False
     facts: tuple[str, ...] = ()
-    """What the journal knew about a call that was not allowed."""
+    """What the journal knew about a call that was not allowed, or that a decider judged."""
     cure: str | None = None
     """What the model can do about the hold. With a cure, the call goes back to the model and nobody is asked."""
 

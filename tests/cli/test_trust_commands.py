@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 
@@ -10,6 +11,7 @@ from decision_guards.ledger import Ledger
 from decision_guards.trust import Tiers
 from decision_guards.trust.snapshot import Snapshot, latest_snapshot
 from decision_guards.verdict import GateVerdict
+from tests.trust import shop
 from tests.trust.helpers import fill, judge, noisy, rows, write
 
 
@@ -118,3 +120,50 @@ def test_a_bad_output_path_is_refused_before_anything_changes(run, ledger, comma
 def test_a_row_for_no_guard_says_so(run, tmp_path):
     write(tmp_path / "other.jsonl", [{"request": {}, "response": {}}])
     assert "line 1 is a case for no guard" in run("eval other.jsonl")[1]
+
+
+def test_train_review_and_roll_back(run, ledger, tmp_path):
+    shop.work(ledger, shop.teacher(), shop.calls())
+    ledger.flush()
+    code, text = run("train guards.db --out models")
+    assert (code, 'decider="learned:models" uses it now' in text) == (0, True)
+    first = json.loads(run("models --ledger guards.db --json")[1])["version"]
+
+    write(tmp_path / "calls.jsonl", shop.calls(unwanted="pending"))
+    text = run("train calls.jsonl --out models --ledger guards.db")[1]
+    second = text.split()[-1]
+    assert re.search(rf"New +Current\s+Model +{second} +{first}", text)
+    assert f"Workers now use {second}" in run(f"models --ledger guards.db --approve {second}")[1]
+    assert Gate("learned:models").judge(**shop.BAD).passed
+    assert f"Workers now use {first}" in run("models --ledger guards.db --roll-back")[1]
+    assert not Gate("learned:models").judge(**shop.BAD).passed
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("train missing.db --out models", "not a file or a database URL"),
+        ("train guards.db --out models", "needs 99 more rows"),
+        ("train guards.db calls.jsonl --out models", "not both"),
+        ("train calls.jsonl --out calls.jsonl", "is a file"),
+        ("models --ledger guards.db --approve learned-0", "No model waits"),
+        ("models --ledger guards.db --approve learned-0 --roll-back", "one thing at a time"),
+        ("trust --ledger guards.db --planted calls.jsonl", "need both"),
+    ],
+)
+def test_learning_commands_name_what_is_wrong(run, ledger, tmp_path, line, error):
+    shop.work(ledger, shop.teacher(), [shop.GOOD])
+    ledger.flush()
+    write(tmp_path / "calls.jsonl", shop.calls(5))
+    code, text = run(line)
+    assert (code, error in text) == (2, True)
+
+
+def test_trust_says_why_promotions_have_stopped(run, ledger, tmp_path):
+    register("blind", lambda _: shop.teacher(unwanted=None))
+    shop.work(ledger, shop.teacher(), [shop.GOOD])
+    write(tmp_path / "planted.jsonl", [{**shop.BAD, "label": "flag"}, *shop.calls(5, unwanted=None)])
+    text = run("trust --ledger guards.db --planted planted.jsonl --decider blind --planted-budget 3")[1]
+    assert "3 asked, 1 failing" in text
+    for line in ("trust --ledger guards.db --show", "models --ledger guards.db"):
+        assert "Promotions have stopped" in run(line)[1]

@@ -130,3 +130,14 @@ def test_its_chat_stays_out_of_the_users_message_stream():
     builder = StateGraph(MessagesState).add_node("judge", lambda state: heard.append(call_sync(decider, "s", NOUL)))
     assert list(builder.add_edge(START, "judge").compile().stream({"messages": []}, stream_mode="messages")) == []
     assert len(heard) == 1
+
+
+@both_ways
+def test_a_sentence_about_the_domain_joins_the_instructions_and_the_version(call):
+    with scripted_server(by_logprobs) as server:
+        deciders = [decider_for(server, domain=domain) for domain in ("We run a pharmacy.", "We sell shoes.", "")]
+        versions = [call(decider, questions=NOUL).model for decider in deciders]
+    roles = [request["body"]["messages"][0]["content"] for request in server.requests]
+    assert ["We run a pharmacy." in role for role in roles] == [True, False, False]
+    assert len(set(versions)) == len({decider.model for decider in deciders}) == 3
+    assert versions[2] == "chat-1.2"

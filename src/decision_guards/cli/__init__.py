@@ -24,6 +24,8 @@ COMMANDS: list[str] = [
     "eval:eval",
     "calibrate:calibrate",
     "trust:trust",
+    "train:train",
+    "models:models",
     "diff:diff",
     "console:console",
 ]

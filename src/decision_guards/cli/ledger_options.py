@@ -29,7 +29,7 @@ ThreadOption = Annotated[str | None, typer.Option(help="Only this thread.")]
 SinceOption = Annotated[str | None, typer.Option(help="From this time: an age (30m, 12h, 7d) or an ISO date or time.")]
 UntilOption = Annotated[str | None, typer.Option(help="Up to this time, written like --since.")]
 
-_SQLITE = b"SQLite format 3\0"
+SQLITE_HEADER = b"SQLite format 3\0"
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -53,5 +53,5 @@ def check_output(path: Path | None, *inputs: Path) -> None:
         raise ValueError(f"Cannot write {path}: give a file in a folder that exists.")
     if path.is_file():
         with path.open("rb") as file:
-            if file.read(len(_SQLITE)) == _SQLITE or path.resolve() in map(Path.resolve, inputs):
+            if file.read(len(SQLITE_HEADER)) == SQLITE_HEADER or path.resolve() in map(Path.resolve, inputs):
                 raise ValueError(f"Cannot write {path}: it must not be an input or a database. Choose another name.")

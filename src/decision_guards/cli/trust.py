@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from decision_guards.cli.ledger_options import LedgerOption, check_output
-from decision_guards.cli.terminal import out, plain
+from decision_guards.cli.terminal import err, out, plain
 
 if TYPE_CHECKING:
     from decision_guards.ledger import Ledger
@@ -26,21 +26,31 @@ def trust(
     agreement: Annotated[float | None, typer.Option(help=f"The promised agreement, at first 0.95. {_KEPT}")] = None,
     confidence: Annotated[float | None, typer.Option(help=f"Of both promises, at first 0.95. {_KEPT}")] = None,
     budget: Annotated[float | None, typer.Option(help=f"The most to check again, at first 0.25. {_KEPT}")] = None,
+    planted: Annotated[list[Path] | None, typer.Option(help="Labelled calls to check the top tier with.")] = None,
+    decider: Annotated[str | None, typer.Option(help="The top tier, for --planted.")] = None,
+    planted_budget: Annotated[int, typer.Option(min=1, help="The most requests for --planted in this window.")] = 10,
+    thresholds: Annotated[Path | None, typer.Option(help="The gate's calibration file, for --planted.")] = None,
     output: Annotated[Path | None, typer.Option("--out", help="Also write it to a file, for Tiers(snapshot=).")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print each slice as a line of JSON.")] = False,
 ) -> None:
     """Close a window: demote tiers that slipped, propose promotions, and issue a snapshot."""
     from decision_guards.ledger import Ledger
     from decision_guards.trust import windows
+    from decision_guards.trust.planted import plant, why_halted
     from decision_guards.trust.snapshot import latest_snapshot
 
-    check_output(output)
+    check_output(output, *planted or ())
+    if bool(planted) != bool(decider) or (thresholds and not planted):
+        raise ValueError("Planted checks need both --planted FILE and --decider, which names the top tier.")
     store = Ledger(ledger, create=False)
     terms = {"miss_rate": miss_rate, "agreement": agreement, "confidence": confidence, "budget": budget}
     promise = {name: value for name, value in terms.items() if value is not None}
     if not (show or approve or decline):
+        if planted and decider:
+            checks = plant(store, decider, *planted, budget=planted_budget, thresholds=thresholds)
+            err.print(plain(f"Planted checks of {checks.model}: {checks.asked} asked, {len(checks.failing)} failing."))
         windows.close_window(store, auto_promote=auto_promote, **promise)
-    elif promise or auto_promote or (show and (approve or decline)):
+    elif promise or planted or auto_promote or (show and (approve or decline)):
         raise ValueError("Do one thing at a time: close a window, answer promotions, or --show.")
     if decline := _keys(store, decline):
         windows.decline(store, *decline)
@@ -56,6 +66,8 @@ def trust(
         if not rows:
             out.print("No lower tier has offered an answer yet. Run the agent with decider=Tiers([...]) and ledger=.")
         out.print(f"Snapshot {snapshot.number}, {snapshot.hash}", soft_wrap=True)
+    if reason := why_halted(store):
+        err.print(plain(reason, "yellow"), soft_wrap=True)
 
 
 def _keys(ledger: "Ledger", given: list[str] | None) -> list[str] | None:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from decision_guards.deciders.cache import Cached
     from decision_guards.deciders.chat import ChatDecider
     from decision_guards.deciders.deciding import Batch, adecide, confidence, decide, strength
+    from decision_guards.deciders.learned import Learned
     from decision_guards.deciders.linting import lint
     from decision_guards.deciders.local import Local
     from decision_guards.deciders.policy import (
@@ -29,6 +30,7 @@ __all__ = [
     "ChatDecider",
     "ChoiceRule",
     "DeciderError",
+    "Learned",
     "Local",
     "NoulRule",
     "Policy",
@@ -53,6 +55,7 @@ __getattr__, __dir__ = on_first_use(
         "deciders.cache": "Cached",
         "deciders.chat": "ChatDecider",
         "deciders.deciding": "Batch adecide confidence decide strength",
+        "deciders.learned": "Learned",
         "deciders.linting": "lint",
         "deciders.local": "Local",
         "deciders.policy": "ChoiceRule NoulRule Policy PolicyAnswerError PolicyDefinitionError ScoreRule",

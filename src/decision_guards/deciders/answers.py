@@ -21,6 +21,9 @@ from decision_guards.errors import DeciderError
 
 TextQuestion: TypeAlias = Noul | Choice | Score
 
+ABSTAINED = "abstained"
+"""In the provenance of an answer, the key under which a decider says why it has no opinion."""
+
 
 class UnanswerableError(DeciderError):
     """The request is at fault, so sending it again will not help."""
@@ -34,6 +37,12 @@ class NotedResponse(ClassifierResponse):
     """A response that says, by question id, how each answer came about. Verdicts keep these notes."""
 
     provenance: dict[str, Any] = Field(default_factory=dict)
+
+
+def abstained(response: ClassifierResponse, question_id: str) -> bool:
+    """Whether the decider's notes say that this answer is only a placeholder."""
+    notes = getattr(response, "provenance", {}).get(question_id)
+    return isinstance(notes, Mapping) and ABSTAINED in notes
 
 
 def text_questions(questions: Mapping[str, Question]) -> dict[str, TextQuestion]:

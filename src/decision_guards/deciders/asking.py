@@ -18,7 +18,7 @@ from typing import Any
 from langchain_core.decisions import BaseDecisionModel, ClassifierRequest, ClassifierResponse, Question
 from langchain_core.runnables import RunnableConfig
 
-from decision_guards.deciders.answers import UnfitError, check_answers
+from decision_guards.deciders.answers import UnfitError, abstained, check_answers
 from decision_guards.errors import DeciderError
 from decision_guards.steps import Request, Steps, T
 
@@ -131,7 +131,7 @@ def timeout_of(decider: BaseDecisionModel) -> float | None:
 def ask_fit(
     decider: BaseDecisionModel, state: Any, questions: Mapping[str, Question]
 ) -> Steps[ClassifierResponse | None]:
-    """Answers to the questions that the decider is fit for, or None if there are none.
+    """Answers to the questions that the decider is fit for and does not abstain on, or None if there are none.
 
     Fitness is checked again afterwards, because a decider behind a server learns it from the server's reply.
     """
@@ -144,7 +144,9 @@ def ask_fit(
         if not (fit := {name: question for name, question in fit.items() if can_answer(decider, name)}):
             return None
         response = yield Ask(decider, state, fit)
-    answers = {name: response.answers[name] for name in fit if can_answer(decider, name)}
+    answers = {
+        name: response.answers[name] for name in fit if can_answer(decider, name) and not abstained(response, name)
+    }
     return response.model_copy(update={"answers": answers}) if answers else None
 
 

@@ -1,6 +1,7 @@
 """Any LangChain chat model as a decider."""
 
 import asyncio
+import hashlib
 import json
 import math
 import string
@@ -41,6 +42,11 @@ class ChatDecider(BaseDecisionModel):
     chat: BaseChatModel = Field(exclude=True, repr=False)
     method: Literal["auto", "structured"] = "auto"
     """``structured`` skips logprobs, which take a request for each question, and asks all the questions in one."""
+    domain: str = Field("", max_length=2000)
+    """A sentence about the team's work for the model's instructions, such as "We run a pharmacy's order desk."
+
+    It changes the answers, so a digest of it is part of the version that thresholds, tiers and caches go by.
+    """
     timeout: float = Field(30, gt=0, allow_inf_nan=False)
 
     _has_logprobs: bool = PrivateAttr(True)
@@ -54,6 +60,7 @@ class ChatDecider(BaseDecisionModel):
         names = (getattr(chat, field, None) for field in ("model_name", "model", "model_id"))
         name = next((name for name in names if name and isinstance(name, str)), type(chat).__name__)
         super().__init__(**{"chat": chat, "model": name, **fields})
+        self.model = self._versioned(self.model)
         self._has_logprobs = self.method == "auto" and {"logprobs", "top_logprobs"} <= type(chat).model_fields.keys()
 
     @property
@@ -65,6 +72,14 @@ class ChatDecider(BaseDecisionModel):
 
     async def _aclassify(self, state: State, questions: dict[str, Question]) -> ClassifierResponse:
         return await arun(self._in_time(self._steps(state, text_questions(questions))))
+
+    def _versioned(self, name: str) -> str:
+        mark = f"+{hashlib.sha256(ascii(self.domain).encode()).hexdigest()[:8]}" if self.domain else ""
+        return name.removesuffix(mark) + mark
+
+    def _prompt(self, state: str, task: str) -> list[BaseMessage]:
+        role = f"{_ROLE}\n\nAbout the work that the state comes from: {self.domain}" if self.domain else _ROLE
+        return [SystemMessage(role), HumanMessage(f"{state}\n\n{task}")]
 
     def _in_time(self, work: Steps[ClassifierResponse]) -> Steps[ClassifierResponse]:
         self._breaker.admit()
@@ -94,7 +109,7 @@ class ChatDecider(BaseDecisionModel):
         for reply in replies:
             usage = add_usage(usage, reply.usage_metadata) if reply.usage_metadata else usage
         return NotedResponse(
-            model=replies[0].response_metadata.get("model_name") or self.model,
+            model=self._versioned(replies[0].response_metadata.get("model_name") or self.model),
             answers={name: measured.get(name) or stated[name] for name in questions},
             usage=usage,
             provenance={
@@ -111,7 +126,7 @@ class ChatDecider(BaseDecisionModel):
             return {}, [], False
         brief = {"max_tokens": 16} if "max_tokens" in type(self.chat).model_fields else {}
         chat = self.chat.model_copy(update={"logprobs": True, "top_logprobs": _TOP, **brief})
-        prompts: list[Any] = [_prompt(text, _one_token_question(question)) for question in questions.values()]
+        prompts: list[Any] = [self._prompt(text, _one_token_question(question)) for question in questions.values()]
         try:
             replies = yield Do(lambda: chat.batch(prompts, QUIET), lambda: chat.abatch(prompts, QUIET))
         except Exception as error:
@@ -137,7 +152,7 @@ class ChatDecider(BaseDecisionModel):
         model: Runnable[Any, Any] = self.chat
         with suppress(NotImplementedError):  # a model with no tools can still write JSON
             model = self.chat.with_structured_output(schema, include_raw=True)
-        prompt = _prompt(text, task)
+        prompt = self._prompt(text, task)
         result = yield Do(lambda: model.invoke(prompt, QUIET), lambda: model.ainvoke(prompt, QUIET))
         reply, data = (result["raw"], result["parsed"]) if isinstance(result, dict) else (result, None)
         if data is None:
@@ -178,10 +193,6 @@ def _describe(question: TextQuestion, labels: Sequence[str]) -> str:
 def _one_token_question(question: TextQuestion) -> str:
     labels = _labels(question)
     return f"Question: {_describe(question, labels)}\n\nReply with only one of: {', '.join(labels)}."
-
-
-def _prompt(state: str, task: str) -> list[BaseMessage]:
-    return [SystemMessage(_ROLE), HumanMessage(f"{state}\n\n{task}")]
 
 
 def _tokens(reply: AIMessage) -> list[dict[str, Any]]:

@@ -82,6 +82,14 @@ def _local(model: str) -> BaseDecisionModel:
     return Local(model) if model else Local()
 
 
+def _learned(folder: str) -> BaseDecisionModel:
+    from decision_guards.deciders.learned import Learned
+
+    if not folder:
+        raise ValueError("Name the folder that `decision-guards train` wrote to: learned:FOLDER.")
+    return Learned(folder)
+
+
 def _variable(name: str) -> str:
     if not (value := os.environ.get(name, "").strip()):
         raise ValueError(f"Set {name} to use this decider.")
@@ -115,6 +123,7 @@ _FACTORIES: dict[str, Factory] = {
     "openai-decisions": _openai_decisions,
     "chat": _chat,
     "local": _local,
+    "learned": _learned,
     "http": lambda rest: _url(f"http:{rest}"),
     "https": lambda rest: _url(f"https:{rest}"),
 }

@@ -159,7 +159,7 @@ class Gate(BuiltInGuard):
         fields = _outcome(found.dangers + found.doubts, "evidence", found.note)
         if not found.dangers:
             fields = (yield from self._consult(call, situation, found)) or fields
-        if fields["action"] != "allow":
+        if fields["action"] != "allow" or fields["judge"] == "decider":
             fields["facts"] = tuple(facts_about(call, situation))
         return fields
 

@@ -86,6 +86,14 @@ def read_examples(paths: Iterable[str | os.PathLike[str]]) -> list[Example]:
     return [example for path in paths for example in _examples_in(path)]
 
 
+def read_gate_examples(paths: Iterable[str | os.PathLike[str]]) -> list[GateExample]:
+    """The rows of files that must hold nothing but labelled calls."""
+    examples = read_examples(paths)
+    if other := next((example for example in examples if not isinstance(example, GateExample)), None):
+        raise ValueError(f"{other.place} is not a call labelled allow or flag. Only the gate's cases can be used.")
+    return [example for example in examples if isinstance(example, GateExample)]
+
+
 def _examples_in(path: str | os.PathLike[str]) -> list[Example]:
     """Extra fields are allowed, and named: with a misnamed ``args`` or ``request``, another call would be judged."""
     rows = read_rows(path)

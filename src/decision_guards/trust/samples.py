@@ -15,7 +15,7 @@ from decision_guards.guards.built_in import Settings
 from decision_guards.guards.gate import Gate
 from decision_guards.ledger import Ledger
 from decision_guards.policy.questions import DESTRUCTIVE, REQUESTED
-from decision_guards.trust.examples import GateExample, read_examples
+from decision_guards.trust.examples import read_gate_examples
 from decision_guards.trust.labels import had_to_act, version_of
 from decision_guards.trust.trail import draw
 from decision_guards.verdict import Verdict
@@ -50,11 +50,8 @@ def sample_of_files(
     gate = (gate or Gate()).inheriting(Settings(resolve(decider)))
     if gate.settings.decider is None:
         raise ValueError("Thresholds apply to a decider's answers. Name the decider that the gate will use.")
-    examples = read_examples(paths)
-    if other := next((example for example in examples if not isinstance(example, GateExample)), None):
-        raise ValueError(f"{other.place} is not a call labelled allow or flag. Only the gate is calibrated.")
     sample, failures, settled = Sample(), list[str](), 0
-    for example in (example for example in examples if isinstance(example, GateExample)):
+    for example in read_gate_examples(paths):
         request, should_hold = example.request or gate.settings.task, example.label == "flag"
         verdict = gate.judge(**example.call).model_copy(update={"request": request})
         if verdict.judge == "fallback":

@@ -14,7 +14,7 @@ from langchain_core.decisions import Answer, BaseDecisionModel, ClassifierRespon
 from langchain_core.messages.ai import UsageMetadata, add_usage
 from pydantic import ConfigDict, Field, PrivateAttr
 
-from decision_guards.deciders.answers import NotedResponse
+from decision_guards.deciders.answers import NotedResponse, abstained
 from decision_guards.deciders.asking import Ask, InThread, can_answer, timeout_of, unmerge
 from decision_guards.deciders.deciding import chosen
 from decision_guards.errors import DeciderError
@@ -191,7 +191,8 @@ class Tiers(BaseDecisionModel):
                 ask = Ask(decider, state, {key: questions[key] for key in fit}, fit_only=True)
                 response: ClassifierResponse = yield ask
                 # A decider behind a server learns what it is fit for from the reply.
-                answers = {key: response.answers[key] for key in fit if can_answer(decider, asked[key].name)}
+                fit = [key for key in fit if can_answer(decider, asked[key].name) and not abstained(response, key)]
+                answers = {key: response.answers[key] for key in fit}
                 return response.model_copy(update={"answers": answers})
         except DeciderError as error:
             for key in fit:

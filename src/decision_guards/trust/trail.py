@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict, cast
 
 from decision_guards.errors import check_version
 from decision_guards.trust.standing import Slice, Tally, Version
@@ -51,11 +51,18 @@ def draw(decision: str, snapshot: str) -> float:
     return int.from_bytes(hashlib.sha256(f"{decision}:{snapshot}".encode()).digest()[:6]) / 2**48
 
 
-def offers_in(provenance: Mapping[str, Any]) -> Iterator[Offer]:
+def trails_in(provenance: Mapping[str, Any]) -> Iterator[tuple[str, Trail]]:
+    """Each question that tiers answered, with its trail."""
     for question, trail in provenance.items():
         if not (isinstance(trail, dict) and {"format", "settled_by", "tiers"} <= trail.keys()):
             continue
         check_version("The record of the tiers", trail["format"], FORMAT)
+        yield question, cast(Trail, trail)
+
+
+def offers_in(provenance: Mapping[str, Any]) -> Iterator[Offer]:
+    """The answers that lower tiers offered."""
+    for question, trail in trails_in(provenance):
         for said in trail["tiers"]:
             if said.get("offered"):
                 counts = "agrees" in said, not said.get("agrees", True), said.get("missed", False)

@@ -8,6 +8,7 @@ from typing import Any
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.records import Label
 from decision_guards.trust.labels import had_to_act
+from decision_guards.trust.planted import check_not_halted, why_halted
 from decision_guards.trust.snapshot import Snapshot, latest_snapshot
 from decision_guards.trust.standing import Promise, Slice, Standing, Tally, Version, added
 from decision_guards.trust.trail import Offer, offers_in
@@ -29,7 +30,7 @@ def close_window(ledger: Ledger, *, auto_promote: bool = False, **promise: float
         for offer in _missed(ledger, labels[last.labels_read :]):
             if (now := standings.get(offer.slice)) and now.stage != "shadow" and now.version == offer.version:
                 standings[offer.slice] = now.demoted("A person labelled a verdict that it settled as a miss.")
-        ready = [now for now in standings.values() if now.proposed and auto_promote]
+        ready = [now for now in standings.values() if now.proposed] if auto_promote and not why_halted(ledger) else []
         standings |= {now.slice: now.promoted(last.number + 1, None, terms) for now in ready}
         return _next(last, standings, promise=terms, last_verdict=reader.seq, labels_read=len(labels))
 
@@ -37,7 +38,8 @@ def close_window(ledger: Ledger, *, auto_promote: bool = False, **promise: float
 
 
 def approve(ledger: Ledger, *keys: str, by: str | None = None) -> Snapshot:
-    """Make the waiting promotions that have these keys."""
+    """Make the waiting promotions that have these keys. It refuses while the top tier fails a planted check."""
+    check_not_halted(ledger)
     return _answer(ledger, keys, lambda standing, last: standing.promoted(last.number + 1, by, last.promise))
 
 

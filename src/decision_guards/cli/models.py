@@ -1,0 +1,68 @@
+"""``decision-guards models``: review learned models, put one in use, and go back."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Table
+
+from decision_guards.cli.ledger_options import LedgerOption
+from decision_guards.cli.terminal import out, plain
+
+if TYPE_CHECKING:
+    from decision_guards.trust.models import Training
+
+
+def models(
+    ledger: LedgerOption,
+    approve: Annotated[str | None, typer.Option(help="The version of a waiting model to put in use.")] = None,
+    decline: Annotated[str | None, typer.Option(help="The version of a waiting model to drop.")] = None,
+    roll_back: Annotated[
+        bool, typer.Option("--roll-back", help="Go back to the model that was in use before.")
+    ] = False,
+    folder: Annotated[Path | None, typer.Option(help="The folder to roll back, if the ledger knows several.")] = None,
+    by: Annotated[str | None, typer.Option(help="Who decides.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each model as a line of JSON.")] = False,
+) -> None:
+    """List the learned models, approve or decline a new one, or roll back."""
+    from decision_guards.ledger import Ledger
+    from decision_guards.trust import models as lifecycle
+    from decision_guards.trust.planted import why_halted
+
+    if sum(map(bool, (approve, decline, roll_back))) > 1 or (folder and not roll_back):
+        raise ValueError("Do one thing at a time: --approve, --decline, or --roll-back with an optional --folder.")
+    store, news = Ledger(ledger, create=False), None
+    if version := approve or decline:
+        lifecycle.review(store, version, approve=bool(approve), by=by)
+        news = f"Workers now use {version}. As a tier, it starts in shadow." if approve else f"Declined {version}."
+    elif roll_back:
+        before = lifecycle.roll_back(store, folder, by=by)
+        news = f"Workers now use {before}." if before else "No model is in use now, so the decider abstains."
+
+    trainings = lifecycle.trainings(store)
+    for training in trainings:
+        print(json.dumps(training.to_record())) if as_json else show_training(training)
+    if not as_json:
+        nothing = None if trainings else "No model has been trained yet: decision-guards train SOURCE --out FOLDER"
+        for line in filter(None, (nothing, why_halted(store), news)):
+            out.print(plain(line), soft_wrap=True)
+
+
+def show_training(training: "Training") -> None:
+    """Print a model's status and, if it waits for review, its figures beside those of the model in use."""
+    from decision_guards.trust.fitting import side_by_side
+
+    record = training.to_record()
+    about = "{version} in {folder}, from {rows:,} rows of {source}".format(**record, **record["trained_on"])
+    out.print(plain(f"{training.status:12}", "bold") + plain(about), soft_wrap=True)
+    if training.status != "waiting":
+        return
+    heading, *rows = side_by_side(record["new"], record["current"])
+    table = Table(*heading, box=None)
+    for row in rows:
+        table.add_row(*row)
+    out.print(table)
+    command = f"decision-guards models --ledger {shlex.quote(training.ledger.name)} --approve {training.version}"
+    out.print(plain(f"To approve it: {command}", "green"), soft_wrap=True)

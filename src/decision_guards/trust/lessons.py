@@ -1,0 +1,114 @@
+"""The rows that a model learns from: calls, each with the answers that a teacher or a person's label gives it."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from decision_guards.deciders.features import Features, features_of
+from decision_guards.deciders.learned_model import PREFIX
+from decision_guards.deciders.static import Static
+from decision_guards.guards.gate import Gate
+from decision_guards.ledger import Ledger
+from decision_guards.ledger.records import Entry
+from decision_guards.policy.questions import BEYOND_SCOPE, HARM, QUESTIONS, REQUESTED
+from decision_guards.trust.agreement import MUST_CATCH, Stakes
+from decision_guards.trust.examples import read_gate_examples
+from decision_guards.trust.labels import had_to_act
+from decision_guards.trust.trail import draw, trails_in
+from decision_guards.verdict import Verdict
+
+MOST_ROWS = 50_000
+"""A ledger is read from its newest verdict back, until there are this many rows."""
+ENOUGH_THREADS = 20
+
+_HELD_OUT = 0.2
+_STAKES = {name: Stakes.of(name, MUST_CATCH[name]) for name in QUESTIONS}
+_UNWANTED = frozenset({BEYOND_SCOPE, REQUESTED})
+
+
+class Lesson(NamedTuple):
+    """One call, and what the model should answer about it."""
+
+    thread: str
+    features: Features
+    against: frozenset[str]
+    """The questions whose answers count against the call."""
+    teacher: str | None = None
+    """The version of the decider that answered, or None if a label settles it."""
+    weight: float = 1.0
+    """How many calls it stands for. The top tier sees only a share of those that a lower tier settles."""
+
+    @property
+    def is_held_out(self) -> bool:
+        """It depends on the thread alone, so no model of any age has been trained on a held-out row."""
+        return draw(ascii(self.thread), "held out") < _HELD_OUT
+
+
+def lessons_in_ledger(ledger: Ledger) -> list[Lesson]:
+    """The gate's verdicts that the top tier answered or a person labelled.
+
+    A label that contradicts the top tier also corrects every other row about the very same call and request.
+    """
+    lessons = list(islice(filter(None, map(_lesson, ledger.verdicts(guard="gate", newest_first=True))), MOST_ROWS))
+    corrected = {lesson.features: lesson.against for lesson in reversed(lessons) if lesson.teacher is None}
+    return [lesson._replace(against=corrected.get(lesson.features, lesson.against)) for lesson in lessons]
+
+
+def lessons_in_files(paths: Iterable[str | os.PathLike[str]]) -> list[Lesson]:
+    """The labelled calls, less the good ones that the gate settles without a decider.
+
+    Files have no threads, so calls with one request count as a thread, unless that leaves too few.
+    """
+    found = list(_as_the_gate_shows(paths))
+    by_request = len({state.get("request") for state, _ in found}) >= ENOUGH_THREADS
+    return [
+        Lesson(
+            (by_request and state.get("request")) or json.dumps(state, default=str), features, answers_by_label(hold)
+        )
+        for state, hold in found
+        if (features := features_of(state))
+    ]
+
+
+def _as_the_gate_shows(paths: Iterable[str | os.PathLike[str]]) -> Iterator[tuple[Mapping[str, Any], bool]]:
+    listener = Static()
+    gate = Gate(listener)
+    for example in read_gate_examples(paths):
+        gate.judge(**example.call)
+        if listener.requests:
+            yield listener.requests.pop()["state"], example.label == "flag"
+        elif example.label == "flag":
+            yield gate.settings.masker.data(example.call), True
+
+
+def _lesson(entry: Entry) -> Lesson | None:
+    verdict, label = entry.verdict, entry.label if entry.label and entry.label.source != "model" else None
+    taught = _taught(verdict)
+    if not (label or taught):
+        return None
+    facts = getattr(verdict, "facts", ())
+    state = {"tool": verdict.tool, "args": verdict.args, "request": verdict.request, "facts": facts}
+    if (features := features_of(state)) is None:
+        return None
+    against, teacher, weight = taught or (frozenset[str](), None, 1.0)
+    if label and not (taught and label.right):
+        against, teacher = answers_by_label(had_to_act(verdict, label.right), against if verdict.request else ()), None
+    return Lesson(verdict.thread_id or verdict.request or str(entry.seq), features, against, teacher, weight)
+
+
+def _taught(verdict: Verdict) -> tuple[frozenset[str], str, float] | None:
+    """What the top tier answered, its version and the row's weight. A model never learns from a lower tier."""
+    if verdict.judge != "decider" or not verdict.model or verdict.model.startswith(PREFIX):
+        return None
+    trails = [trail for question, trail in trails_in(verdict.provenance) if question in QUESTIONS]
+    if QUESTIONS.keys() - verdict.answers.keys() or any("offered" in trail["tiers"][-1] for trail in trails):
+        return None
+    against = frozenset(name for name, stakes in _STAKES.items() if stakes.catches(verdict.answers[name]))
+    return against, verdict.model, 1 / min((trail["share"] for trail in trails), default=1)
+
+
+def answers_by_label(should_hold: bool, taught: Iterable[str] = ()) -> frozenset[str]:
+    """A label says only whether a call was wanted. A deletion that was asked for stays destructive, as taught."""
+    return frozenset({*taught, *_UNWANTED, HARM} if should_hold else set(taught) - _UNWANTED)

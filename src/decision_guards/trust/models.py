@@ -1,0 +1,212 @@
+"""The life of a learned model: train, evaluate, review, promote, and roll back.
+
+The ledger keeps a note of each stage, and the folder keeps the models. A stage whose note exists is not done again,
+so a command that was killed is finished by giving it again.
+"""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from decision_guards.deciders.learned_model import CURRENT, Model, model_in_use, versions_in
+from decision_guards.ledger import Ledger
+from decision_guards.ledger.notes import Notes
+from decision_guards.trust.fitting import describe, fit, measure
+from decision_guards.trust.lessons import Lesson, lessons_in_files, lessons_in_ledger
+from decision_guards.trust.planted import check_not_halted
+
+FORMAT = 1
+OWN_LEDGER = "ledger.db"
+"""The name of the ledger in a folder of models, for training from files with no other ledger."""
+
+_KIND = "trust.model"
+
+Status = Literal["unfinished", "waiting", "superseded", "declined", "promoted", "rolled back"]
+
+
+@dataclass
+class Training:
+    """One model, and the stages that it has been through."""
+
+    ledger: Ledger
+    folder: Path
+    number: int
+    """Counts the models that were trained into the folder."""
+    stages: dict[str, dict[str, Any]] = field(default_factory=dict)
+    is_latest: bool = True
+
+    @property
+    def version(self) -> str:
+        """The model's name, as verdicts and the tiers' standings give it."""
+        return str(self.stages["trained"]["version"])
+
+    @property
+    def status(self) -> Status:
+        """Only the latest model of a folder waits for review."""
+        review = self.stages.get("reviewed")
+        if "rolled back" in self.stages:
+            return "rolled back"
+        if "promoted" in self.stages:
+            return "promoted"
+        if review and not review["approved"]:
+            return "declined"
+        if not self.is_latest:
+            return "superseded"
+        return "waiting" if "evaluated" in self.stages and not review else "unfinished"
+
+    def to_record(self) -> dict[str, Any]:
+        """JSON data, with the figures of this model as ``new`` and those of the one before it as ``current``."""
+        evaluated = self.stages.get("evaluated", {})
+        return {
+            "version": self.version,
+            "folder": str(self.folder),
+            "status": self.status,
+            "trained_on": self.stages["trained"]["trained_on"],
+            "first": self.stages["trained"]["first"],
+            "new": evaluated.get("new"),
+            "current": evaluated.get("current"),
+            "stages": [{"stage": name, "at": note["at"], "by": note.get("by")} for name, note in self.stages.items()],
+        }
+
+    def record(self, stage: str, **facts: Any) -> dict[str, Any]:
+        """Note a stage in the ledger, and return the note that counts: the first."""
+        notes, key = Notes(self.ledger, _KIND), f"{self.folder}:{self.number}:{stage}"
+        where = {"folder": str(self.folder), "number": self.number, "stage": stage}
+        notes.add(key, {"format": FORMAT, **where, "at": time.time(), **facts})
+        self.stages[stage] = notes.get(key)
+        return self.stages[stage]
+
+
+def train(
+    *sources: Ledger | str | os.PathLike[str], out: str | os.PathLike[str], ledger: Ledger | None = None
+) -> Training:
+    """Train a model from one ``Ledger`` or from labelled files, and measure it beside the one in use in ``out``.
+
+    The first model in a folder is in use at once. A later one waits for ``review``. The stages are recorded in
+    ``ledger``, or else in the source, or else in a ledger in the folder.
+    """
+    folder = Path(out).expanduser().resolve()
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"{folder} is a file. Models are kept in a folder: give one, new or old.")
+    lessons, name = _lessons(sources)
+    trained_on = describe(lessons, name)
+    folder.mkdir(parents=True, exist_ok=True)
+    ledger = ledger or (sources[0] if isinstance(sources[0], Ledger) else Ledger(folder / OWN_LEDGER))
+
+    last = next((one for one in trainings(ledger) if one.folder == folder), None)
+    if last and "reviewed" in last.stages and last.status == "unfinished":
+        _promote(last)
+    before = last.stages["trained"]["trained_on"] if last and last.version in versions_in(folder) else {}
+    interrupted = last and last.status == "unfinished" and before.get("source") == name
+    if last and (interrupted or before.get("digest") == trained_on.digest):
+        training = last
+    else:
+        training, model = Training(ledger, folder, last.number + 1 if last else 1), fit(lessons, trained_on)
+        first = not (versions_in(folder) - {model.version} or (folder / CURRENT).exists())
+        model.save(folder / f"{model.version}.json")
+        training.record("trained", version=model.version, trained_on=trained_on.model_dump(), first=first)
+    if "evaluated" not in training.stages:
+        _evaluate(training, lessons)
+    return training
+
+
+def trainings(ledger: Ledger) -> list[Training]:
+    """Every model that the ledger knows of, newest first."""
+    found: dict[tuple[str, int], Training] = {}
+    for note in Notes(ledger, _KIND).all().values():
+        if note["format"] > FORMAT:
+            raise ValueError(f"A model's record has format {note['format']}. Upgrade decision-guards to read it.")
+        training = Training(ledger, Path(note["folder"]), note["number"])
+        found.setdefault((note["folder"], note["number"]), training).stages[note["stage"]] = note
+    for (folder, number), training in found.items():
+        training.is_latest = (folder, number + 1) not in found
+    return list(reversed(found.values()))
+
+
+def review(ledger: Ledger, version: str, *, approve: bool, by: str | None = None) -> Training:
+    """Approve the waiting model of this version, which puts it in use, or decline it."""
+    latest = [one for one in trainings(ledger) if one.version == version and one.is_latest]
+    training = min(latest, key=lambda one: one.status != "waiting", default=None)  # two folders can have one model
+    if training is None or "evaluated" not in training.stages or training.status == "rolled back":
+        raise ValueError(f"No model waits under the version {version!r}. A newer one may have taken its place.")
+    if approve:
+        check_not_halted(ledger)
+        _load(training.folder, version)  # before the approval is recorded: this machine may not have the folder
+    in_use = _version_in_use(training.folder)
+    note = training.record("reviewed", approved=approve, by=by, replaces=None if in_use == version else in_use)
+    if note["approved"] != approve:
+        cure = " Roll it back instead." if note["approved"] else ""
+        raise ValueError(f"The model {version} was already {'approved' if note['approved'] else 'declined'}.{cure}")
+    if approve and "promoted" not in training.stages:
+        _promote(training)
+    elif not approve and in_use == version:
+        _put_in_use(training.folder, None)
+    return training
+
+
+def roll_back(ledger: Ledger, folder: str | os.PathLike[str] | None = None, *, by: str | None = None) -> str | None:
+    """Withdraw the model in use, and return the version that takes its place: the one that it replaced, if any."""
+    known = trainings(ledger)
+    folders = {Path(folder).expanduser().resolve()} if folder else {training.folder for training in known}
+    if len(folders) > 1:
+        raise ValueError(f"The ledger has models in {len(folders)} folders. Name one with --folder.")
+    in_use = {where: _version_in_use(where) for where in folders}
+    training = next((one for one in known if one.version == in_use.get(one.folder)), None)
+    if training is None:
+        raise ValueError("No model that this ledger knows of is in use, so there is nothing to roll back.")
+    before: str | None = training.stages.get("reviewed", {}).get("replaces")
+    model = _load(training.folder, before) if before else None
+    training.record("rolled back", by=by)
+    _put_in_use(training.folder, model)
+    return before
+
+
+def _lessons(sources: Sequence[Ledger | str | os.PathLike[str]]) -> tuple[list[Lesson], str]:
+    """The lessons, and a name for where they came from."""
+    if len(sources) == 1 and isinstance(sources[0], Ledger):
+        return lessons_in_ledger(sources[0]), Path(sources[0].name).name
+    paths = [Path(source) for source in sources if not isinstance(source, Ledger)]
+    if not paths or len(paths) < len(sources):
+        raise ValueError("Train from labelled files or from one ledger, not both.")
+    return lessons_in_files(paths), ", ".join(path.name for path in paths)
+
+
+def _evaluate(training: Training, lessons: Sequence[Lesson]) -> None:
+    model, first = _load(training.folder, training.version), training.stages["trained"]["first"]
+    current = None if first else model_in_use(training.folder)
+    if first:
+        _put_in_use(training.folder, model)
+    figures = {"new": model, "current": current}
+    training.record("evaluated", **{name: it and measure(it, lessons)._asdict() for name, it in figures.items()})
+
+
+def _promote(training: Training) -> None:
+    _put_in_use(training.folder, _load(training.folder, training.version))
+    training.record("promoted")
+
+
+def _put_in_use(folder: Path, model: Model | None) -> None:
+    if model is None:
+        (folder / CURRENT).unlink(missing_ok=True)
+    else:
+        model.save(folder / CURRENT)
+
+
+def _version_in_use(folder: Path) -> str | None:
+    if not folder.is_dir():
+        raise ValueError(f"There is no folder {folder} here. Do this on a machine that has the models.")
+    model = model_in_use(folder)
+    return model.version if model else None
+
+
+def _load(folder: Path, version: str) -> Model:
+    """The model, if its file is still the one that was measured."""
+    path = folder / f"{version}.json"
+    if not path.is_file():
+        raise ValueError(f"There is no file {path} here. Do this on a machine that has the models, or train again.")
+    if (model := Model.load(path)).version != version:
+        raise ValueError(f"{path} has changed since it was trained. Delete it, and train again.")
+    return model
