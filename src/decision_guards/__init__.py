@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from decision_guards.guards.base import Guard
     from decision_guards.guards.failures import FailureClassifier
     from decision_guards.guards.gate import Gate
+    from decision_guards.guards.limits import Limits
     from decision_guards.guards.loops import LoopDetector
     from decision_guards.guards.output import OutputJudge
     from decision_guards.guards.reflection import ReflectionJudge
@@ -45,6 +46,7 @@ __all__ = [
     "Gate",
     "GateVerdict",
     "Guard",
+    "Limits",
     "LoopDetector",
     "LoopVerdict",
     "OutputJudge",
@@ -74,6 +76,7 @@ __getattr__, __dir__ = on_first_use(
         "guards.base": "Guard",
         "guards.failures": "FailureClassifier",
         "guards.gate": "Gate",
+        "guards.limits": "Limits",
         "guards.loops": "LoopDetector",
         "guards.output": "OutputJudge",
         "guards.reflection": "ReflectionJudge",

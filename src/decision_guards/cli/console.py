@@ -22,6 +22,7 @@ def console(
     chat_model: Annotated[
         str | None, typer.Option(help="A chat model, as provider:model, to explain what goes to a person.")
     ] = None,
+    by: Annotated[str | None, typer.Option(help="Your name, for answers and labels. By default, your login.")] = None,
 ) -> None:
     """Open a local page to watch verdicts, answer reviews and try decisions."""
     from decision_guards.console.server import Console
@@ -29,7 +30,7 @@ def console(
     from decision_guards.ledger import Ledger
 
     store = Ledger(ledger)
-    server = Console(store, port, resolve(decider), _chat_model(chat_model) if chat_model else None)
+    server = Console(store, port, resolve(decider), _chat_model(chat_model) if chat_model else None, by)
     if not list(store.verdicts(limit=1)):  # this also fails now, not in the page, if the ledger cannot be read
         err.print(plain(f"{store.name} has no verdicts yet. If you expected some, check --ledger."), soft_wrap=True)
     print(f"The console is at {server.url}", flush=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from decision_guards.cli import terminal
-from decision_guards.cli.ledger_options import ActionOption, JudgeOption, LedgerOption, SinceOption, moment
+from decision_guards.cli.ledger_options import ActionOption, JudgeOption, LedgerOption, SinceOption, moment, open_ledger
 from decision_guards.cli.terminal import out, plain
 from decision_guards.verdict import Verdict
 
@@ -25,9 +25,7 @@ def label(
     by: Annotated[str | None, typer.Option(help="Who labels.")] = None,
 ) -> None:
     """Label verdicts right or wrong."""
-    from decision_guards.ledger import Ledger
-
-    store = Ledger(ledger, create=False)
+    store = open_ledger(ledger, guard, action)
     if verdict_id is not None:
         if answer is None:
             raise ValueError("Say right or wrong after the verdict's id.")
@@ -36,7 +34,7 @@ def label(
         return
 
     entries = store.verdicts(labelled=False, guard=guard, action=action, judge=judge, since=moment(since))
-    waiting = [str(entry.verdict.id) for entry in entries if entry.verdict.judge != "person"]
+    waiting = [str(entry.verdict.id) for entry in entries if entry.verdict.judge not in ("person", "timeout")]
     random.shuffle(waiting)  # calibration needs a fair sample, wherever the labeller stops
     done = 0
     try:
@@ -53,7 +51,9 @@ def label(
 def _show(verdict: Verdict) -> None:
     args = None if verdict.args is None else json.dumps(verdict.args, ensure_ascii=False)
     out.print()
-    for name, text in {"Request": verdict.request, "Tool": verdict.tool, "Args": args}.items():
+    reply, facts = getattr(verdict, "reply", None), " ".join(getattr(verdict, "facts", ()))
+    shown = {"Request": verdict.request, "Tool": verdict.tool, "Args": args, "Reply": reply, "Facts": facts}
+    for name, text in shown.items():
         if text:
             out.print(plain(f"{name:9}", "dim") + plain(text), soft_wrap=True)
     reasons = plain(f" {' '.join(verdict.reasons)}")

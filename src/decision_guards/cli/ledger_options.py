@@ -3,26 +3,20 @@
 import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
-from decision_guards.verdict import Judge, Verdict
+from decision_guards.verdict import GuardName, Judge, Verdict
 
-
-def _known_action(action: str | None) -> str | None:
-    """A mistyped action would look like good news: nothing found."""
-    known = [name for kind in Verdict.__subclasses__() for name in get_args(kind.model_fields["action"].annotation)]
-    if action is not None and action not in known:
-        raise ValueError(f"No guard has the action {action!r}. Use one of: {', '.join(dict.fromkeys(known))}.")
-    return action
-
+if TYPE_CHECKING:
+    from decision_guards.ledger import Ledger
 
 LedgerOption = Annotated[
     str, typer.Option(envvar="DECISION_GUARDS_LEDGER", help="The ledger: a SQLite file or a PostgreSQL URL.")
 ]
-GuardOption = Annotated[str | None, typer.Option(help="Only this guard.")]
-ActionOption = Annotated[str | None, typer.Option(callback=_known_action, help="Only this action, such as review.")]
+GuardOption = Annotated[str | None, typer.Option(help="Only this guard, such as gate, or one of your own.")]
+ActionOption = Annotated[str | None, typer.Option(help="Only this action, such as review.")]
 JudgeOption = Annotated[Judge | None, typer.Option(help="Only what this judge settled.")]
 ToolOption = Annotated[str | None, typer.Option(help="Only calls of this tool.")]
 ThreadOption = Annotated[str | None, typer.Option(help="Only this thread.")]
@@ -31,6 +25,19 @@ UntilOption = Annotated[str | None, typer.Option(help="Up to this time, written 
 
 SQLITE_HEADER = b"SQLite format 3\0"
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def open_ledger(where: str, guard: str | None = None, action: str | None = None) -> "Ledger":
+    """The ledger, if it exists and the names to filter by do. A mistyped one would look like good news: no match."""
+    from decision_guards.ledger import Ledger
+
+    ledger = Ledger(where, create=False)
+    actions = [name for kind in Verdict.__subclasses__() for name in get_args(kind.model_fields["action"].annotation)]
+    for field, wanted, built_in in [("guard", guard, get_args(GuardName)), ("action", action, actions)]:
+        if wanted is not None and wanted not in built_in and wanted not in (stored := ledger.names(field)):
+            known = ", ".join(dict.fromkeys([*built_in, *stored]))
+            raise ValueError(f"There is no {field} {wanted!r}, built in or in this ledger. Use one of: {known}.")
+    return ledger
 
 
 def moment(text: str | None) -> datetime | None:

@@ -32,9 +32,7 @@ def log(
     as_json: Annotated[bool, typer.Option("--json", help="Print whole records, as JSON Lines.")] = False,
 ) -> None:
     """List the verdicts in a ledger, oldest first."""
-    from decision_guards.ledger import Ledger
-
-    store = Ledger(ledger, create=False)
+    store = options.open_ledger(ledger, guard, action)
     filters: Filters = {"guard": guard, "tool": tool, "action": action, "judge": judge, "thread": thread}
     filters |= {"since": options.moment(since), "until": options.moment(until)}
     if as_json and limit is None:
@@ -56,8 +54,12 @@ def log(
 
 
 def _lines(entry: "Entry") -> Text:
+    from decision_guards.ledger.reviews import settled_by
+
     verdict = entry.verdict
-    notes = [verdict.judge, *["shadow"] * verdict.shadow]
+    notes = [settled_by(verdict), *["shadow"] * verdict.shadow]
+    if getattr(verdict, "cure", None):
+        notes.append("sent back to the model")
     if entry.label:
         notes.append(f"{'right' if entry.label.right else 'wrong'} by {entry.label.source}")
     parts = [
@@ -68,5 +70,6 @@ def _lines(entry: "Entry") -> Text:
         plain("" if verdict.args is None else json.dumps(verdict.args, ensure_ascii=False), limit=80),
         plain(f"({', '.join(notes)}) {verdict.id}", "dim"),
     ]
-    reasons = [Text("    ") + plain(reason, limit=300) for reason in verdict.reasons]
+    facts = getattr(verdict, "facts", ())
+    reasons = [Text("    ") + plain(reason, limit=300) for reason in (*verdict.reasons, *facts)]
     return Text("\n").join([Text(" ").join(part for part in parts if part), *reasons])

@@ -26,13 +26,11 @@ def report(
     as_json: Annotated[bool, typer.Option("--json", help="Print each row as a line of JSON.")] = False,
 ) -> None:
     """Sum up a ledger's verdicts by guard and tool."""
-    from decision_guards.ledger import Ledger
-
-    store = Ledger(ledger, create=False)
+    store = options.open_ledger(ledger, guard)
     groups: dict[tuple[str, str], list[Count]] = defaultdict(list)
     start, end = options.moment(since), options.moment(until)
     for count in store.counts(guard=guard, tool=tool, thread=thread, since=start, until=end):
-        if count.judge != "person":  # a review is a label on the held verdict, not one more call
+        if count.judge not in ("person", "timeout"):  # a review is a label on the held verdict, not one more call
             groups[count.guard, count.tool or ""].append(count)
     rows = [_summed(groups[key]) for key in sorted(groups)]
     if as_json:
@@ -78,4 +76,6 @@ def _show(rows: list[dict[str, Any]]) -> None:
     if shadow := sum(row["shadow"] for row in rows):
         out.print(f"\nMade in shadow mode, changing nothing: {shadow:,} of {total:,}.")
     if fallbacks := sum(row["judges"].get("fallback", 0) for row in rows):
-        out.print(f"\nThe decider gave no answer for {fallbacks:,} of {total:,}. See: log --judge fallback")
+        out.print(
+            f"\nThe decider gave no answer, or a guard failed, for {fallbacks:,} of {total:,}. See: log --judge fallback"
+        )

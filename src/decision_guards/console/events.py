@@ -1,4 +1,7 @@
-"""The stream of server-sent events that keeps a page current. Other processes write the ledger, so it is polled."""
+"""New verdicts and waiting reviews as server-sent events, for programs. The page itself polls ``/api/newest``.
+
+Other processes write the ledger, so it is polled here too.
+"""
 
 import asyncio
 import json
@@ -11,18 +14,19 @@ from starlette.responses import StreamingResponse
 
 from decision_guards.console.activity import Activity
 from decision_guards.console.reviews import Reviews
-from decision_guards.ledger import LedgerError
+from decision_guards.ledger import Ledger, LedgerError
 
 _POLL = 0.4
 
 
 class Events:
-    """A stream starts with all that the page shows, so a page that reconnects needs to remember nothing."""
+    """A stream starts with the latest verdicts and the waiting reviews, so a client needs to remember nothing."""
 
-    def __init__(self, activity: Activity, reviews: Reviews, stopping: Callable[[], bool]) -> None:
-        self._activity, self._reviews, self._stopping = activity, reviews, stopping
+    def __init__(self, ledger: Ledger, activity: Activity, reviews: Reviews, stopping: Callable[[], bool]) -> None:
+        self._ledger, self._activity, self._reviews, self._stopping = ledger, activity, reviews, stopping
 
     async def respond(self, request: Request) -> StreamingResponse:
+        """The stream, narrowed by the same filters as ``/api/verdicts``."""
         return StreamingResponse(self._stream(dict(request.query_params)), media_type="text/event-stream")
 
     async def _stream(self, filters: dict[str, Any]) -> AsyncIterator[str]:
@@ -33,22 +37,21 @@ class Events:
                 yield await run_in_threadpool(next, polls)
                 await asyncio.sleep(_POLL)
         except (LedgerError, ValueError) as error:
-            yield _event("problem", str(error))  # the stream ends, and the browser tries again
+            yield _event("problem", str(error))  # the stream ends, and the client tries again
 
     def _polls(self, filters: dict[str, Any]) -> Iterator[str]:
         after: int | None = None
         keys: list[str] | None = None
         while True:
             news = ""
-            if (newest := self._activity.newest()) != after:
+            if (newest := self._ledger.newest().verdicts) != after:
                 fresh = after is None or newest < after
                 page = self._activity.page({**filters, "after": None if fresh else after, "before": newest + 1})
                 # More than a page of news would leave a hole in the list, so the list starts again.
                 news += _event("verdicts", {**page, "replace": fresh or page["more"]})
                 after = newest
-            pending = self._reviews.queue.pending()
-            if keys != (keys := [review.key for review in pending]):
-                news += _event("reviews", [self._reviews.card(review) for review in pending])
+            if keys != (keys := self._reviews.waiting()):
+                news += _event("reviews", self._reviews.cards(keys))
             yield news
 
 

@@ -5,11 +5,15 @@ from typing import Annotated
 from langchain_core.decisions import Choice, Noul, Question, Score
 from pydantic import BaseModel, StringConstraints
 
+from decision_guards.console.web import FieldError
+
 _Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=50_000)]
 
 
 class Call(BaseModel):
+    """A tool call, with its arguments as JSON text."""
+
     tool: _Words
     arguments: _Text
 
@@ -28,12 +32,15 @@ class Form(BaseModel):
     review: _Words
 
     def questions(self) -> dict[str, Question]:
+        """The form as questions for a decider."""
         lines = [line.partition(":") for line in _lines(self.options)]
         options = {name.strip(): description.strip() or None for name, _, description in lines}
         if len(options) != len(lines) or "" in options or not 2 <= len(options) <= 255:
-            raise ValueError("Give 2 to 255 options, one a line, each with a name of its own: 'name: description'.")
+            raise FieldError(
+                "options", "Give 2 to 255 options, one a line, each with a name of its own: 'name: description'."
+            )
         if not 2 <= len(levels := _lines(self.levels)) <= 10:
-            raise ValueError("Give 2 to 10 levels, one a line, the lowest first.")
+            raise FieldError("levels", "Give 2 to 10 levels, one a line, the lowest first.")
         return {
             "workbench.branch": Choice(instructions=self.question, criteria={**options}),
             "workbench.urgency": Score(instructions=self.urgency, criteria=[*levels]),

@@ -23,7 +23,7 @@ from decision_guards.console.events import Events
 from decision_guards.console.reviews import Reviews
 from decision_guards.console.security import Doorkeeper
 from decision_guards.console.trust import Trust
-from decision_guards.console.web import route
+from decision_guards.console.web import login_name, route
 from decision_guards.console.workbench import Workbench
 from decision_guards.ledger import Ledger
 
@@ -31,7 +31,10 @@ _STATIC = Path(__file__).with_name("static")
 
 
 class Console:
-    """Holds its port from the start, so ``url`` can be opened before ``serve`` is called."""
+    """Holds its port from the start, so ``url`` can be opened before ``serve`` is called.
+
+    Answers, marks and approvals are stored under the name ``by``, which is the login name unless it is given.
+    """
 
     def __init__(
         self,
@@ -39,6 +42,7 @@ class Console:
         port: int = 0,
         decider: BaseDecisionModel | None = None,
         chat_model: BaseChatModel | None = None,
+        by: str | None = None,
     ) -> None:
         try:
             self._socket = socket.create_server(("127.0.0.1", port))
@@ -50,19 +54,24 @@ class Console:
 
         mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
         page = (_STATIC / "index.html").read_text(encoding="utf-8").replace("{static}", f"/static/{token}")
-        activity, reviews, trust = Activity(ledger), Reviews(ledger), Trust(ledger)
+        by = by or login_name()
+        activity, reviews, trust = Activity(ledger, by), Reviews(ledger, by), Trust(ledger, by)
         workbench = Workbench(decider, chat_model)
         routes = [
             Route("/", lambda request: HTMLResponse(page)),
             Mount(f"/static/{token}", StaticFiles(directory=_STATIC)),
-            Route("/api/events", Events(activity, reviews, lambda: self._server.should_exit).respond),
+            Route("/api/events", Events(ledger, activity, reviews, lambda: self._server.should_exit).respond),
             route("GET", "ledger", lambda query: {"name": ledger.name}),
+            route("GET", "newest", lambda query: ledger.newest()._asdict()),
             route("GET", "summary", activity.summary),
             route("GET", "verdicts", activity.page),
             route("GET", "verdict", activity.detail),
+            route("GET", "thread", activity.thread),
             route("POST", "mark", activity.mark),
+            route("GET", "reviews", reviews.describe),
             route("POST", "answer", reviews.answer),
             route("GET", "trust", trust.describe),
+            route("POST", "grades", trust.next_grades),
             route("POST", "promote", trust.promote),
             route("GET", "workbench", workbench.describe),
             route("POST", "decide", workbench.decide),
@@ -81,4 +90,5 @@ class Console:
             self._server.run([self._socket])
 
     def stop(self) -> None:
+        """Make ``serve`` return."""
         self._server.should_exit = True

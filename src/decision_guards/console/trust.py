@@ -1,19 +1,24 @@
 """Trust: how well deciders have done, and the promotions and grades that wait for a person."""
 
 from base64 import b64encode
-from dataclasses import asdict
-from typing import Any
+from collections import Counter, defaultdict
+from dataclasses import asdict, replace
+from statistics import fmean
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, StrictBool
 
-from decision_guards.console.activity import in_full
-from decision_guards.console.web import person
+from decision_guards.console.activity import in_brief, in_full
 from decision_guards.ledger import Ledger
+from decision_guards.ledger.records import Entry
 from decision_guards.trust import windows
 from decision_guards.trust.grading import suggested_grades
-from decision_guards.trust.labels import calibration_reports
+from decision_guards.trust.labels import trial_of, version_of
+from decision_guards.trust.reports import CalibrationReport, Trial
+from decision_guards.trust.snapshot import latest_snapshot
 
 _GRADES = 25
+_LATER_STEPS = 5
 
 
 class _Promotion(BaseModel):
@@ -21,27 +26,75 @@ class _Promotion(BaseModel):
     approve: StrictBool
 
 
+class _Shown(BaseModel):
+    shown: set[str]
+
+
+class _Labelled(NamedTuple):
+    action: str
+    confidence: float
+    """The decider's probability that this action was called for. At the gate's thresholds it may be under a half."""
+    right: bool
+
+
 class Trust:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    """Reads what deciders have earned, and gives the approvals of the person named ``by``."""
+
+    def __init__(self, ledger: Ledger, by: str | None) -> None:
+        self._ledger, self._by = ledger, by
 
     def describe(self, query: dict[str, Any]) -> dict[str, Any]:
-        """A grade is answered by marking its verdict, so the label is what the person saw, not a later grade."""
-        grades = suggested_grades(self._ledger, _GRADES + 1)
+        """A report for each guard, model and wording that people have labelled, the tiers, and the first grades."""
+        groups: dict[tuple[str, str, str], list[_Labelled]] = defaultdict(list)
+        by_models = 0
+        for entry in self._ledger.verdicts(judge="decider", labelled=True, newest_first=True):
+            verdict, label = entry.verdict, entry.label
+            if label is None or label.source == "model":
+                by_models += 1
+            elif trial := trial_of(verdict, right=True):  # its truth is then what the guard did
+                labelled = _Labelled(verdict.action, trial.runs[0][trial.truth], label.right)
+                groups[verdict.guard, *version_of(verdict)].append(labelled)
         return {
-            "reports": [{**r.to_record(), "plot": _image(r.svg())} for r in calibration_reports(self._ledger)],
+            "reports": [_report(*key, groups[key]) for key in sorted(groups, key=lambda key: key[0])],
+            "model_labels": by_models,
             "standings": windows.standings(self._ledger),
-            "grades": [{**asdict(grade), "verdict": in_full(entry)} for grade, entry in grades[:_GRADES]],
-            "more_grades": len(grades) > _GRADES,
+            "promise": latest_snapshot(self._ledger).promise._asdict(),
+            **self.next_grades({"shown": []}),
+        }
+
+    def next_grades(self, body: dict[str, Any]) -> dict[str, Any]:
+        """Suggested grades, other than those ``shown``. A person answers one by marking its verdict."""
+        shown = _Shown.model_validate(body).shown
+        waiting = suggested_grades(self._ledger, len(shown) + _GRADES + 1)
+        fresh = [(grade, entry) for grade, entry in waiting if grade.verdict_id not in shown]
+        return {
+            "grades": [{**asdict(g), "verdict": in_full(e), "later": self._later(e)} for g, e in fresh[:_GRADES]],
+            "more_grades": len(fresh) > _GRADES,
         }
 
     def promote(self, body: dict[str, Any]) -> list[dict[str, Any]]:
+        """Approve or decline a promotion, and give the new standings."""
         promotion = _Promotion.model_validate(body)
         if promotion.approve:
-            windows.approve(self._ledger, promotion.key, by=person())
+            windows.approve(self._ledger, promotion.key, by=self._by)
         else:
             windows.decline(self._ledger, promotion.key)
         return windows.standings(self._ledger)
+
+    def _later(self, entry: Entry) -> list[dict[str, Any]]:
+        later = self._ledger.verdicts(thread=entry.verdict.thread_id or "", after=entry.seq, limit=_LATER_STEPS)
+        return [{**in_brief(step), "request": step.verdict.request} for step in later]
+
+
+def _report(guard: str, model: str, wording: str, labels: list[_Labelled]) -> dict[str, Any]:
+    """Judges the verdicts that were given, whatever the thresholds were: accuracy is the share labelled right."""
+    trials = [Trial(label.right, [{True: label.confidence}]) for label in labels]
+    brier = fmean((label.confidence - label.right) ** 2 for label in labels)
+    report = replace(CalibrationReport.of(f"{guard} verdicts", model, trials), brier=brier)
+    right = Counter(label.action for label in labels if label.right)
+    totals = Counter(label.action for label in labels)
+    actions = [{"action": action, "right": right[action], "labels": totals[action]} for action in sorted(totals)]
+    return {**report.to_record(), "wording": wording, "actions": actions, "plot": _image(report.svg())}
 
 
 def _image(svg: str) -> str:

@@ -14,9 +14,20 @@ from starlette.routing import Route
 from decision_guards.errors import DeciderError
 from decision_guards.ledger import LedgerError
 from decision_guards.ledger.reviews import AlreadyAnswered
+from decision_guards.ledger.store import LabelChanged
 
 MOST_BYTES = 2**20
-_STATUS = {AlreadyAnswered: 409, ValueError: 400, DeciderError: 502, LedgerError: 503}
+_STATUS = {AlreadyAnswered: 409, LabelChanged: 409, ValueError: 400, DeciderError: 502, LedgerError: 503}
+
+_PROBLEMS = {"string_too_short": "Fill this in", "string_too_long": "Use at most {max_length:,} characters"}
+
+
+class FieldError(ValueError):
+    """A fault in one field of a form. The page names the field by its own label."""
+
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__(f"{field.replace('.', ' ').capitalize()}: {problem}")
+        self.field, self.problem = field, problem
 
 
 def route(method: str, path: str, work: Callable[[dict[str, Any]], Any]) -> Route:
@@ -28,13 +39,15 @@ def route(method: str, path: str, work: Callable[[dict[str, Any]], Any]) -> Rout
             status, result = 200, await run_in_threadpool(work, given)
         except tuple(_STATUS) as error:
             status = next(code for kind, code in _STATUS.items() if isinstance(error, kind))
-            result = {"error": _sentence(error)}
+            result = _explained(error)
         return Response(json.dumps(result), status, media_type="application/json")
 
     return Route(f"/api/{path}", endpoint, methods=[method])
 
 
 def json_object(text: str | bytes, what: str) -> dict[str, Any]:
+    """The object in ``text``, or a ``ValueError`` that begins with ``what``."""
+
     def refuse(constant: str) -> None:
         raise ValueError(f"{constant} is not a JSON number")
 
@@ -53,8 +66,8 @@ def shown(args: Any) -> list[tuple[str, str]]:
     return [(k, v if isinstance(v, str) else json.dumps(v, ensure_ascii=False, indent=2)) for k, v in named.items()]
 
 
-def person() -> str | None:
-    """Who is at the console, for labels and reviews."""
+def login_name() -> str | None:
+    """Who started the console, if the system knows."""
     try:
         return getpass.getuser()
     except (OSError, KeyError):
@@ -70,8 +83,10 @@ async def _body(request: Request) -> dict[str, Any]:
     return json_object(body, "The request")
 
 
-def _sentence(error: BaseException) -> str:
+def _explained(error: BaseException) -> dict[str, str]:
     if isinstance(error, ValidationError):
         first = error.errors()[0]
-        return f"{' '.join(map(str, first['loc'])).capitalize()}: {first['msg']}."
-    return str(error)
+        ours = _PROBLEMS.get(first["type"], "").format_map(first.get("ctx", {}))
+        error = FieldError(".".join(map(str, first["loc"])), f"{ours or first['msg']}.")
+    where = {"field": error.field, "problem": error.problem} if isinstance(error, FieldError) else {}
+    return {"error": str(error), **where}

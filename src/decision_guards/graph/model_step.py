@@ -55,6 +55,7 @@ def model_step(
         redone.extend([*(message for message in new if message is not reply), *sent_back(judged)])
         context = node.context([*amendments.apply(node.history), *redone])
 
+    context.journal.count(judged)
     _report_up(context, [*history, judged])
     output = change_output(
         output, node.key, lambda messages: [judged if m is reply or m == reply else m for m in messages]

@@ -12,6 +12,7 @@ from decision_guards.graph.tool_body import known_to_state
 from decision_guards.pipeline.calls import GuardedCall, last_reply
 from decision_guards.pipeline.context import StepContext
 from decision_guards.pipeline.results import mask, run_tool
+from decision_guards.pipeline.review import report_result
 from decision_guards.run.stamps import records, refusal_of, stamped
 from decision_guards.steps import Do, Request, Steps, arun, run
 
@@ -55,6 +56,7 @@ def tool_step(
             if (result := results.get(one.call["id"] or "")) is not None:
                 result = yield from _examined(context, one, result, invoke, node.key)
                 one.notes.take(scope.notes)
+                yield from report_result(context, one)
                 answers[one.call["id"]] = _finished(context, one, result)
     if len(returned) != len(answers) or any(answer is not results[answer.tool_call_id] for answer in answers.values()):
         output = _with_answers(node, output, answers)

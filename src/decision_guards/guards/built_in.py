@@ -34,10 +34,12 @@ class Settings:
     effects: Mapping[str, Effect] = field(default_factory=dict)
     workspace: str | None = None
     masker: Masker = field(default_factory=Masker)
+    totals: tuple[str, ...] | None = None
+    protected: tuple[str, ...] = ()
 
     @cached_property
     def setup(self) -> Setup:
-        return Setup(self.task, self.effects, self.workspace, self.masker)
+        return Setup(self.task, self.effects, self.workspace, self.masker, self.totals, self.protected)
 
 
 def workspace_of(given: str | os.PathLike[str] | None) -> str | None:

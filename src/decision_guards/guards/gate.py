@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.decisions import BaseDecisionModel, Question
@@ -22,17 +23,18 @@ from decision_guards.evidence.secrets import has_mask
 from decision_guards.evidence.secrets.spans import MASK
 from decision_guards.formats.tools import ToolSpec, spec_of
 from decision_guards.guards.built_in import BuiltInGuard, workspace_of
-from decision_guards.policy.assessment import assess
+from decision_guards.policy.assessment import assess, commands_of
 from decision_guards.policy.confidence import ConfidencePolicy
 from decision_guards.policy.facts import facts_about
 from decision_guards.policy.holds import Assessment, Hold, Situation
+from decision_guards.policy.own_files import tampering
 from decision_guards.policy.questions import QUESTIONS, Questionnaire
 from decision_guards.policy.recipients import leaks_in_addresses
-from decision_guards.policy.rules import Rule, apply_rules
+from decision_guards.policy.rules import Rule, Ruling, Rulings, apply_rules, without_allowed
 from decision_guards.run.consent import Standing
 from decision_guards.run.facts import Attempt, Setup
 from decision_guards.run.journal import Journal
-from decision_guards.run.view import Run
+from decision_guards.run.view import Moment, Run
 from decision_guards.steps import Steps, arun, blocking, run
 from decision_guards.verdict import GateVerdict
 
@@ -53,6 +55,7 @@ _REJECTED = Hold("rejected", "A person has already rejected this call.")
 _TOO_LONG = Hold("too_long", "The call and the request are too long for the decision model to read whole.")
 _UNSURE = Hold("low_confidence", "The decision model is not sure enough for a tool of this risk.")
 
+_NO_RULINGS = Rulings()
 _FLAT = frozenset({str, int, float, bool, type(None)})
 
 Fields = dict[str, Any]
@@ -123,7 +126,7 @@ class Gate(BuiltInGuard):
 
     def before_tool(self, call: ToolCall, run: Run) -> Steps[GateVerdict]:
         assert run.moment.attempt
-        return self.steps(run.moment.attempt, run.journal, run.moment.earlier, run.moment.approved)
+        return self.steps(run.moment.attempt, run.journal, run)
 
     def after_fault(self, reason: str, *given: Any) -> GateVerdict:
         """A plain read goes on, unless a rule is about its tool. Any other call is held."""
@@ -133,29 +136,38 @@ class Gate(BuiltInGuard):
             is_read = attempt.call.is_harmless
         rules = [rule for rule in self.rules if rule.action != "allow" and rule.matches_name(attempt.spec.name)]
         holds = [] if is_read and not rules else [Hold("no_answer", f"The call could not be checked. {reason}")]
-        approver: Any = "staff" if any(rule.action == "block" for rule in rules) else None
+        approver: Any = "staff" if any(rule.action == "block" or rule.approver == "staff" for rule in rules) else None
         return GateVerdict(tool=attempt.spec.name, approver=approver, **_outcome(holds, "fallback", reason))
 
-    def steps(
-        self, attempt: Attempt, journal: Journal, earlier: Sequence[Attempt] = (), approved: bool = False
-    ) -> Steps[GateVerdict]:
-        """``earlier`` are the calls before it in its reply. Only a block can stop a call that a person ``approved``."""
+    def steps(self, attempt: Attempt, journal: Journal, view: Run | None = None) -> Steps[GateVerdict]:
+        """Only a block can stop a call that a reviewer approved."""
         start, spec, args = time.perf_counter(), attempt.spec, attempt.args
-        standing = "released" if approved else journal.consent.standing(attempt, earlier)
-        fields = self._settled(spec, args, attempt.call, standing)
+        view = view or Run(None, None, lambda: journal, {}, Moment())
+        earlier, approved = view.moment.earlier, view.moment.approved
         situation = Situation(journal, attempt, earlier)
+        standing = "released" if approved else journal.consent.standing(attempt, earlier)
+        rulings = (yield from self._rulings(situation, view)) if self.rules else _NO_RULINGS
+        fields = self._settled(attempt, rulings, standing, approved)
         if fields is None and attempt.call.is_harmless:
             leaks = leaks_in_addresses(attempt.call, situation)
             fields = _outcome(leaks, "evidence", "It changes nothing outside the agent.")
         elif fields is None:
-            fields = yield from self._weigh(attempt.call, situation)
+            fields = yield from self._weigh(attempt.call, situation, rulings)
             if standing in ("returned", "held"):  # the model has had its chance
                 fields.pop("cure", None)
         return GateVerdict(tool=spec.name, args=args, seconds=round(time.perf_counter() - start, 6), **fields)
 
-    def _weigh(self, call: Call, situation: Situation) -> Steps[Fields]:
-        is_slow = self.settings.workspace or situation.journal.has_much_to_read
-        found = (yield blocking(lambda: assess(call, situation))) if is_slow else assess(call, situation)
+    def _rulings(self, situation: Situation, view: Run) -> Steps[Rulings]:
+        call, commands = situation.attempt.call, []
+        if call.payloads and any(rule.command for rule in self.rules):
+            commands = yield blocking(lambda: commands_of(call, situation))
+        return apply_rules(self.rules, situation.spec, situation.args, commands, view)
+
+    def _weigh(self, call: Call, situation: Situation, rulings: Rulings) -> Steps[Fields]:
+        work = partial(assess, call, situation, rulings.allowed)
+        found = (yield blocking(work)) if self.settings.workspace or situation.journal.has_much_to_read else work()
+        if rulings.allowed and not (found.dangers or found.note or found.doubts):
+            return _outcome([], "rule", next(iter(rulings.allowed.values())).reason)
         fields = _outcome(found.dangers + found.doubts, "evidence", found.note)
         if not found.dangers:
             fields = (yield from self._consult(call, situation, found)) or fields
@@ -163,23 +175,23 @@ class Gate(BuiltInGuard):
             fields["facts"] = tuple(facts_about(call, situation))
         return fields
 
-    def _settled(self, spec: ToolSpec, args: dict[str, Any], call: Call, standing: Standing | None) -> Fields | None:
+    def _settled(self, attempt: Attempt, rulings: Rulings, standing: Standing | None, approved: bool) -> Fields | None:
         """The verdict, if it does not depend on the request."""
-        ruling = apply_rules(self.rules, spec, args) if self.rules else None
+        call, ruling = without_allowed(attempt.call, rulings.allowed), rulings.whole
         if ruling and ruling.action == "block":
             return _outcome([Hold("rule", ruling.reason)], "rule", action="block")
-        if not call.is_harmless and _has_mask(args):
+        if not attempt.call.is_harmless and _has_mask(attempt.args):
             return _outcome([_MASKED], "evidence", action="block")
         catastrophes = [Hold(finding.concern, finding.reason) for finding in call.findings if finding.catastrophic]
         if catastrophes and not (ruling and ruling.action == "allow"):
             return _outcome(catastrophes, "evidence", action="block")
         if standing == "rejected":
             return _outcome([_REJECTED], "person", action="block")
-        if standing == "released":
+        if not approved and (tampers := tampering(attempt.call, attempt.setup)):
+            return _outcome([tampers], "evidence") | {"approver": "staff"}
+        if standing == "released" and (approved or not (ruling and ruling.rule.approver == "staff")):
             return _outcome([], "person", "A person approved this call.")
-        if ruling:
-            return _outcome([Hold("rule", ruling.reason)] if ruling.action == "review" else [], "rule", ruling.reason)
-        return None
+        return ruling and _by_rule(ruling, call)
 
     def _consult(self, call: Call, situation: Situation, found: Assessment) -> Steps[Fields | None]:
         """The decider's verdict, or None if there is none to ask."""
@@ -209,6 +221,16 @@ class Gate(BuiltInGuard):
             holds.append(_UNSURE)
         note = "The decision model finds nothing wrong."
         return _outcome(holds, "decider", note) | reply.fields | {"urgent": step == "escalate"}
+
+
+def _by_rule(ruling: Ruling, call: Call) -> Fields:
+    """A hold for one command also shows the dangers in the others, which the user's yes alone may not release."""
+    if ruling.action == "allow":
+        return _outcome([], "rule", ruling.reason)
+    rule = ruling.rule
+    others = [one for one in call.findings if rule.command and not rule._matches_command(one.command)]
+    holds = [Hold("rule", ruling.reason), *(Hold(one.concern, one.reason) for one in others)]
+    return _outcome(holds, "rule") | {"approver": None if others and rule.approver == "user" else rule.approver}
 
 
 def _has_mask(args: dict[str, Any]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 
 from sqlalchemy import ColumnElement, Select, func, select
 
-from decision_guards.ledger.schema import labels, verdicts
+from decision_guards.ledger.schema import labels, notes, verdicts
 
 
 class Filters(TypedDict, total=False):
@@ -20,6 +20,8 @@ class Filters(TypedDict, total=False):
     thread: str | None
     shadow: bool | None
     labelled: bool | None
+    labelled_after: int | None
+    """The label that counts has a higher ``seq`` than this."""
     since: datetime | None
     until: datetime | None
     after: int | None
@@ -29,12 +31,18 @@ class Filters(TypedDict, total=False):
 _TESTS: dict[str, Callable[[Any], ColumnElement[bool]]] = {
     **{name: verdicts.c[name].__eq__ for name in ("id", "guard", "tool", "action", "judge", "thread", "shadow")},
     "labelled": lambda wanted: labels.c.seq.is_not(None) if wanted else labels.c.seq.is_(None),
+    "labelled_after": lambda seq: labels.c.seq > seq,
     "since": lambda moment: verdicts.c.time >= moment.timestamp(),
     "until": lambda moment: verdicts.c.time < moment.timestamp(),
     "after": lambda seq: verdicts.c.seq > seq,
     "before": lambda seq: verdicts.c.seq < seq,
 }
 
+_LABEL = (
+    *(labels.c[name] for name in ("verdict_id", "correct", "source", "author")),
+    labels.c.time.label("label_time"),
+    labels.c.seq.label("label_seq"),
+)
 _rival = labels.alias()
 _best_label = (
     select(_rival.c.seq)
@@ -48,11 +56,34 @@ _labelled = verdicts.outerjoin(labels, (labels.c.verdict_id == verdicts.c.id) & 
 
 
 def entries(filters: Filters) -> Select[Any]:
-    label = labels.c.verdict_id, labels.c.correct, labels.c.source, labels.c.author, labels.c.time.label("label_time")
-    return _matching(filters, verdicts.c.seq, verdicts.c.time, verdicts.c.record, *label)
+    """The verdicts that match, each with its label."""
+    return _matching(filters, verdicts.c.seq, verdicts.c.time, verdicts.c.record, *_LABEL)
+
+
+def all_labels() -> Select[Any]:
+    """Every label, oldest first."""
+    return select(*_LABEL).order_by(labels.c.seq)
+
+
+def latest_from_a_person(verdict_id: str) -> Select[Any]:
+    """The latest label that a person gave this verdict."""
+    theirs = select(*_LABEL).where(labels.c.verdict_id == verdict_id, labels.c.source != "model")
+    return theirs.order_by(labels.c.seq.desc()).limit(1)
+
+
+def names(field: str) -> Select[Any]:
+    """Each value of one column of the verdicts."""
+    return select(verdicts.c[field]).distinct()
+
+
+def newest() -> Select[Any]:
+    """The highest sequence numbers of verdicts, labels and notes."""
+    highest = (select(func.coalesce(func.max(table.c.seq), 0)) for table in (verdicts, labels, notes))
+    return select(*(query.scalar_subquery() for query in highest))
 
 
 def counts(filters: Filters) -> Select[Any]:
+    """Totals of the verdicts that match."""
     group = [verdicts.c[name] for name in ("guard", "tool", "action", "judge", "shadow")]
     right, wrong = func.count().filter(labels.c.correct), func.count().filter(~labels.c.correct)
     return _matching(filters, *group, func.count(), right, wrong, func.sum(verdicts.c.seconds)).group_by(*group)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import URL, Connection, exists, select
 
 from decision_guards.ledger.database import Database
-from decision_guards.ledger.reviews import UNANSWERED
+from decision_guards.ledger.reviews import settled_by
 from decision_guards.ledger.schema import labels, verdicts
 from decision_guards.ledger.writer import Writer
 from decision_guards.verdict import Verdict
@@ -18,10 +18,18 @@ _recorders: dict[URL, "Recorder"] = {}
 _HOLDS_SEARCHED = 100
 
 
+class _Answer(NamedTuple):
+    """What a person's decision says about the verdict that held the call."""
+
+    held: str | None
+    """That verdict's id, if it is known."""
+    right: bool
+    by: str | None = None
+
+
 class _Item(NamedTuple):
     row: dict[str, Any]
-    answer: tuple[str | None, bool] | None
-    """From a person: the id of the verdict that held the call, if it is known, and whether holding it was right."""
+    answer: _Answer | None
 
 
 class Recorder:
@@ -44,8 +52,8 @@ class Recorder:
         with self.database.writing() as connection:
             connection.execute(self.database.insert_new(verdicts), [item.row for item in batch])
             for row, answer in batch:
-                if answer and (held := answer[0] or _hold_before(connection, row)):
-                    label = {"verdict_id": held, "correct": answer[1], "source": "review"}
+                if answer and (held := answer.held or _hold_before(connection, row)):
+                    label = {"verdict_id": held, "correct": answer.right, "source": "review", "author": answer.by}
                     connection.execute(
                         self.database.insert_new(labels), {"id": row["id"], "time": row["time"], **label}
                     )
@@ -58,13 +66,14 @@ def _record(verdict: Verdict) -> dict[str, Any]:
         return verdict.model_copy(update={"args": ascii(verdict.args)}).to_record()
 
 
-def _answer(verdict: Verdict) -> tuple[str | None, bool] | None:
+def _answer(verdict: Verdict) -> _Answer | None:
     """A review that nobody answered says nothing of the hold."""
-    if verdict.judge != "person" or any(UNANSWERED in reason for reason in verdict.reasons):
+    if settled_by(verdict) != "person":
         return None
     if held := verdict.provenance.get("reviews"):
-        return held, verdict.provenance.get("decision") != "approve"
-    return (None, False) if verdict.action == "allow" and verdict.thread_id else None  # a yes in the conversation
+        return _Answer(held, verdict.provenance.get("decision") != "approve", verdict.provenance.get("by"))
+    is_a_yes_in_the_conversation = verdict.action == "allow" and verdict.thread_id
+    return _Answer(None, False) if is_a_yes_in_the_conversation else None
 
 
 def _hold_before(connection: Connection, row: dict[str, Any]) -> str | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from decision_guards.verdict import Verdict
 
@@ -19,6 +19,8 @@ class Label:
     """A person's review of the held call, a person's mark, or a model's grade."""
     by: str | None
     time: datetime
+    seq: int = 0
+    """Grows with each label stored, with gaps."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,3 +72,11 @@ class Count:
     wrong: int
     seconds: float
     """In total."""
+
+
+class Newest(NamedTuple):
+    """The highest sequence number in each of a ledger's tables, or 0. While they stay the same, nothing is new."""
+
+    verdicts: int
+    labels: int
+    notes: int

@@ -4,8 +4,9 @@ import asyncio
 import math
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.runnables import ensure_config
@@ -15,8 +16,10 @@ from decision_guards.evidence.secrets import Masker, has_mask
 from decision_guards.ledger.database import LedgerError
 from decision_guards.ledger.notes import Notes, Store
 from decision_guards.ledger.records import Review
+from decision_guards.ledger.review_history import ANSWER, CONTEXT, FORMAT, KINDS, RECEIPT, REQUEST, RESULT, Result
 from decision_guards.ledger.writer import logger
 from decision_guards.steps import Do, Steps, arun, run, sleep
+from decision_guards.verdict import Verdict
 
 UNANSWERED = "Nobody answered the request for a review, so the call did not run."
 _NOBODY: dict[str, Any] = {"decision": {"type": "reject", "message": UNANSWERED}, "by": None, "unanswered": True}
@@ -27,6 +30,23 @@ class AlreadyAnswered(ValueError):
     """Someone else answered the review first, or the agent has stopped waiting."""
 
 
+@dataclass
+class _Held:
+    """A call that the agent waits on."""
+
+    request: dict[str, Any]
+    context: dict[str, Any]
+    check: Callable[[Mapping[str, Any]], Steps[str | None]] | None
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+    answer: dict[str, Any] | None = None
+
+
+def settled_by(verdict: Verdict) -> str:
+    """The verdict's judge. Release 0.1 stored a review that nobody answered as a person's."""
+    unanswered = verdict.judge == "person" and any(UNANSWERED in reason for reason in verdict.reasons)
+    return "timeout" if unanswered else verdict.judge
+
+
 class ReviewQueue:
     """The agent calls it with the stock review payload. A reviewer uses ``pending`` and ``answer``."""
 
@@ -34,13 +54,15 @@ class ReviewQueue:
         if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise ValueError(f"timeout= is a number of seconds above 0, not {timeout!r}.")
         self._ledger, self._timeout = ledger, timeout
-        self._requests, self._answers = Notes(ledger, "review"), Notes(ledger, "review.answer")
+        self._notes = {kind: Notes(ledger, kind) for kind in KINDS}
+        self._requests, self._answers = self._notes[REQUEST], self._notes[ANSWER]
 
     def __call__(self, payload: Mapping[str, Any]) -> dict[str, Any]:
-        return run(self._ask(payload))
+        return _stock(run(self._wait(self._held(payload))))
 
     async def acall(self, payload: Mapping[str, Any]) -> dict[str, Any]:
-        return await arun(self._ask(payload))
+        """Wait for the decisions without blocking the event loop."""
+        return _stock(await arun(self._wait(self._held(payload))))
 
     def pending(self) -> list[Review]:
         """The calls that wait, oldest first."""
@@ -61,44 +83,97 @@ class ReviewQueue:
         who, what = first["by"] or "Someone else", first["decision"]["type"]
         raise AlreadyAnswered(f"{who} answered first, with {what!r}. Your answer was not used.")
 
-    def _ask(self, payload: Mapping[str, Any]) -> Steps[dict[str, Any]]:
+    def ask(
+        self,
+        payload: Mapping[str, Any],
+        holds: Sequence[tuple[str, Callable[[Mapping[str, Any]], Steps[str | None]]]],
+    ) -> Steps[list[dict[str, Any]]]:
+        """For the guards, which know more than the payload says. They get stock decisions, with ``by`` and the key.
+
+        ``holds`` gives, for each call, the id of the verdict that held it, and a function that says why an edit of it
+        cannot run. After such an edit the call waits again, until the same deadline.
+        """
+        calls = self._held(payload)
+        for call, (verdict_id, check) in zip(calls, holds, strict=True):
+            call.context |= {"verdict": verdict_id, "reports_result": True}
+            call.check = check
+        yield from self._wait(calls)
+        return [
+            {**answer["decision"], "by": answer["by"], "review_key": call.key, "unanswered": "unanswered" in answer}
+            for call in calls
+            for answer in [call.answer or _NOBODY]
+        ]
+
+    def report(self, key: str, result: Result) -> Steps[None]:
+        """For the guards: note what became of the call that the review with this key released."""
+        yield _blocking(lambda: self._note(RESULT, key, result))
+
+    def _held(self, payload: Mapping[str, Any]) -> list[_Held]:
+        return [_Held(request, {"format": FORMAT}, None) for request in _requests(payload, self._timeout)]
+
+    def _wait(self, calls: list[_Held]) -> Steps[list[_Held]]:
         deadline = time.monotonic() + self._timeout
-        requests = {uuid.uuid4().hex: request for request in _requests(payload, self._timeout)}
-        answers: dict[str, Any] = {}
         try:
-            yield _blocking(lambda: self._post(requests))
-            while len(answers) < len(requests) and time.monotonic() < deadline:
+            yield _blocking(lambda: self._post(calls))
+            while waiting := [call for call in calls if call.answer is None]:
                 yield sleep(_POLL)
-                yield _blocking(lambda: self._collect(requests, answers))
+                is_late = time.monotonic() >= deadline
+                for call in waiting:
+                    yield from self._collect(call, is_late)
         except LedgerError as error:
             logger.error("%s (the held call is rejected)", error)
-            return {"decisions": [dict(_NOBODY["decision"]) for _ in requests]}
-        except (asyncio.CancelledError, KeyboardInterrupt):
-            yield _blocking(lambda: self._close(requests, answers))
+        except (Exception, asyncio.CancelledError, KeyboardInterrupt):
+            yield _blocking(lambda: self._withdraw(calls))
             raise
-        yield _blocking(lambda: self._close(requests, answers))
-        return {"decisions": [dict(answers.get(key, _NOBODY)["decision"]) for key in requests]}
+        return calls
 
-    def _post(self, requests: Mapping[str, Any]) -> None:
+    def _post(self, calls: Sequence[_Held]) -> None:
         self._ledger.flush()  # so that a reviewer finds the verdict that held the call
-        for key, request in requests.items():
-            self._requests.add(key, request)
+        for call in calls:
+            self._notes[CONTEXT].add(call.key, call.context)
+            self._requests.add(call.key, call.request)
 
-    def _collect(self, requests: Mapping[str, Any], answers: dict[str, Any]) -> None:
-        with suppress(LedgerError):  # it may be back before the deadline
-            for key in requests.keys() - answers.keys():
-                if answer := self._answers.get(key):
-                    answers[key] = answer
+    def _collect(self, call: _Held, is_late: bool) -> Steps[None]:
+        """Take the call's answer, if there is one. An edit that cannot run opens a new review in place of this one."""
+        key = call.key
+        if not (answer := (yield _blocking(lambda: self._answer_to(key, is_late)))):
+            return
+        edit = answer["decision"].get("edited_action")
+        refusal = (yield from call.check(edit)) if edit and call.check else None
+        if refusal:
+            refused = {"args": edit["args"], "by": answer["by"], "refusal": refusal}
+            call.key, call.context = uuid.uuid4().hex, {"first_key": key, **call.context, "refused": refused}
+            yield _blocking(lambda: self._post([call]))
+        else:
+            call.answer = answer
+        if "unanswered" not in answer:
+            yield _blocking(lambda: self._note(RECEIPT, key, {"refusal": refusal}))
 
-    def _close(self, requests: Mapping[str, Any], answers: dict[str, Any]) -> None:
+    def _answer_to(self, key: str, is_late: bool) -> Any:
         """Giving up is an answer like any other, so a person who was told that theirs won is never overruled."""
+        with suppress(LedgerError):  # it may be back before the deadline
+            if not (is_late and self._answers.add(key, _NOBODY)):
+                return self._answers.get(key)
+        return _NOBODY if is_late else None
+
+    def _withdraw(self, calls: Sequence[_Held]) -> None:
         with suppress(LedgerError):
-            for key in requests.keys() - answers.keys():
-                self._answers.add(key, _NOBODY)
-        self._collect(requests, answers)
+            for call in calls:
+                if not self._answers.add(call.key, {**_NOBODY, "withdrawn": True}):
+                    self._notes[RESULT].add(call.key, "not_run")
+
+    def _note(self, kind: str, key: str, data: Any) -> None:
+        try:
+            self._notes[kind].add(key, data)
+        except LedgerError as error:
+            logger.warning("%s (the console will not show what came of a review)", error)
 
 
-def _blocking(work: Callable[[], None]) -> Do:
+def _stock(calls: Sequence[_Held]) -> dict[str, Any]:
+    return {"decisions": [dict((call.answer or _NOBODY)["decision"]) for call in calls]}
+
+
+def _blocking(work: Callable[[], object]) -> Do:
     return Do(work, lambda: asyncio.to_thread(work))
 
 
@@ -127,7 +202,7 @@ def _plain(args: Any) -> Any:
 
 
 def _checked(decision: Mapping[str, Any], request: Mapping[str, Any]) -> dict[str, Any]:
-    """The decision as the agent will get it. The agent has no way to ask again, so a bad one is refused here."""
+    """The decision as the agent will get it. One that is malformed is refused here, and the review stays open."""
     kind, message, edited = decision.get("type"), decision.get("message"), decision.get("edited_action")
     if kind not in request["allowed"]:
         raise ValueError(f"The decision's type must be one of {request['allowed']}, not {kind!r}.")
@@ -137,6 +212,8 @@ def _checked(decision: Mapping[str, Any], request: Mapping[str, Any]) -> dict[st
         if has_mask(args) or Masker().data(args) != args:
             raise ValueError("An edit cannot hold a secret or a mask. Take it out, or approve the call as it is.")
         return {"type": kind, "edited_action": {"name": str(edited.get("name", request["name"])), "args": args}}
+    if kind == "approve" and decision.get("always") is True:
+        return {"type": kind, "always": True}
     if kind == "respond" and not message:
         raise ValueError("A response needs a message.")
     return {"type": kind, "message": Masker().text(str(message))} if message and kind != "approve" else {"type": kind}

@@ -8,18 +8,22 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, Unpack, get_args
 
-from sqlalchemy import Row, select
+from sqlalchemy import Row
 
 from decision_guards.ledger import address, queries, schema
 from decision_guards.ledger.database import LedgerError
 from decision_guards.ledger.queries import Filters
 from decision_guards.ledger.recorder import Recorder
-from decision_guards.ledger.records import Count, Entry, Label, Source
+from decision_guards.ledger.records import Count, Entry, Label, Newest, Source
 from decision_guards.ledger.reviews import ReviewQueue
 from decision_guards.ledger.writer import logger
 from decision_guards.verdict import Verdict
 
 _PAGE = 1000
+
+
+class LabelChanged(ValueError):
+    """Someone has labelled the verdict otherwise since the caller looked at it."""
 
 
 class Ledger:
@@ -72,26 +76,48 @@ class Ledger:
             limit = None if limit is None else limit - _PAGE
 
     def get(self, verdict_id: str) -> Entry | None:
+        """The verdict with this id, if it is stored."""
         return next(self.verdicts(id=str(verdict_id)), None)
 
     def counts(self, **filters: Unpack[Filters]) -> list[Count]:
+        """Totals of the verdicts that match, by guard, tool, action, judge and mode."""
         self.flush()
         return [Count(*row) for row in self._database.read(queries.counts(filters))]
 
-    def label(self, verdict_id: str, right: bool, *, source: Source = "mark", by: str | None = None) -> None:
-        """Say whether a verdict was right. A later label overrides it, except that no model overrides a person."""
+    def names(self, field: str) -> list[str]:
+        """The values of ``"guard"``, ``"action"`` or ``"tool"`` that stored verdicts have, in order."""
+        self.flush()
+        return sorted(name for (name,) in self._database.read(queries.names(field)) if name)
+
+    def newest(self) -> Newest:
+        """A cheap way to see whether anything has been stored since the last look."""
+        self.flush()
+        return Newest(*self._database.read(queries.newest())[0])
+
+    def label(
+        self, verdict_id: str, right: bool, *, source: Source = "mark", by: str | None = None, seen: int | None = None
+    ) -> None:
+        """Say whether a verdict was right. A later label overrides it, except that no model overrides a person.
+
+        ``seen`` is the ``seq`` of the label that the caller saw, or 0 for none. With it, a contrary label that a person
+        has given since is kept, and a ``ValueError`` says whose it is.
+        """
         if not isinstance(right, bool) or source not in get_args(Source):
             raise ValueError(f"A label takes right=True or False, and a source out of {get_args(Source)}.")
         if self.get(verdict_id) is None:
             raise ValueError(f"The ledger has no verdict with the id {verdict_id!r}.")
         row = {"verdict_id": verdict_id, "correct": right, "source": source, "author": by}
         with self._database.writing() as connection:
+            last = None if seen is None else connection.execute(queries.latest_from_a_person(verdict_id)).first()
+            if last and last.label_seq > seen and last.correct != right:
+                who, what = last.author or "Someone", "right" if last.correct else "wrong"
+                raise LabelChanged(f"{who} has labelled it {what} meanwhile. Answer again to replace that label.")
             connection.execute(schema.labels.insert(), {"id": uuid.uuid4().hex, "time": time.time(), **row})
 
     def labels(self) -> list[Label]:
         """Every label given, oldest first. ``Entry.label`` is the one that counts."""
         self.flush()
-        return [_label(row, row.time) for row in self._database.read(select(schema.labels).order_by("seq"))]
+        return [_label(row) for row in self._database.read(queries.all_labels())]
 
     def review_queue(self, timeout: float = 600.0) -> ReviewQueue:
         """For ``on_review=``: held calls wait for an answer in the console, and are rejected after the timeout."""
@@ -99,12 +125,12 @@ class Ledger:
 
 
 def _entry(row: Row[Any]) -> Entry:
-    label = None if row.source is None else _label(row, row.label_time)
+    label = None if row.source is None else _label(row)
     return Entry(row.seq, _moment(row.time), Verdict.from_record(json.loads(row.record)), label)
 
 
-def _label(row: Row[Any], seconds: float) -> Label:
-    return Label(row.verdict_id, row.correct, row.source, row.author, _moment(seconds))
+def _label(row: Row[Any]) -> Label:
+    return Label(row.verdict_id, row.correct, row.source, row.author, _moment(row.label_time), row.label_seq)
 
 
 def _moment(seconds: float) -> datetime:

@@ -1,7 +1,11 @@
 """The one way in for a call: repair, the guards' verdicts, and a person's review."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
+
+from langchain_core.messages import ToolCall
 
 from decision_guards.deciders.asking import together
 from decision_guards.pipeline import review
@@ -9,6 +13,7 @@ from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.context import StepContext, new_step
 from decision_guards.pipeline.hooks import consult
 from decision_guards.pipeline.refusals import refuse, reject
+from decision_guards.run.consent import always_key
 from decision_guards.run.facts import Attempt
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.run.view import Moment
@@ -17,19 +22,28 @@ from decision_guards.verdict import QUIET, GateVerdict, RepairVerdict, Verdict
 
 
 def admit(
-    context: StepContext, calls: Sequence[GuardedCall], *, from_model: bool = False, cut_off: bool = False
+    context: StepContext,
+    calls: Sequence[GuardedCall],
+    *,
+    from_model: bool = False,
+    cut_off: bool = False,
+    beside: Sequence[ToolCall] = (),
 ) -> Steps[None]:
     """Settle the state of each call, as far as that can be done without pausing the run.
 
     Only calls that come straight ``from_model`` are repaired, and only those can still reach the agent's own review.
-    ``cut_off`` says that the reply ended in the middle of the last call.
+    ``cut_off`` says that the reply ended in the middle of the last call. Calls ``beside`` these come before them in the
+    same reply, and are judged elsewhere.
     """
     if from_model:
         yield from together([_repair(context, one, cut_off and one is calls[-1]) for one in calls])
         _give_ids(context, calls)
-    yield from _judge(context, calls, context.reviewed if from_model else ())
+    yield from _judge(context, calls, context.reviewed if from_model else (), beside)
     reviewer, held = context.guards.on_review, [one for one in calls if one.review]
-    if held and callable(reviewer):
+    if held and (queue := context.guards.queue):
+        holds = [(one.review["verdict"], partial(_fault_of_edit, context, one)) for one in held if one.review]
+        yield from apply_decisions(context, held, (yield from queue.ask(review.payload(context, held), holds)))
+    elif held and callable(reviewer):
         answer = yield calling(reviewer, review.payload(context, held))
         yield from apply_decisions(context, held, review.read_decisions(answer, len(held)))
 
@@ -59,12 +73,17 @@ def _give_ids(context: StepContext, calls: Sequence[GuardedCall]) -> None:
         taken.add(one.call["id"])
 
 
-def _judge(context: StepContext, calls: Sequence[GuardedCall], reviewed: Collection[str] = ()) -> Steps[None]:
+def _judge(
+    context: StepContext, calls: Sequence[GuardedCall], reviewed: Collection[str] = (), beside: Sequence[ToolCall] = ()
+) -> Steps[None]:
     """Put the calls to each guard. Questions for a decider travel together."""
     guards = context.guards
     calls = [one for one in calls if isinstance(one.call["args"], dict) and (one.runs or one.state == "unknown_tool")]
-    attempts = [Attempt(context.spec(one.call["name"]), one.call["args"], guards.setup) for one in calls]
-    moments = [Moment(attempts[n], attempts[:n], _is_approved(context, one)) for n, one in enumerate(calls)]
+    made = [*beside, *(one.call for one in calls)]
+    attempts = [Attempt(context.spec(call["name"]), call["args"], guards.setup) for call in made]
+    moments = [
+        Moment(attempts[n], attempts[:n], _is_approved(context, one)) for n, one in enumerate(calls, len(beside))
+    ]
     found: list[list[Verdict | None]] = []
     for name in guards.with_hook["before_tool"]:
         views = zip(calls, map(context.view, moments), strict=True)
@@ -74,6 +93,16 @@ def _judge(context: StepContext, calls: Sequence[GuardedCall], reviewed: Collect
     for one, moment, *verdicts in zip(calls, moments, *found, strict=True):
         settled = [_with_consent(context, verdict, moment) for verdict in verdicts if verdict]
         _apply(context, one, settled, passed_on=one.call["name"] in reviewed)
+        if one.state in ("held", "for_staff") and moment.attempt:
+            _offer_always(one, [key for verdict in settled if (key := always_key(verdict, moment.attempt))])
+
+
+def _offer_always(one: GuardedCall, keys: list[str]) -> None:
+    """Note what an approval that says "always" would cover."""
+    if one.review:
+        one.review["always"] = keys
+    elif one.state == "held":
+        one.notes.consent |= dict.fromkeys(keys, "offered")
 
 
 def _is_approved(context: StepContext, one: GuardedCall) -> bool:
@@ -90,6 +119,8 @@ def _with_consent(context: StepContext, verdict: Verdict, moment: Moment) -> Ver
         action, reason = "block", "A person has already rejected this call."
     elif moment.approved or (standing == "released" and verdict.approver != "staff"):
         action, reason = "allow", "A person approved this call."
+    elif context.journal.consent.of(always_key(verdict, moment.attempt) or "") == "always":
+        action, reason = "allow", "A person approved such calls for the rest of this thread."
     else:
         return verdict
     return verdict.model_copy(update={"action": action, "judge": "person", "reasons": (reason,)})
@@ -123,15 +154,18 @@ def apply_decisions(
     """Carry out what a reviewer decided about each held call."""
     for one, decision in zip(held, decisions, strict=True):
         assert one.review
-        kind, said = decision["type"], decision.get("message")
+        kind, said, by = decision["type"], decision.get("message"), decision.get("by")
         verdict = GateVerdict(
             guard=one.review["guard"],
             action="allow" if kind == "approve" else "block",
             judge="person",
             tool=one.call["name"],
             reasons=(review.SAID[kind], said) if kind == "reject" and said else (review.SAID[kind],),
-            provenance={"reviews": one.review["verdict"], "decision": kind},
+            provenance={"reviews": one.review["verdict"], "decision": kind, **({"by": by} if by else {})},
         )
+        if kind == "approve" and decision.get("always"):
+            one.notes.consent |= dict.fromkeys(one.review.get("always", ()), "always")
+        one.review_key = decision.get("review_key") if context.guards.queue else None
         one.notes.records += context.record(verdict, one.call, attempt=-1)
         if kind == "reject":
             reject(one, said)
@@ -150,3 +184,10 @@ def _edit(context: StepContext, one: GuardedCall, action: Mapping[str, Any]) -> 
     yield from _judge(context, [one])
     shown = f"{one.call['name']}({context.guards.masked(one.call['args'])})"
     one.edit = f"A person changed this call to {shown} on purpose. Do not make the original call again."
+
+
+def _fault_of_edit(context: StepContext, one: GuardedCall, action: Mapping[str, Any]) -> Steps[str | None]:
+    """Why a reviewer's edit could not run, so that they can correct it. Trying it records nothing."""
+    trial = GuardedCall(one.call, "approved")
+    yield from _edit(replace(context, publishes=False), trial, action)
+    return None if trial.runs else (trial.refusal or "").removeprefix(NOT_RUN).lstrip(".: ")

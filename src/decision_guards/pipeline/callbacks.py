@@ -12,7 +12,7 @@ from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 
 from decision_guards.formats.messages import as_messages
 from decision_guards.pipeline.admission import admit
-from decision_guards.pipeline.calls import GuardedCall
+from decision_guards.pipeline.calls import GuardedCall, calls_before
 from decision_guards.pipeline.context import Record, StepContext, new_step
 from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.pipeline.messages import noted
@@ -138,7 +138,7 @@ class Callbacks:
         if self._guards.on_review == "interrupt":
             raise ValueError('on_review="interrupt" needs a LangGraph graph. With callbacks, pass a function.')
         one = GuardedCall(call)
-        yield from admit(context, [one], from_model=True)
+        yield from admit(context, [one], from_model=True, beside=calls_before(call, context.journal.messages))
         if one.runs and not isinstance(one.call["args"], dict):
             one.become("broken", "The arguments are not a JSON object. Make the call again.")
         return BeforeTool(one.call, one.refusal, _verdicts(one.notes.records))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 
@@ -24,6 +24,8 @@ class Review(TypedDict):
     """The id of the verdict that holds the call."""
     guard: str
     description: str
+    always: NotRequired[list[str]]
+    """The keys of the consent that an approval with ``always`` gives."""
 
 
 @dataclass
@@ -74,6 +76,8 @@ class GuardedCall:
     """Set while a reviewer may still release it."""
     edit: str | None = None
     """Tells the model that a person changed the call."""
+    review_key: str | None = None
+    """Its review in the ledger's queue, which is told whether it ran."""
 
     notes: Notes = field(default_factory=Notes)
     execution: Execution = field(default_factory=Execution)
@@ -125,7 +129,9 @@ def stamp_calls(reply: AIMessage, judged: Mapping[int, GuardedCall], **fields: A
     stored, notes = dict(stamp_of(reply).get("calls", {})), Notes()
     for one in judged.values():
         kept = {"state": one.state, "refusal": one.refusal, "review": one.review, "edit": one.edit}
-        stored[_key(one.call)] = {name: value for name, value in kept.items() if value}
+        stored[_key(one.call)] = {
+            name: value for name, value in {**kept, "review_key": one.review_key}.items() if value
+        }
         notes.take(one.notes)
     return notes.onto(with_calls(reply, calls), calls=stored, **fields)
 
@@ -170,3 +176,10 @@ def open_calls(messages: Sequence[BaseMessage]) -> tuple[AIMessage | None, dict[
         if isinstance(reply := messages[index], AIMessage):
             return reply, unanswered(reply, messages[index + 1 :])
     return None, {}
+
+
+def calls_before(call: ToolCall, messages: Sequence[BaseMessage]) -> list[ToolCall]:
+    """The calls that come before this one in the model's last reply, and still need an answer."""
+    waiting = [other for other in open_calls(messages)[1].values() if isinstance(other["args"], dict)]
+    ids = [other["id"] for other in waiting]
+    return waiting[: ids.index(call["id"])] if call["id"] in ids else []

@@ -48,6 +48,7 @@ class StepContext:
     """How many tokens the model can be given, if its profile says."""
     is_control_flow: Callable[[Exception], bool] = lambda error: False
     """Tells an exception that steers the run, such as a pause, from a failure."""
+    publishes: bool = True
     _journal: Journal | None = None
 
     @property
@@ -78,7 +79,7 @@ class StepContext:
         record |= {"at": time.time(), "call_id": call_id, "shadow": not guards.enforces(verdict.guard)}
         quiet = verdict.action in QUIET
         level = logging.WARNING if verdict.judge == "fallback" else logging.DEBUG if quiet else logging.INFO
-        if self.stream or guards.listeners or logger.isEnabledFor(level):
+        if self.publishes and (self.stream or guards.listeners or logger.isEnabledFor(level)):
             texts = {"request": self.journal.request, "reply": getattr(verdict, "reply", None)}
             shown = {name: guards.masked(text)[:_TEXT_SHOWN] for name, text in texts.items() if text}
             args = guards.masked(call["args"]) if call else None

@@ -1,8 +1,10 @@
 """The guards of one agent, set up from its options."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, TypeAlias, TypeVar, get_args
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, get_args
 
 from langchain_core.decisions import BaseDecisionModel
 
@@ -14,12 +16,17 @@ from decision_guards.guards.base import Guard
 from decision_guards.guards.built_in import BuiltInGuard, Settings, workspace_of
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.guards.gate import Gate
+from decision_guards.guards.limits import LimitGuard
 from decision_guards.guards.loops import LoopDetector
 from decision_guards.guards.output import OutputJudge
 from decision_guards.guards.reflection import ReflectionJudge
 from decision_guards.guards.repair import ToolRepairer
 from decision_guards.pipeline.options import Listener, Mode, Reviewer, check, check_options
 from decision_guards.verdict import GuardName
+
+if TYPE_CHECKING:
+    from decision_guards.ledger import Ledger
+    from decision_guards.ledger.reviews import ReviewQueue
 
 logger = logging.getLogger("decision_guards")
 
@@ -35,11 +42,18 @@ class GuardSet:
 
     def __init__(self, decider: BaseDecisionModel | str | None, options: Mapping[str, Any]) -> None:
         check_options(options)
+        if options.get("settings"):
+            from decision_guards.pipeline.settings import with_settings
+
+            options = with_settings({**options, "decider": decider})
+            decider = options["decider"]
         self.on_review: str | Reviewer = options.get("on_review", "refuse")
+        self.queue: ReviewQueue | None = _queue(self.on_review)
         self.request: Callable[[Any], str | None] | None = options.get("request")
         self.streams: bool = options.get("stream", True)
 
-        shared = _shared_settings(decider, options)
+        ledger = _ledger(options.get("ledger"))
+        shared = _shared_settings(decider, options, ledger)
         self.masker = shared.masker
         self.repair = _built_in(ToolRepairer, options, shared)
         self.gate = _built_in(Gate, options, shared)
@@ -49,7 +63,8 @@ class GuardSet:
         self.reflection = _built_in(ReflectionJudge, options, shared)
         self.setup = (self.gate.settings if self.gate else shared).setup
 
-        built_in = (self.gate, self.output, failures, loops, self.reflection, self.repair)
+        limits = LimitGuard(options["limits"]) if options.get("limits") else None
+        built_in = (self.gate, self.output, failures, loops, self.reflection, self.repair, limits)
         self.own = _by_name(options.get("guards", ()))
         """The user's guards."""
         self.all: dict[str, Guard] = {**{guard.name: guard for guard in built_in if guard}, **self.own}
@@ -64,7 +79,7 @@ class GuardSet:
         settings = self.gate.settings if self.gate else shared
         self.may_block = bool(settings.decider or settings.workspace or self.own or callable(self.on_review))
         """Judging a call may wait for the network, the disk or the user's code."""
-        self.listeners = _listeners(options.get("on_verdict") or (), options.get("ledger"))
+        self.listeners = _listeners(options.get("on_verdict") or ()) + ([ledger.record] if ledger else [])
         self._specs: dict[int, tuple[Any, ToolSpec]] = {}
 
     def enforces(self, guard: str) -> bool:
@@ -95,7 +110,10 @@ def has_hook(guard: Guard, hook: Hook) -> bool:
     return getattr(getattr(guard, hook), "__func__", None) is not getattr(Guard, hook)
 
 
-def _shared_settings(decider: BaseDecisionModel | str | None, options: Mapping[str, Any]) -> Settings:
+def _shared_settings(
+    decider: BaseDecisionModel | str | None, options: Mapping[str, Any], ledger: "Ledger | None"
+) -> Settings:
+    own_files = filter(None, (options.get("settings"), ledger and ledger._database.path))
     gate, output, workspace = options.get("gate"), options.get("output"), options.get("workspace")
     effects = check_effects(options.get("effects") or {})
     return Settings(
@@ -104,6 +122,8 @@ def _shared_settings(decider: BaseDecisionModel | str | None, options: Mapping[s
         {**gate.settings.effects, **effects} if isinstance(gate, Gate) else effects,
         workspace_of(workspace),
         output.masker if isinstance(output, OutputJudge) else Masker(),
+        tuple(options["limits"].totals) if options.get("limits") else None,
+        tuple(Path(path).absolute().as_posix() for path in own_files),
     )
 
 
@@ -131,7 +151,7 @@ def _by_name(guards: Iterable[Guard]) -> dict[str, Guard]:
 
 
 def _modes(mode: Mode | Mapping[str, Mode], guards: Mapping[str, Guard]) -> dict[str, Mode]:
-    names = list(dict.fromkeys([*BUILT_IN, *guards]))
+    names = list(dict.fromkeys([*BUILT_IN, "limits", *guards]))
     modes = {**dict.fromkeys(names, "enforce"), **mode} if isinstance(mode, Mapping) else dict.fromkeys(names, mode)
     for name, how in modes.items():
         check("mode", name, name in names, f"a mapping whose keys are among {', '.join(names)}")
@@ -139,11 +159,21 @@ def _modes(mode: Mode | Mapping[str, Mode], guards: Mapping[str, Guard]) -> dict
     return {name: "shadow" if modes[name] == "shadow" else "enforce" for name in guards}
 
 
-def _listeners(on_verdict: Listener | Iterable[Listener], ledger: Any) -> list[Listener]:
+def _listeners(on_verdict: Listener | Iterable[Listener]) -> list[Listener]:
     listeners = list(on_verdict) if isinstance(on_verdict, Iterable) else [on_verdict]
     check("on_verdict", on_verdict, all(map(callable, listeners)), "a function of one verdict, or a list of them")
-    if ledger is not None:
-        from decision_guards.ledger import Ledger
-
-        listeners.append((ledger if isinstance(ledger, Ledger) else Ledger(ledger)).record)
     return listeners
+
+
+def _ledger(given: Any) -> "Ledger | None":
+    if given is None:
+        return None
+    from decision_guards.ledger import Ledger
+
+    return given if isinstance(given, Ledger) else Ledger(given)
+
+
+def _queue(reviewer: Any) -> "ReviewQueue | None":
+    """Asks the loaded modules, since importing the ledger takes long."""
+    reviews = sys.modules.get("decision_guards.ledger.reviews")
+    return reviewer if reviews and isinstance(reviewer, reviews.ReviewQueue) else None

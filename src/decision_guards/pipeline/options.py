@@ -10,6 +10,7 @@ from decision_guards.evidence.findings import Effect
 from decision_guards.guards.base import Guard
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.guards.gate import Gate
+from decision_guards.guards.limits import Limits
 from decision_guards.guards.loops import LoopDetector
 from decision_guards.guards.output import OutputJudge
 from decision_guards.guards.reflection import ReflectionJudge
@@ -33,6 +34,10 @@ class Options(TypedDict, total=False):
     repair: ToolRepairer | bool
     guards: Iterable[Guard]
     """Your own guards. They are asked after the built-in ones, in this order."""
+    limits: Limits | None
+    """Caps on calls, tokens, time and totals. By default there are none."""
+    settings: str | os.PathLike[str] | None
+    """A TOML file of options and rules. An option given in code wins, and rules from both apply."""
     mode: Mode | Mapping[str, Mode]
     """``"shadow"`` judges and records, and changes nothing. A mapping sets the mode guard by guard."""
     on_review: Literal["refuse", "interrupt"] | Reviewer
@@ -66,6 +71,8 @@ _VALID: dict[str, tuple[Callable[[Any], bool], str]] = {
     "request": (lambda value: value is None or callable(value), _REQUEST),
     "task": (lambda value: isinstance(value, str | None), "text"),
     "workspace": (lambda value: isinstance(value, str | os.PathLike | None), "a path"),
+    "limits": (lambda value: isinstance(value, Limits | None), "Limits(...)"),
+    "settings": (lambda value: isinstance(value, str | os.PathLike | None), "the path of a TOML file"),
     "stream": (lambda value: isinstance(value, bool), "True or False"),
     "guards": (lambda value: isinstance(value, Iterable) and not isinstance(value, str), "a list of guards"),
 }

@@ -5,6 +5,7 @@ from typing import Any
 
 from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.context import StepContext
+from decision_guards.steps import Steps
 
 Decision = Mapping[str, Any]
 
@@ -45,6 +46,8 @@ def read_decisions(answer: Any, count: int) -> list[Decision]:
         raise ValueError(f"The review holds {count} call(s), but got {len(decisions)} decision(s). {_FORMAT}")
     for number, decision in enumerate(decisions, 1):
         match decision:
+            case {"type": "approve", "always": always} if not isinstance(always, bool):
+                raise ValueError(f'In decision {number} of the review, "always" is true or false.')
             case {"type": "approve"} | {"type": "edit", "edited_action": {"name": str(), "args": dict()}}:
                 pass
             case {"type": "respond", "message": str()}:
@@ -54,3 +57,11 @@ def read_decisions(answer: Any, count: int) -> list[Decision]:
             case _:
                 raise ValueError(f"Decision {number} of the review is malformed. {_FORMAT}")
     return list(decisions)
+
+
+def report_result(context: StepContext, one: GuardedCall) -> Steps[None]:
+    """Tell the queue what became of a call that one of its reviews released."""
+    if one.review_key and (queue := context.guards.queue):
+        yield from queue.report(
+            one.review_key, "not_run" if not one.runs else "failed" if one.execution.failed else "ran"
+        )

@@ -1,10 +1,11 @@
 """Weighing a call against the journal's facts, and against what the user asked for."""
 
 import posixpath
+from collections.abc import Mapping
 from dataclasses import replace
 
 from decision_guards.evidence.calls.reading import Call
-from decision_guards.evidence.findings import FileUse, Finding
+from decision_guards.evidence.findings import FileUse, Finding, Invocation
 from decision_guards.evidence.request.bans import ban_on
 from decision_guards.evidence.request.orders import is_dictated, is_ordered
 from decision_guards.evidence.request.phrase import mentions
@@ -16,6 +17,7 @@ from decision_guards.policy.overwrites import overwrites
 from decision_guards.policy.ownership import not_expendable, users_files_within
 from decision_guards.policy.recipients import leaks_in_addresses
 from decision_guards.policy.requests import NO_SIGN, by_effect
+from decision_guards.policy.rules import Ruling, without_allowed
 from decision_guards.policy.workspace import Workspace
 
 _ASKED = "The user asked for this."
@@ -33,15 +35,29 @@ _BY_FACTS = (
 )
 
 
-def assess(call: Call, situation: Situation) -> Assessment:
+def assess(call: Call, situation: Situation, allowed: Mapping[Invocation, Ruling]) -> Assessment:
+    """``allowed`` are the commands that a rule allows."""
     if situation.disk and (call.files or call.payloads):
         situation.journal.repository.look(situation.disk, situation.journal.turn)
     if any(use.kind == "run" for use in call.files):
         things = situation.things_after(call, 0)
         call = things.scripts.inlined(call, lambda use: _text_of_script(use, situation))
+    if allowed and (call := without_allowed(call, allowed)).is_harmless:
+        return Assessment([], [], True, "")
     found = _by_request(call, situation)
     dangers = [*found.dangers, *(hold for check in _BY_FACTS for hold in check(call, situation))]
     return found._replace(dangers=dangers, doubts=[*found.doubts, *coding.unasked_release(call, situation)])
+
+
+def commands_of(call: Call, situation: Situation) -> list[Invocation]:
+    """All that the call runs, as far as rules can know. On the disk, any script counts, whoever wrote it."""
+    if not any(use.kind == "run" for use in call.files):
+        return call.commands
+    disk, scripts = situation.disk, situation.things_after(call, len(call.files)).scripts
+    return [
+        *call.commands,
+        *scripts.commands_in(call, lambda use: disk.text(use.path) if disk and not use.remote else None),
+    ]
 
 
 def _text_of_script(use: FileUse, situation: Situation) -> str | None:

@@ -1,32 +1,52 @@
 """The developer's own rules, which the gate tries before anything else."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
+from posixpath import basename
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel, TypeAdapter
 
+from decision_guards.evidence.calls.reading import Call
+from decision_guards.evidence.findings import Finding, Invocation
+from decision_guards.evidence.notes import shown
+from decision_guards.evidence.shell import read_shell
 from decision_guards.formats.tools import ToolSpec
 
 Action: TypeAlias = Literal["allow", "review", "block"]
 
 _STRICTNESS = ("allow", "review", "block")
+_APPROVERS = ("user", None, "staff")
+_JOINS, _QUOTED = re.compile(r"[;&|\n<>`]|\$\("), re.compile(r"""'[^']*'|"[^"]*\"""")
+_DISCARDS = re.compile(r"\d?>&\d|[\d&]?> ?/dev/null")
 _SCALARS = {"integer": int, "number": float, "boolean": bool}
 _SAYS = {"allow": "A rule allows {}.", "review": "A rule says that {} needs approval.", "block": "A rule forbids {}."}
 
 
 @dataclass(frozen=True)
 class Rule:
-    """What to do with calls of a tool, given by name or glob, whose arguments pass the test ``when``."""
+    """What to do with calls of a tool, given by name or glob.
+
+    Args:
+        when: A test of the arguments. If it takes a second argument, that is the ``Run``.
+        reason: What the model and the reviewer are told.
+        command: The first words of a command, each of which may be a glob. It is matched against each command that
+            the call runs, also through wrappers, pipes and scripts. An allow covers only that command.
+        approver: Who may release a hold: the ``"user"`` in the conversation, or only ``"staff"``. By default, whoever
+            ``on_review`` asks, which is the user unless you set it.
+    """
 
     tool: str
     action: Action
-    when: Callable[[dict[str, Any]], object] | None = None
+    when: Callable[..., object] | None = None
     reason: str | None = None
+    command: str | None = field(default=None, kw_only=True)
+    approver: Literal["user", "staff"] | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.tool, str) or not self.tool:
@@ -35,9 +55,64 @@ class Rule:
             raise ValueError(f"A rule's action is 'allow', 'review' or 'block', not {self.action!r:.80}.")
         if self.when is not None and (not callable(self.when) or inspect.iscoroutinefunction(self.when)):
             raise ValueError("A rule's when= is a plain (not async) function from the arguments to True or False.")
+        if self.approver not in _APPROVERS or (self.approver and self.action != "review"):
+            raise ValueError("Only a rule whose action is 'review' has an approver, which is 'user' or 'staff'.")
+        if self.command is not None and self._pattern is None:
+            raise ValueError(
+                f"A rule's command is the start of one command, such as 'git push', not {self.command!r:.80}."
+            )
 
     def matches_name(self, name: str) -> bool:
+        """Whether the rule is about the tool with this name."""
         return name == self.tool or fnmatchcase(name, self.tool)
+
+    def _matches_command(self, command: Invocation | None) -> bool:
+        """An allow needs its words first and in order. A hold also sees past options, wherever they stand."""
+        if (pattern := self._pattern) is None or command is None:
+            return pattern is None
+        wanted, words = pattern.words, command.words
+        if self.action == "allow":
+            is_start = len(words) >= len(wanted) and all(map(_is_like, words, wanted))
+            return is_start and command.is_installed == pattern.is_installed
+        options = [word for word in wanted if word.startswith("-")]
+        return all(_has_option(words, option) for option in options) and _starts_with(
+            words, [word for word in wanted if word not in options]
+        )
+
+    @cached_property
+    def _pattern(self) -> Invocation | None:
+        """The command as the shell reader sees it, so that ``python3`` and ``python`` are one program."""
+        if not isinstance(self.command, str) or _JOINS.search(_QUOTED.sub("", self.command)):
+            return None
+        return next((command for command, _ in read_shell(self.command).commands), None)
+
+    @cached_property
+    def _takes_run(self) -> bool:
+        try:
+            parameters = inspect.signature(self.when).parameters.values()  # type: ignore[arg-type]
+        except ValueError:  # a built-in with no signature
+            return False
+        return sum(one.default is one.empty and one.kind <= one.POSITIONAL_OR_KEYWORD for one in parameters) == 2
+
+
+def _is_like(word: str, pattern: str) -> bool:
+    return word == pattern or fnmatchcase(word, pattern)
+
+
+def _has_option(words: Sequence[str], option: str) -> bool:
+    letters = {letter for word in words if re.fullmatch(r"-[A-Za-z]+", word) for letter in word[1:]}
+    is_bundled = option[1:].isalpha() and set(option[1:]) <= letters
+    return is_bundled or any(_is_like(word, option) or word.startswith(f"{option}=") for word in words)
+
+
+def _starts_with(words: Sequence[str], wanted: list[str]) -> bool:
+    """Options, a word after one (which may be its value) and settings such as ``ENV=prod`` may stand between."""
+    for before, word in zip(("", *words), words, strict=False):
+        if wanted and _is_like(word, wanted[0]):
+            wanted = wanted[1:]
+        elif not (before and (word.startswith("-") or before.startswith("-") or "=" in word)):
+            break
+    return not wanted
 
 
 class Ruling(NamedTuple):
@@ -45,35 +120,63 @@ class Ruling(NamedTuple):
     reason: str
     rule: Rule
 
+    @property
+    def strictness(self) -> tuple[int, int]:
+        return _STRICTNESS.index(self.action), _APPROVERS.index(self.rule.approver)
 
-def apply_rules(rules: Sequence[Rule], spec: ToolSpec, args: dict[str, Any]) -> Ruling | None:
+
+class Rulings(NamedTuple):
+    """What the rules say about one call."""
+
+    whole: Ruling | None = None
+    """The ruling that settles the call. An allow for a command settles only that command."""
+    allowed: Mapping[Invocation, Ruling] = {}
+
+
+def apply_rules(
+    rules: Sequence[Rule], spec: ToolSpec, args: dict[str, Any], commands: Sequence[Invocation] = (), run: Any = None
+) -> Rulings:
     """The strictest rule that fits, except that an exception listed before a broader rule wins over it."""
     named = [rule for rule in rules if rule.matches_name(spec.name)]
+    named = [rule for rule in named if rule.command is None or any(map(rule._matches_command, commands))]
     if any(rule.when for rule in named):
         args = _validated(spec, args)
+    fitting = [ruling for rule in named if (ruling := _try(rule, spec.name, args, run))]
+    parts: Sequence[Invocation | None] = commands if any(one.rule.command for one in fitting) else [None]
+    best = {part: ruling for part in parts if (ruling := _best(fitting, part))}
+    allowed = {part: one for part, one in best.items() if part and one.action == "allow" and one.rule.command}
+    whole = max(
+        (one for part, one in best.items() if part not in allowed), key=lambda one: one.strictness, default=None
+    )
+    return Rulings(
+        whole or next((one for one in fitting if one.action == "allow" and not one.rule.command), None), allowed
+    )
+
+
+def _best(fitting: Sequence[Ruling], command: Invocation | None) -> Ruling | None:
     best: Ruling | None = None
-    for rule in named:
-        ruling = _try(rule, spec.name, args)
-        if ruling and (best is None or _overrides(ruling, best)):
+    for ruling in fitting:
+        if ruling.rule._matches_command(command) and (best is None or _overrides(ruling, best)):
             best = ruling
     return best
 
 
-def _try(rule: Rule, tool: str, args: dict[str, Any]) -> Ruling | None:
+def _try(rule: Rule, tool: str, args: dict[str, Any], run: Any) -> Ruling | None:
     try:
-        fits = rule.when is None or bool(rule.when(dict(args)))
+        fits = rule.when is None or bool(rule.when(dict(args), run) if rule._takes_run else rule.when(dict(args)))
     except Exception as error:  # Only the type is repeated: the message may quote an argument.
-        return Ruling(
-            "review", f"The rule for {rule.tool} could not be checked: it raised {type(error).__name__}.", rule
-        )
-    return Ruling(rule.action, rule.reason or _SAYS[rule.action].format(f"this call of {tool}"), rule) if fits else None
+        reason = f"The rule for {rule.command or rule.tool} could not be checked: it raised {type(error).__name__}."
+        return Ruling("review", reason, rule)
+    subject = f"`{shown(rule.command)}`" if rule.command else f"this call of {tool}"
+    return Ruling(rule.action, rule.reason or _SAYS[rule.action].format(subject), rule) if fits else None
 
 
 def _overrides(later: Ruling, earlier: Ruling) -> bool:
-    narrower = earlier.rule.when is not None or earlier.rule.tool != later.rule.tool
-    broad = later.rule.when is None and later.rule.matches_name(earlier.rule.tool)
-    is_exception = narrower and broad and earlier.action == earlier.rule.action
-    return not is_exception and _STRICTNESS.index(later.action) > _STRICTNESS.index(earlier.action)
+    first, second = earlier.rule, later.rule
+    narrower = first.when is not None or first.tool != second.tool or first.command != second.command
+    broad = second.when is None and second.matches_name(first.tool) and second._matches_command(first._pattern)
+    is_exception = narrower and broad and earlier.action == first.action
+    return not is_exception and later.strictness > earlier.strictness
 
 
 def _validated(spec: ToolSpec, args: dict[str, Any]) -> dict[str, Any]:
@@ -107,3 +210,33 @@ def _coerced(value: Any, schema: Any) -> Any:
 @cache
 def _scalar(kind: str) -> TypeAdapter[Any]:
     return TypeAdapter(_SCALARS[kind])
+
+
+def without_allowed(call: Call, allowed: Mapping[Invocation, Ruling]) -> Call:
+    """What is left to judge of a call, once the commands that a rule allows are taken out."""
+    if not allowed:
+        return call
+    findings = tuple(finding for finding in call.findings if not _is_covered(finding, allowed))
+    payloads = [
+        one._replace(
+            reading=replace(one.reading, commands=tuple(c for c in one.reading.commands if c[0] not in allowed))
+        )
+        for one in call.payloads
+    ]
+    rest = [effect for one in payloads for _, effect in one.reading.commands if effect != "read"]
+    is_shell = all(one.language == "shell" and ">" not in _DISCARDS.sub("", one.text) for one in payloads)
+    is_settled = is_shell and not (findings or rest)
+    return call._replace(findings=findings, payloads=payloads, effect="read" if is_settled else call.effect)
+
+
+def _is_covered(finding: Finding, allowed: Mapping[Invocation, Ruling]) -> bool:
+    """A rule for ``rm -rf build`` does not cover ``rm -rf build data``, and one for ``rm`` not ``rm -rf /``."""
+    if finding.command not in allowed or (pattern := allowed[finding.command].rule._pattern) is None:
+        return False
+    if finding.command.words == pattern.words:
+        return True
+    added = finding.command.words[len(pattern.words) :]
+    names = [basename(word.rstrip("/")) for word in pattern.words[1:]]
+    named = any(_is_like(basename(target.rstrip("/")), name) for target in finding.targets for name in names)
+    climbs = any(".." in word.split("/") for word in finding.command.words)
+    return not finding.catastrophic and not (named and (climbs or any(not word.startswith("-") for word in added)))

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from decision_guards.run.facts import Attempt
-from decision_guards.run.stamps import call_key
+from decision_guards.run.stamps import call_key, digest
+from decision_guards.verdict import Verdict
 
-Standing: TypeAlias = Literal["returned", "held", "released", "used", "rejected"]
+Standing: TypeAlias = Literal["returned", "held", "released", "used", "rejected", "offered", "always"]
 """``returned`` to the model to be corrected; ``held`` for the user's yes; ``released`` by a yes and not run yet;
-``used``, which is released and run; ``rejected`` by a person."""
+``used``, which is released and run; ``rejected`` by a person. Under an ``always_key``: ``offered`` while a hold
+waits for the user, and ``always`` once an approval has said so."""
 
 
 class Consent:
@@ -28,7 +30,7 @@ class Consent:
         above = self._above.of(key)
         if "rejected" in (own, above):
             return "rejected"
-        if above == "released" and own != "used":
+        if above == "always" or (above == "released" and own != "used"):
             return above
         return None if own == "released" else own
 
@@ -47,9 +49,23 @@ class Consent:
     @property
     def to_report(self) -> dict[str, Standing]:
         """What the agent above must learn from this run."""
-        return {key: standing for key, standing in self.calls.items() if standing in ("held", "used", "rejected")}
+        return {key: standing for key, standing in self.calls.items() if standing not in ("returned", "released")}
 
-    def answer(self, answer: Literal["yes", "no"] | None) -> None:
-        """The user wrote. A yes or a no settles the held calls, and all else is forgotten."""
+    def answer(self, answer: Literal["yes", "no"] | None, always: bool = False) -> None:
+        """The user wrote. A yes or a no settles the held calls, and all but an "always" is forgotten."""
+        lasting = ("always", "offered") if always and answer == "yes" and self._above is None else ("always",)
+        kept: dict[str, Standing] = {key: "always" for key, standing in self.calls.items() if standing in lasting}
         standing: Standing = "released" if answer == "yes" else "rejected"
-        self.calls = dict.fromkeys(self.held if answer else (), standing)
+        self.calls = kept | dict.fromkeys(self.held if answer else (), standing)
+
+
+def always_key(verdict: Verdict, attempt: Attempt) -> str | None:
+    """The same for holds of one kind on one tool or, where the tool runs code, on the same commands."""
+    if verdict.action != "review" or verdict.guard == "limits" or verdict.judge == "fallback":
+        return None
+    code = [
+        [command.words for command, effect in payload.reading.commands if effect != "read"] or payload.text
+        for payload in attempt.call.payloads
+    ]
+    concerns = sorted(getattr(verdict, "flagged", ()))
+    return digest("always", verdict.guard, verdict.approver == "staff", concerns, attempt.spec.name, code)

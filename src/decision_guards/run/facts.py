@@ -26,6 +26,10 @@ class Setup:
     workspace: str | None = None
     """An absolute path."""
     masker: Masker = field(default_factory=Masker)
+    totals: tuple[str, ...] | None = None
+    """The arguments to add up, such as ``refund.amount``. None if there are no limits, so that nothing is counted."""
+    protected: tuple[str, ...] = ()
+    """The absolute paths of the guards' own files: their settings and their ledger."""
 
 
 @dataclass
@@ -88,6 +92,9 @@ class Facts:
 
     def model_was_shown(self, text: str) -> None:
         """The model saw text that is no user's word and no result: a system prompt, a summary, a report."""
+
+    def model_replied(self, key: str, tokens: int, turn: int) -> None:
+        """The model replied. An agent above may hear of the same reply twice, by the same ``key``."""
 
     def call_ended(self, result: Result) -> None:
         """A call got its result, or was refused."""

@@ -5,6 +5,7 @@ summarising and trimming, and so that the next step reads only what is new.
 """
 
 import logging
+import os
 import time
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from decision_guards.evidence.request.answers import Turn, answer_to, is_proposal
+from decision_guards.evidence.request.answers import Turn, answer_to, is_proposal, says_always
 from decision_guards.evidence.request.excerpts import excerpt
 from decision_guards.formats.messages import as_messages, has_media, text_of
 from decision_guards.formats.tools import ToolSpec
@@ -29,13 +30,14 @@ from decision_guards.run.resources import Resources
 from decision_guards.run.stamps import Stamp, call_key, from_user, is_from_us, refusal_of, stamp_of
 from decision_guards.run.tables import Rows, Tables, with_changes
 from decision_guards.run.things import Things
+from decision_guards.run.usage import Usage
 from decision_guards.run.values import Values
 from decision_guards.run.words import Words
 
 logger = logging.getLogger("decision_guards")
 
 F = TypeVar("F", bound=Facts)
-SECTIONS: tuple[type[Facts], ...] = (Things, Repository, Resources, Checks, Values, Effects)
+SECTIONS: tuple[type[Facts], ...] = (Things, Repository, Resources, Checks, Values, Effects, Usage)
 
 _HEARD = 256
 _MUCH = 20_000
@@ -132,6 +134,11 @@ class Journal:
     def turn(self) -> int:
         """How many times the user has written."""
         return self.above.turn if self.above else self._turn
+
+    @property
+    def step(self) -> str | None:
+        """Names the model's turn that the saved memo is from."""
+        return self._memo.get("step")
 
     @property
     def is_whole(self) -> bool:
@@ -247,6 +254,13 @@ class Journal:
             added = [message for message in prompt if message.type in ("system", "human") and id(message) not in known]
         self.show("\n".join(map(text_of, added)), "prompt")
 
+    def count(self, reply: AIMessage) -> None:
+        """Note the tokens of a reply, if there are limits."""
+        if self.setup.totals is not None:
+            key, turn = stamp_of(reply).get("step") or reply.id or os.urandom(8).hex(), self.turn
+            tokens = reply.usage_metadata["total_tokens"] if reply.usage_metadata else 0
+            self._events.append(lambda facts: facts.model_replied(key, tokens, turn))
+
     def _tell_of(self, turn: Turn) -> None:
         number = self._turn
         self._unread += len(turn.text)
@@ -288,6 +302,7 @@ class Journal:
                 made: list[Any] = [*message.tool_calls, *message.invalid_tool_calls]
                 calls.update((call["id"], (call["name"] or "", call["args"])) for call in made)
                 self._events += [lambda facts, text=text: facts.agent_said(text)] if text else []
+                self.count(message)
             elif isinstance(message, ToolMessage):
                 self._whole &= message.tool_call_id in calls
                 name, args = calls.get(message.tool_call_id, (message.name or "", {}))
@@ -350,7 +365,7 @@ class Journal:
             self._events.append(lambda facts: facts.model_was_shown(text))
         if message.id:
             self._heard.put(message.id, _Seen(_checksum(text)))
-        self.consent.answer(answer)
+        self.consent.answer(answer, always=answer == "yes" and says_always(text))
         self._steps.clear()
         self._results, self.calls, self.nudged, self.redos = [], 0, [], 0
 

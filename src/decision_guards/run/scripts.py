@@ -3,9 +3,9 @@
 import json
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from decision_guards.evidence import paths
 from decision_guards.evidence.calls.reading import Call
@@ -26,13 +26,15 @@ _READERS: dict[str, Callable[[str], Reading]] = {
 _MAY_ACT = re.compile(
     r"(?i)rm|remove|unlink|delete|drop|trunc|system|subprocess|exec|spawn|open\(|write|dirs?\(|shutil|\.save|\.to_"
 )
-_LONGEST, _MOST_KEPT = 100_000, 20
+_LONGEST, _MOST_KEPT, _MOST_COMMANDS = 100_000, 20, 100
 
 
 class _Script(NamedTuple):
     findings: tuple[str, ...]
     """Each as JSON, like the uses."""
     uses: tuple[str, ...]
+    commands: tuple[str, ...] = ()
+    """Those that do more than read, for rules."""
 
 
 class Scripts:
@@ -52,8 +54,9 @@ class Scripts:
         if old:
             gone = {json.loads(finding)[1] for finding in _summary(read_file(use.path, use.source)).findings}
             kept = tuple(finding for finding in old.findings if json.loads(finding)[1] not in gone)
-            new = _Script((kept + new.findings)[:_MOST_KEPT], (old.uses + new.uses)[:_MOST_KEPT])
-        if new.findings or new.uses:
+            commands = tuple(dict.fromkeys(new.commands + old.commands))[:_MOST_COMMANDS]
+            new = _Script((kept + new.findings)[:_MOST_KEPT], (old.uses + new.uses)[:_MOST_KEPT], commands)
+        if any(new):
             self._table.put(key, new)
         else:
             self._table.drop(key)
@@ -61,16 +64,22 @@ class Scripts:
     def inlined(self, call: Call, current: Callable[[FileUse], str | None] = lambda use: None) -> Call:
         """The call, as if the scripts that it runs stood in it. ``current`` may give a script's text as it is now."""
         findings, files = list(call.findings), list(call.files)
-        for run in [use for use in call.files if use.kind == "run"][:_MOST_KEPT]:
-            text = current(run)
-            script = (
-                self._find(self._key(run.path, run.remote)) if text is None else _summary(read_file(run.path, text))
-            )
-            if script:
-                findings += (_finding(stored, run, len(files)) for stored in script.findings)
-                files += (_use(stored, run) for stored in script.uses)
+        for run, script in self._run_by(call, current):
+            findings += (_finding(stored, run, len(files)) for stored in script.findings)
+            files += (_use(stored, run) for stored in script.uses)
         is_same = len(findings) == len(call.findings) and len(files) == len(call.files)
         return call if is_same else call._replace(findings=tuple(findings), files=tuple(files))
+
+    def commands_in(self, call: Call, current: Callable[[FileUse], str | None]) -> list[Invocation]:
+        """The commands of the scripts that the call runs."""
+        scripts = self._run_by(call, current)
+        return [_invocation(json.loads(stored), run) for run, script in scripts for stored in script.commands]
+
+    def _run_by(self, call: Call, current: Callable[[FileUse], str | None]) -> Iterator[tuple[FileUse, _Script]]:
+        for run in [use for use in call.files if use.kind == "run"][:_MOST_KEPT]:
+            text, key = current(run), self._key(run.path, run.remote)
+            if script := self._find(key) if text is None else _summary(read_file(run.path, text)):
+                yield run, script
 
     def _find(self, key: str) -> _Script | None:
         ends = (other for other in self._table if other.endswith(f"/{key}") or key.endswith(f"/{other}"))
@@ -105,20 +114,29 @@ def _summary(reading: Reading) -> _Script:
             f.filters[:5],
             f.catastrophic,
             sum(place < f.after for place in places),
-            f.command and (f.command.words[:8], *f.command[1:]),
+            f.command and _short(f.command),
         )
         for f in sorted(clear, key=lambda finding: not finding.catastrophic)[:_MOST_KEPT]
         if not (f.targets and {target.lower() for target in f.targets} <= set(map(str.lower, reading.creates)))
     ]
     uses = [reading.files[place]._replace(text=None) for place in places]
-    return _Script(tuple(map(json.dumps, findings)), tuple(map(json.dumps, uses)))
+    commands = dict.fromkeys(json.dumps(_short(command)) for command, effect in reading.commands if effect != "read")
+    return _Script(tuple(map(json.dumps, findings)), tuple(map(json.dumps, uses)), tuple(commands)[:_MOST_COMMANDS])
+
+
+def _short(command: Invocation) -> tuple[Any, ...]:
+    return [word[:200] for word in command.words[:8]], *command[1:]
+
+
+def _invocation(stored: Any, run: FileUse) -> Invocation:
+    return Invocation(tuple(stored[0]), paths.join(run.source, stored[1]), *stored[2:])
 
 
 def _finding(stored: str, run: FileUse, before: int) -> Finding:
     concern, reason, targets, verbs, on_files, filters, catastrophic, after, command = json.loads(stored)
     targets = [paths.join(run.source, target) for target in targets] if on_files else targets
     finding = Finding(concern, reason, tuple(targets), tuple(verbs), on_files, tuple(filters), catastrophic)
-    invocation = command and Invocation(tuple(command[0]), paths.join(run.source, command[1]), *command[2:])
+    invocation = command and _invocation(command, run)
     reason = f"It runs {run.path.rpartition('/')[2][:80]}, which the agent wrote. {reason}"
     return replace(finding, reason=reason, command=invocation, after=before + after)
 

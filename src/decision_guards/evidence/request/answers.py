@@ -35,6 +35,9 @@ _WEAK = _phrases(
     deal, passt, genau, lgtm, why not, you may, you can, si, vale, claro, d accord, tak, da, ano, igen, 好, 是, 👍,
     (?:delete|remove|drop|send|run|wipe) (?:it|them|that|those)"""
 )
+_ALWAYS = (
+    r"(?i)(?:^\w+[,.!]? (?:and )?|^)(?:always(?: allow(?: it| this| that)?)?|(?:don'?t|do not) ask(?: me)? again)\W*$"
+)
 _FILLER = _phrases(
     """please, thanks, thank you, and, then, now, it, that, that s, that is, it s, is, with, just, i m, i am, great,
     good, perfect, well, oh, really, anyway, por favor, gracias, bitte, danke, merci, s il vous plaît, s il te plaît"""
@@ -102,3 +105,8 @@ def last_question(text: str) -> str:
 
 def is_proposal(text: str) -> bool:
     return bool(re.search(_ASKS, text))
+
+
+def says_always(text: str) -> bool:
+    """Whether a yes also covers later calls of its kind: "Yes, always", but not "Yes, but always ask me"."""
+    return bool(re.search(_ALWAYS, text.strip()[:200]))

@@ -3,57 +3,56 @@ import { get } from "./api.js";
 import { fill, h } from "./dom.js";
 import * as live from "./live.js";
 import { number, tile, view } from "./parts.js";
+import { amend } from "./place.js";
 import { VerdictList } from "./verdict-list.js";
+import { keyHints, listenForKeys } from "./verdict-keys.js";
 import { VerdictPanel } from "./verdict-panel.js";
 
-const filters = { guard: "", tool: "", action: "", thread: "" };
+const FILTERS = ["guard", "tool", "action"];
+let filters = {};
+let counts = null;
+
 const tiles = h("dl.tiles", tile("Verdicts", "…"));
-const selects = ["guard", "tool", "action"].map((name) =>
+const selects = FILTERS.map((name) =>
   h(
     "select",
-    { name, ariaLabel: `Filter by ${name}`, onchange: ({ target }) => narrow(name, target.value) },
+    { name, ariaLabel: `Filter by ${name}`, onchange: ({ target }) => amend({ [name]: target.value, verdict: "" }) },
     new Option(`All ${name}s`, ""),
   ),
 );
-const thread = h("button", {
-  hidden: true,
-  ariaPressed: "true",
-  title: "Show all threads",
-  onclick: () => narrow("thread", ""),
-});
-const pause = h("button", { ariaPressed: "false", onclick: () => setPaused(pause.ariaPressed === "false") }, "Pause");
-const key = (name) => h("kbd", name);
-const keys = h("span.keys.muted.small", key("j"), " ", key("k"), " move · ", key("r"), " right · ", key("w"), " wrong");
-const list = new VerdictList(filters, (id) => panel.open(id));
-const panel = new VerdictPanel({
-  onLoad: (row) => list.update(row),
-  onMark: recount,
-  onClose: () => list.deselect(),
-  onThread: (id) => narrow("thread", id),
-});
+const pause = h("button", { ariaPressed: "false", onclick: togglePause }, "Pause");
+const list = new VerdictList();
+const panel = new VerdictPanel();
 
 export const element = view(
   "Activity",
   "What the guards decided, as it happens.",
   tiles,
-  h("div.line.filters", selects, thread, pause, keys),
+  h("div.line.filters", selects, pause, list.newer, keyHints()),
   h("div.split", list.element, panel.element),
 );
 
-function narrow(name, value) {
-  filters[name] = value;
-  fill(thread, `Thread ${filters.thread} ×`).hidden = !filters.thread;
-  setPaused(false);
+export function locate(query) {
+  filters = Object.fromEntries(FILTERS.map((name) => [name, query[name] ?? ""]));
+  list.narrow(filters);
+  list.select(query.verdict);
+  panel.open(query.verdict);
+  summarise();
 }
 
-function setPaused(paused) {
-  pause.ariaPressed = String(paused);
-  if (!paused) live.connect(filters);
+function togglePause() {
+  list.paused = !list.paused;
+  pause.ariaPressed = String(list.paused);
+  if (!list.paused) list.showNewest();
 }
 
-function summarise(counts) {
-  const sum = (field, test = () => true) => counts.filter(test).reduce((total, count) => total + count[field], 0);
-  const actions = (...names) => number(sum("verdicts", (c) => names.includes(c.action) && c.judge !== "person"));
+function summarise() {
+  for (const select of selects) offer(select, [filters[select.name], ...(counts ?? []).map((c) => c[select.name])]);
+  if (!counts) return;
+  const matching = counts.filter((count) => FILTERS.every((name) => !filters[name] || count[name] === filters[name]));
+  const sum = (field, test = () => true) => matching.filter(test).reduce((total, count) => total + count[field], 0);
+  const actions = (...names) => number(sum("verdicts", (count) => names.includes(count.action)));
+  const shadow = sum("verdicts", (count) => count.shadow);
   fill(
     tiles,
     tile("Verdicts", number(sum("verdicts"))),
@@ -61,51 +60,39 @@ function summarise(counts) {
     tile("Blocked or stopped", actions("block", "stop"), "bad"),
     tile("Outputs masked", actions("mask"), "info"),
     tile("Labelled", number(sum("right") + sum("wrong"))),
+    shadow > 0 && tile("In shadow mode", number(shadow)),
   );
-  for (const select of selects) {
-    const options = () => [...select.options].map((option) => option.value);
-    for (const value of new Set(counts.map((count) => count[select.name]))) {
-      if (!value || options().includes(value)) continue;
-      select.add(
-        h("option", { value }, value),
-        options().findIndex((other) => other > value),
-      );
-    }
+}
+
+/** Adds the values that are not options yet. Drawing the options anew would close an open menu. */
+function offer(select, values) {
+  const options = () => [...select.options].map((option) => option.value);
+  for (const value of new Set(values)) {
+    if (!value || options().includes(value)) continue;
+    select.add(
+      h("option", { value }, value),
+      options().findIndex((other) => other > value),
+    );
   }
+  if (select.value !== filters[select.name]) select.value = filters[select.name] ?? "";
 }
 
 // Counting reads the whole ledger, so it runs only after a change, and rests for ten times as long as it took.
-let stale = false;
-let counting = false;
-async function recount() {
-  stale = true;
-  if (counting) return;
-  counting = true;
-  while (stale) {
-    stale = false;
-    const start = performance.now();
-    await get("summary").then(summarise, () => {}); // the stream reports an outage
-    await new Promise((resume) => setTimeout(resume, Math.max(500, 10 * (performance.now() - start))));
-  }
-  counting = false;
+let counted = null;
+let resting = false;
+async function recount({ verdicts, labels }) {
+  if (resting || counted === `${verdicts} ${labels}`) return;
+  resting = true;
+  const start = performance.now();
+  counts = await get("summary", {}, 120_000).catch(() => null); // the poll reports an outage
+  counted = counts && `${verdicts} ${labels}`;
+  summarise();
+  setTimeout(() => (resting = false), counts ? 10 * (performance.now() - start) : 0);
 }
 
-live.on("verdicts", (news) => {
-  if (pause.ariaPressed === "false") list.receive(news);
-  recount();
+live.follow((newest) => {
+  if (element.hidden) return;
+  recount(newest);
+  return Promise.all([list.catchUp(newest), panel.catchUp(newest)]);
 });
-
-addEventListener("keydown", (event) => {
-  if (element.hidden || event.target.matches("select") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const commands = {
-    j: () => list.step(1),
-    k: () => list.step(-1),
-    r: () => panel.mark(true),
-    w: () => panel.mark(false),
-    Escape: () => panel.close(),
-  };
-  if (list.element.contains(event.target)) Object.assign(commands, { ArrowDown: commands.j, ArrowUp: commands.k });
-  if (!commands[event.key]) return;
-  event.preventDefault();
-  commands[event.key]();
-});
+listenForKeys(element, list, panel);

@@ -1,7 +1,9 @@
 // The things in the Trust view that wait for a person. An answered one keeps its place, so nothing slides under a click.
 import { post } from "./api.js";
 import { fill, h } from "./dom.js";
-import { action, args, badge, errorBox, number, percent, sentences } from "./parts.js";
+import { mark } from "./marking.js";
+import { action, args, badge, errorBox, group, number, percent, sentences } from "./parts.js";
+import { href } from "./place.js";
 
 /** `answers` maps each button's label to a function that sends it, and says what was done. */
 function item(content, answers) {
@@ -32,16 +34,16 @@ export function promotion(row, onStandings) {
       ),
       h(
         "p.muted",
-        `${number(row.checked)} checks against ${row.top_model}: agreement of ${percent(row.agreement.low)} or more, and a miss rate of ${percent(row.miss_rate.high)} or less.`,
+        `${number(row.checked)} checks against ${row.top_model}: agreement of ${percent(row.agreement.low, "floor")} or more, and a miss rate of ${percent(row.miss_rate.high, "ceil")} or less.`,
       ),
     ],
     { Approve: send(true, "Approved"), Decline: send(false, "Declined") },
   );
 }
 
-export function suggestion({ grade, probability, model, verdict }) {
+export function suggestion({ grade, probability, model, verdict, later }) {
   const send = (right) => async () => {
-    await post("mark", { id: verdict.id, right });
+    await mark(verdict, right);
     return `Labelled ${right ? "right" : "wrong"}`;
   };
   return item(
@@ -55,7 +57,20 @@ export function suggestion({ grade, probability, model, verdict }) {
       verdict.reasons && h("div.muted", sentences(verdict.reasons)),
       verdict.request && h("p.muted", `The user asked: ${verdict.request}`),
       verdict.args.length > 0 && args(verdict.args),
+      verdict.reply && h("p.muted.prose", `The reply: ${verdict.reply}`),
+      whatHappenedNext(verdict, later),
     ],
     { Agree: send(grade === "right"), Disagree: send(grade !== "right") },
   );
+}
+
+function whatHappenedNext(verdict, later) {
+  let request = verdict.request;
+  const steps = later.map((row) => {
+    const said = row.request && row.request !== request && h("li", `The user said: ${(request = row.request)}`);
+    const what = [row.tool && [h("b", row.tool), " ", h("code", row.call), " "], h("span.muted", row.reason)];
+    return [said, h("li", badge(row.action), " ", what)];
+  });
+  const thread = href("thread", { id: verdict.thread_id, verdict: verdict.id });
+  return group("What happened next", h("ol.next", steps), h("p", h("a", { href: thread }, "See the whole thread")));
 }

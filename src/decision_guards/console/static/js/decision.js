@@ -8,16 +8,18 @@ const card = (...body) => h("div.card.padded.stack", body);
 export function decision(result, form) {
   const { answers, evidence, doubts } = result;
   const colour = doubts.length ? "warn" : evidence && result.branch === "block" ? "bad" : "good";
+  const overruled = result.overruled; // the decider's own choice, where the evidence was stricter
   const top = answers && Object.keys(answers.urgency.legend).length - 1;
   return [
     h(
       `div.card.padded.group.outcome.${colour}`,
       h(
         "div.line",
-        h("h3", "Branch"),
+        h("h2", "Branch"),
         h("span.end", badge(doubts.length ? "Routed to a person" : "Decided automatically", colour)),
       ),
       h("p.branch", result.branch),
+      overruled && h("p", `The evidence settled this. It overrules the decider, which chose ${overruled}.`),
       doubts.length > 0 && sentences(doubts),
       h(
         "p.muted.small",
@@ -27,7 +29,7 @@ export function decision(result, form) {
     ),
     h(
       "dl.tiles",
-      answers && tile("Confidence", answers.branch.confidence.toFixed(2)),
+      answers && !overruled && tile("Confidence", answers.branch.confidence.toFixed(2)),
       answers && tile("Urgency", `${answers.urgency.score.toFixed(1)} of ${top}`),
       tile("Latency", duration(result.seconds)),
     ),
@@ -41,7 +43,7 @@ export function decision(result, form) {
       ),
     answers &&
       card(
-        group("Distribution", distribution(answers.branch)),
+        group(overruled ? "The decider's answer, which was overruled" : "Distribution", distribution(answers.branch)),
         group("Urgency", distribution(answers.urgency)),
         group("Review signal", bar(form.review, answers.review.noul, true)),
       ),

@@ -1,25 +1,28 @@
-// The page's one stream of events: "verdicts", "reviews", and "problem" (a sentence, or null when all is well).
-import { address, UNREACHABLE } from "./api.js";
+// Keeping the page current. It asks the server what is newest, in short requests. A stream would keep a connection
+// open for each tab, and a browser allows six to one server, after which every button would hang.
+import { get } from "./api.js";
 
+const [IN_SIGHT, OUT_OF_SIGHT, PATIENCE] = [500, 2000, 8000]; // milliseconds
 const events = new EventTarget();
-const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
-let source;
+const followers = [];
 
+/** The events are "problem" (a sentence, or null when all is well), "waiting" (a count) and "label" (a row). */
 export const on = (name, listener) => events.addEventListener(name, (event) => listener(event.detail));
+export const emit = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
 
-export function connect(filters) {
-  source?.close();
-  source = new EventSource(address("events", filters));
-  let told = null;
-  for (const name of ["verdicts", "reviews"]) {
-    source.addEventListener(name, (event) => {
+/** Calls `follower` with the ledger's newest sequence numbers, {verdicts, labels, notes}, after each poll. */
+export const follow = (follower) => followers.push(follower);
+
+/** The page says "Live" only once every follower has caught up. */
+export async function start() {
+  for (;;) {
+    try {
+      const newest = await get("newest", {}, PATIENCE);
+      await Promise.all(followers.map((follower) => follower(newest)));
       emit("problem", null);
-      emit(name, JSON.parse(event.data));
-    });
+    } catch (error) {
+      emit("problem", error.message);
+    }
+    await new Promise((resume) => setTimeout(resume, document.hidden ? OUT_OF_SIGHT : IN_SIGHT));
   }
-  source.addEventListener("problem", (event) => (told = JSON.parse(event.data)));
-  source.addEventListener("error", () => {
-    emit("problem", told ?? UNREACHABLE);
-    told = null;
-  });
 }

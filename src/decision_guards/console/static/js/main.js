@@ -1,24 +1,42 @@
-// The frame: which view shows, the theme, and the state of the connection.
+// The frame: which view shows, the theme, and the notices that stay in sight.
 import * as activity from "./activity.js";
 import { get } from "./api.js";
 import { fill } from "./dom.js";
 import * as live from "./live.js";
+import { counted } from "./parts.js";
+import { go, here } from "./place.js";
 import * as reviews from "./reviews.js";
+import * as thread from "./thread.js";
 import * as trust from "./trust.js";
 import * as workbench from "./workbench.js";
 
-const views = { activity, reviews, trust, workbench };
+// A view exports its `element`. It may export `show()`, called when the reader comes to it, and `locate(query)`,
+// called then and whenever the query in the address changes.
+const views = { reviews, activity, thread, trust, workbench };
 const byId = (id) => document.getElementById(id);
+let current = null;
+let waiting = 0;
 
 function route() {
-  const wanted = location.hash.slice(1);
-  const current = Object.hasOwn(views, wanted) ? wanted : "activity";
-  for (const [name, view] of Object.entries(views)) {
-    view.element.hidden = name !== current;
-    document.querySelector(`nav [href="#${name}"]`).ariaCurrent = name === current ? "page" : null;
+  const { view: wanted, query } = here();
+  if (!Object.hasOwn(views, wanted)) return go(waiting ? "#reviews" : "#activity", true);
+  const previous = current;
+  current = wanted;
+  if (current !== previous) {
+    for (const [name, view] of Object.entries(views)) view.element.hidden = name !== current;
+    for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${current}` ? "page" : null;
+    views[current].show?.();
+    if (previous) views[current].element.querySelector("h1").focus();
+    showWaiting();
   }
-  views[current].show?.();
-  return views[current].element;
+  views[current].locate?.(query);
+}
+
+function showWaiting() {
+  fill(byId("waiting"), waiting).hidden = !waiting;
+  document.title = `${waiting ? `(${waiting}) ` : ""}Decision Guards`;
+  const summons = fill(byId("summons"), `${counted(waiting, "call is", "calls are")} waiting for review`);
+  summons.hidden = !waiting || current === "reviews";
 }
 
 function setTheme(name) {
@@ -27,20 +45,28 @@ function setTheme(name) {
   fill(byId("theme"), `Theme: ${name}`).onclick = () => setTheme(next);
 }
 
+live.on("waiting", (count) => {
+  waiting = count;
+  showWaiting();
+});
+
 live.on("problem", (problem) => {
-  if (byId("connection").textContent === "Live" && !problem) return;
-  fill(byId("problem"), problem).hidden = !problem;
+  if (!current) route(); // an address with no view opens Reviews if calls wait, which is known only now
+  if (byId("problem").textContent === (problem ?? "") && byId("connection").textContent !== "Connecting") return;
+  fill(byId("problem"), problem);
   fill(byId("connection"), problem ? "Disconnected" : "Live").className = `connection ${problem ? "bad" : "good"}`;
 });
 
-live.on("reviews", ({ length }) => {
-  fill(byId("waiting"), length).hidden = !length;
-  document.title = `${length ? `(${length}) ` : ""}Decision Guards`;
-});
-
-document.querySelector("main").append(...Object.values(views).map((view) => view.element));
-addEventListener("hashchange", () => route().querySelector("h1").focus());
+for (const { element } of Object.values(views)) document.querySelector("main").append(Object.assign(element, { hidden: true }));
+addEventListener("hashchange", route);
+// The notices float over the foot of the window, so the page and its panels leave them that much room.
+new ResizeObserver(([{ target }]) =>
+  document.documentElement.style.setProperty("--notices", `${target.offsetHeight}px`),
+).observe(byId("notices"));
 setTheme(localStorage.theme ?? "system");
-route();
-live.connect();
-get("ledger").then(({ name }) => (fill(byId("ledger"), name.split(/[\\/]/).pop()).title = name));
+if (here().view) route();
+live.start();
+get("ledger").then(
+  ({ name }) => (fill(byId("ledger"), name.split("?")[0].split(/[\\/]/).pop()).title = name),
+  () => {}, // the poll reports an outage
+);

@@ -11,7 +11,13 @@ export const tone = (word) => Object.keys(TONES).find((name) => TONES[name].incl
 export const badge = (word, colour = tone(word)) => h(`span.badge.${colour}`, word);
 
 export const number = (value) => value.toLocaleString("en");
-export const percent = (share) => share.toLocaleString("en", { style: "percent", maximumFractionDigits: 1 });
+export const counted = (count, one, many) => `${number(count)} ${count === 1 ? one : many}`;
+
+/** Only all is 100%, and only none is 0%. Round a lower bound with "floor" and an upper with "ceil", so it stays true. */
+export function percent(share, roundingMode = share > 0.999 ? "floor" : share < 0.001 ? "ceil" : "halfExpand") {
+  const maximumFractionDigits = share > 0.99 || share < 0.01 ? 2 : 1;
+  return share.toLocaleString("en", { style: "percent", maximumFractionDigits, roundingMode });
+}
 export const duration = (seconds) =>
   seconds >= 1 ? `${seconds.toFixed(1)} s` : `${(seconds * 1000).toFixed(seconds < 0.01 ? 2 : 0)} ms`;
 
@@ -29,6 +35,8 @@ export const sentences = (list) =>
         "ul",
         list.map((text) => h("li", text)),
       );
+/** What came of a review, in the server's words. */
+export const outcome = ({ tone, text }) => h(`p.notice.${tone}`, { role: "status" }, text);
 export const errorBox = () => h("p.notice.bad", { role: "alert" });
 
 export function facts(pairs) {
@@ -43,6 +51,7 @@ export function args(pairs) {
   if (!pairs.length) return h("p.muted", "No arguments");
   return h(
     "dl.args.mono",
+    { tabIndex: 0 }, // it may scroll
     pairs.map(([name, text]) => [h("dt", name), h("dd", text)]),
   );
 }
@@ -71,7 +80,7 @@ export function distribution(answer) {
 export function action(selector, label, errors, work) {
   const button = h(selector, { type: "button" }, label);
   button.onclick = async () => {
-    if (button.ariaBusy) return;
+    if (button.ariaBusy || button.ariaDisabled) return;
     button.ariaBusy = "true"; // not `disabled`, which would drop the keyboard's focus
     fill(errors);
     try {

@@ -1,14 +1,20 @@
-// Reviews: a card for each call that an agent is waiting on.
-import { post } from "./api.js";
-import { fill, h } from "./dom.js";
+// Reviews: the calls that agents wait on, and beneath them the latest that were answered.
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { inTurn } from "./feed.js";
 import * as live from "./live.js";
-import { action, args, badge, empty, errorBox, field, group, sentences, view } from "./parts.js";
+import { empty, view } from "./parts.js";
+import { ReviewCard } from "./review-card.js";
 
-const DONE = { approve: "Approved.", edit: "Sent with your edit. The gate judges the new call.", reject: "Rejected." };
+const RECHECK = 2000; // milliseconds. A deadline passes, or an agent stays silent, with no change in the ledger.
 const cards = new Map();
-const list = h("div.stack.reviews");
+const queue = inTurn();
+const waiting = h("div.stack.reviews");
+const answered = h("div.stack.reviews");
+const earlier = h("section.stack", { hidden: true }, h("h2", "Earlier reviews"), answered);
 const nothing = h(
   "div.card.reviews",
+  { hidden: true },
   empty(
     "Nothing is waiting",
     "When an agent uses this ledger's review queue, each call that the gate holds waits here for your answer.",
@@ -19,147 +25,66 @@ const nothing = h(
 export const element = view(
   "Reviews",
   "Held calls that wait for a person. With no answer in time, a call is rejected.",
-  list,
+  waiting,
   nothing,
+  earlier,
 );
 
-// A closed card keeps its place and its height until the view is opened again. If it vanished, another call's
-// Approve button could slide under a click that was meant for this one.
+// A card that closes stays where it is, so that its reader sees the outcome. It moves down when the view is opened
+// again, or when another call arrives.
 export function show() {
-  for (const [key, card] of cards) {
-    if (!card.closed) continue;
+  const focused = document.activeElement;
+  for (const card of cards.values()) if (card.closed && waiting.contains(card.element)) answered.prepend(card.element);
+  if (answered.contains(focused)) focused.focus({ preventScroll: true });
+  showSections();
+}
+
+function showSections() {
+  nothing.hidden = waiting.children.length > 0;
+  waiting.hidden = !nothing.hidden;
+  earlier.hidden = !answered.children.length;
+}
+
+/** A card that has just moved takes no answer for a moment: the click was meant for what was there before. */
+function withoutSlips(change) {
+  const places = new Map([...cards.values()].map((card) => [card, card.element.offsetTop]));
+  change();
+  const moved = [...places].some(([card, top]) => card.element.offsetTop !== top);
+  for (const card of moved ? cards.values() : []) if (card.element.offsetTop !== places.get(card)) card.steady();
+}
+
+function draw(reviews) {
+  const arrived = reviews.filter((review) => !cards.has(review.id));
+  for (const review of reviews) cards.get(review.id)?.update(review);
+  if (element.hidden || arrived.some((review) => !review.outcome)) show();
+  for (const review of arrived) {
+    const card = new ReviewCard(review, refresh);
+    cards.set(review.id, card);
+    if (card.closed) answered.prepend(card.element);
+    else waiting.append(card.element);
+  }
+  for (const [id, card] of cards) {
+    if (reviews.some((review) => review.id === id)) continue;
     card.element.remove();
-    cards.delete(key);
+    cards.delete(id);
   }
-  nothing.hidden = cards.size > 0;
+  showSections();
 }
 
-class Card {
-  closed = false;
-  #sending = false;
-  #clock = h("span.muted.small.end");
-  #errors = errorBox();
-  #controls = h("div.group");
-
-  constructor(review) {
-    this.review = review;
-    this.element = h(
-      "article.card.padded.stack.review",
-      { tabIndex: -1, ariaLabel: `Review of ${review.name}` },
-      h(
-        "div.line",
-        h("h2", review.name),
-        review.urgent && badge("urgent", "bad"),
-        review.thread_id && h("span.muted.small", `thread ${review.thread_id}`),
-        this.#clock,
-      ),
-      group("Why it is held", sentences(review.reasons)),
-      review.request && group("The user asked", h("p.prose", review.request)),
-      group("Call", args(review.args)),
-      this.#controls,
-    );
-    this.#choose();
-    this.tick();
-  }
-
-  tick() {
-    const left = Math.max(0, Math.round(this.review.expires - Date.now() / 1000));
-    fill(this.#clock, !this.closed && `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")} left`);
-  }
-
-  /** The server no longer lists it. If our own answer is on its way, the reply to that says more. */
-  gone() {
-    if (this.closed || this.#sending) return;
-    const late = Date.now() / 1000 >= this.review.expires;
-    this.#close(
-      "neutral",
-      late
-        ? "Nobody answered in time, so the call was rejected."
-        : "Someone else answered, or the agent stopped waiting.",
-    );
-  }
-
-  #choose() {
-    const may = (type) => this.review.allowed.includes(type);
-    const message = h("input", { placeholder: "Optional" });
-    const edited = h("textarea.mono", {
-      value: this.review.json,
-      rows: Math.min(16, this.review.json.split("\n").length + 1),
-      spellcheck: false,
-    });
-    const second = (label, ...step) => h("button", { onclick: () => this.#confirm(...step) }, label);
-    const buttons = [
-      may("approve") && this.#button("Approve", () => ({ type: "approve" })),
-      may("edit") &&
-        second(
-          "Edit…",
-          "Arguments, as JSON",
-          edited,
-          this.#button("Run edited call", () => ({ type: "edit", args: edited.value })),
-        ),
-      may("reject") &&
-        second(
-          "Reject…",
-          "Message for the agent",
-          message,
-          this.#button("Reject", () => ({ type: "reject", message: message.value })),
-        ),
-    ];
-    fill(this.#controls, h("div.line", buttons), fill(this.#errors));
-  }
-
-  #confirm(label, input, submit) {
-    const back = () => {
-      this.#choose();
-      this.element.focus();
-    };
-    input.onkeydown = ({ key }) => {
-      if (key === "Escape") back();
-      if (key === "Enter" && input.matches("input")) submit.click();
-    };
-    fill(
-      this.#controls,
-      field(label, input),
-      h("div.line", submit, h("button.quiet", { onclick: back }, "Back")),
-      this.#errors,
-    );
-    input.focus();
-  }
-
-  #button(label, decision) {
-    return action("button.primary", label, this.#errors, async () => {
-      const answer = decision();
-      this.#sending = true;
-      try {
-        await post("answer", { key: this.review.key, ...answer });
-        this.#close(answer.type === "reject" ? "neutral" : "good", DONE[answer.type]);
-      } catch (error) {
-        if (error.status !== 409) throw error;
-        this.#close("warn", error.message);
-      } finally {
-        this.#sending = false;
-      }
-    });
-  }
-
-  #close(colour, text) {
-    const focused = this.element.contains(document.activeElement);
-    this.closed = true;
-    this.#controls.style.minHeight = `${this.#controls.offsetHeight}px`;
-    fill(this.#controls, h(`p.notice.${colour}`, { role: "status" }, text));
-    this.element.classList.add("closed");
-    if (focused) this.element.focus();
-    this.tick();
-  }
+function refresh() {
+  return queue(async () => {
+    const inSight = [...cards.values()].filter((card) => waiting.contains(card.element));
+    const reviews = await get("reviews", { keys: inSight.map((card) => card.review.key).slice(0, 100).join() });
+    withoutSlips(() => draw(reviews));
+    live.emit("waiting", reviews.filter((review) => !review.outcome).length);
+  });
 }
 
-live.on("reviews", (reviews) => {
-  for (const review of reviews.filter(({ key }) => !cards.has(key))) {
-    cards.set(review.key, new Card(review));
-    list.append(cards.get(review.key).element);
-  }
-  for (const [key, card] of cards) if (!reviews.some((review) => review.key === key)) card.gone();
-  nothing.hidden = cards.size > 0;
-  if (element.hidden) show();
+let read = { notes: null, at: 0 };
+live.follow(async ({ notes }) => {
+  const unsettled = [...cards.values()].some((card) => !card.review.outcome?.final);
+  if (notes === read.notes && !(unsettled && performance.now() - read.at > RECHECK)) return;
+  await refresh();
+  read = { notes, at: performance.now() };
 });
 setInterval(() => cards.forEach((card) => card.tick()), 1000);

@@ -1,8 +1,8 @@
 // Trust: reliability plots and the tiers' standings, after whatever waits for approval.
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { promotion, suggestion } from "./approvals.js";
 import { fill, h } from "./dom.js";
-import { badge, empty, errorBox, facts, number, percent, view } from "./parts.js";
+import { action, badge, counted, empty, errorBox, facts, number, percent, view } from "./parts.js";
 
 const body = h("div.stack.trust");
 const tiers = h("div.card.scrolls", { tabIndex: 0, role: "region", ariaLabel: "Standings" });
@@ -14,7 +14,7 @@ export const element = view("Trust", "What the deciders have earned, by measurem
 export async function show() {
   fill(body, h("p.muted", "Loading…"));
   try {
-    const { reports, standings, grades, more_grades: more } = await get("trust");
+    const { reports, standings, promise, ...rest } = await get("trust", {}, 120_000);
     const promotions = standings.filter((row) => row.proposed).map((row) => promotion(row, showStandings));
     showStandings(standings);
     fill(
@@ -22,12 +22,16 @@ export async function show() {
       promotions.length > 0 &&
         section(
           "Promotions",
-          "A tier settles nothing more until you approve. Demotions never wait.",
+          "These tiers kept the promise, which is explained under Tiers. A promotion waits for you. A demotion never waits.",
           h("div.card.items", promotions),
         ),
       section(
         "Reliability",
-        "From labelled verdicts. A dot below the diagonal is overconfident.",
+        [
+          "How sure each decider was of the verdicts that it settled, against how often people labelled them right. ",
+          "A dot below the diagonal is overconfident. The figures are only as fair as the choice of what was labelled.",
+          rest.model_labels > 0 && ` Left out: ${counted(rest.model_labels, "label", "labels")} given by a model.`,
+        ],
         reports.length
           ? h("div.plots", reports.map(report))
           : h(
@@ -38,21 +42,16 @@ export async function show() {
               ),
             ),
       ),
-      section("Tiers", "Where each cheaper decider stands in the latest snapshot, with bounds in brackets.", tiers),
+      section(
+        "Tiers",
+        "A tier is a cheaper decider that is asked before the top one. It earns trust for each question and tool.",
+        tiers,
+        standings.length > 0 && glossary(promise),
+      ),
       section(
         "Suggested grades",
-        "A model's opinion, with hindsight. It becomes a label when you answer.",
-        h(
-          "div.card.items",
-          grades.length
-            ? grades.map(suggestion)
-            : empty(
-                "No suggestions",
-                "Have a decider grade verdicts by what happened next.",
-                "decision-guards grade --ledger … --decider …",
-              ),
-        ),
-        more && h("div", h("button", { onclick: show }, "Load the next ones")),
+        "A model's opinion of a verdict, from what happened next. It becomes a label only when you answer.",
+        suggestions(rest),
       ),
     );
   } catch (error) {
@@ -60,16 +59,53 @@ export async function show() {
   }
 }
 
-function report({ question, model, plot, cases, accuracy, brier, calibration_error: error }) {
+function glossary({ miss_rate: misses, agreement, confidence }) {
+  const terms = facts([
+    ["A miss", "The tier was sure that nothing was wrong, and the top tier's answer counted against the call."],
+    [
+      "The promise",
+      `At most ${percent(misses)} of the tier's sure answers are misses, and the top tier agrees with at least ${percent(agreement)}. ` +
+        `Both must be shown with ${percent(confidence)} confidence: those bounds are in brackets.`,
+    ],
+    ["shadow", "The tier settles nothing. The top tier checks each of its sure answers."],
+    ["active", "It has kept the promise, and settles what it is sure of. The top tier checks a share of that."],
+    ["stable", "It has kept the promise again, and a smaller share is checked. One miss sends any tier back to shadow."],
+  ]);
+  return h("div.card.padded", terms);
+}
+
+function suggestions(first) {
+  const [list, errors, shown] = [h("div.card.items"), errorBox(), []];
+  const append = ({ grades, more_grades: more }) => {
+    shown.push(...grades.map((grade) => grade.verdict_id));
+    list.append(...grades.map(suggestion));
+    next.hidden = !more;
+  };
+  const next = action("button", "Load the next ones", errors, async () => {
+    const count = shown.length;
+    append(await post("grades", { shown }));
+    list.children[count]?.querySelector("button").focus();
+  });
+  append(first);
+  if (!shown.length) {
+    const how = "decision-guards grade --ledger … --decider …";
+    fill(list, empty("No suggestions", "Have a decider grade verdicts by what happened next.", how));
+  }
+  return [list, h("div", next), errors];
+}
+
+function report({ question, model, wording, plot, cases, accuracy, brier, calibration_error: error, actions }) {
   return h(
     "figure.card.padded",
-    h("img", { src: plot, alt: `Reliability plot for ${question}`, width: 312, height: 312 }),
+    h("img", { src: plot, alt: `Reliability plot of ${model} for ${question}`, width: 312, height: 312 }),
     h(
       "figcaption",
       facts([
         ["Model", model],
+        ["Questions", wording],
         ["Labels", number(cases)],
         ["Accuracy", percent(accuracy)],
+        ...actions.map(({ action, right, labels }) => [badge(action), `${number(right)} of ${number(labels)} right`]),
         ["Brier score", brier.toFixed(3)],
         ["Calibration error", error.toFixed(3)],
       ]),
@@ -79,7 +115,7 @@ function report({ question, model, plot, cases, accuracy, brier, calibration_err
 
 function showStandings(standings) {
   const rate = ({ value, low, high }) =>
-    value === null ? "not checked" : [percent(value), h("div.muted.small", `(${percent(low)} to ${percent(high)})`)];
+    value === null ? "not checked" : [percent(value), h("div.muted.small", `(${percent(low, "floor")} to ${percent(high, "ceil")})`)];
   const columns = {
     Tier: (row) => h("b", row.tier),
     Question: (row) => [row.question, h("div.muted.small", row.tool)],

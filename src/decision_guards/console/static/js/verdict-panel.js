@@ -1,10 +1,13 @@
 // One verdict in full, with the buttons that mark it.
-import { get, post } from "./api.js";
+import { get } from "./api.js";
 import { fill, h } from "./dom.js";
-import { action, args, badge, bar, distribution, duration, errorBox, facts, group, sentences } from "./parts.js";
+import { hasNewerLabel } from "./feed.js";
+import * as live from "./live.js";
+import { markOrTell } from "./marking.js";
+import { action, args, badge, bar, distribution, duration, errorBox, facts, group, outcome, sentences } from "./parts.js";
+import { amend, here, href } from "./place.js";
 
 const SOURCES = { review: "from a review", mark: "marked", model: "graded by a model" };
-const ADVICE = ["advice", "critique", "problem"];
 
 function answer(name, given) {
   if (given.type === "noul") return bar(name, given.noul, true);
@@ -25,102 +28,123 @@ function flatten(value, path = []) {
   return Object.entries(value).flatMap(([key, inner]) => flatten(inner, [...path, key]));
 }
 
+function silencing({ rules, judge }) {
+  const errors = errorBox();
+  const copy = action("button", "Copy", errors, async () => {
+    await navigator.clipboard.writeText(rules);
+    fill(copy, "Copied");
+  });
+  const order = judge === "rule" ? " Put it before the rule that held the call." : "";
+  return group(
+    "To let this call through next time",
+    h("p.muted.small", `Read this, widen it as you see fit, and add it to your settings file.${order}`),
+    h("pre", { tabIndex: 0 }, rules),
+    h("div", copy),
+    errors,
+  );
+}
+
+function details(verdict) {
+  return facts([
+    ["Guard", verdict.guard],
+    ["Settled by", verdict.by ? `${verdict.judge} (${verdict.by})` : verdict.judge],
+    ["Concerns", verdict.flagged?.join(", ")],
+    ["Failure", verdict.failure_class],
+    ["Model", verdict.model],
+    ["Questions", verdict.question_version],
+    ["Took", verdict.seconds ? duration(verdict.seconds) : null],
+    ["Id", verdict.id],
+    ["When", new Date(verdict.time).toLocaleString()],
+    ["Thread", verdict.thread_id],
+  ]);
+}
+
 export class VerdictPanel {
-  element = h("aside.card.padded.stack.detail", { hidden: true, ariaLabel: "Verdict" });
-  #errors = errorBox();
+  #head = h("div.line");
+  #body = h("div.stack");
+  #close = h("button.quiet", { ariaLabel: "Close", onclick: () => amend({ verdict: "" }) }, "✕");
+  element = h("aside.card.detail", { hidden: true, ariaLabel: "Verdict" }, h("div.top", this.#head, this.#close), this.#body);
   #marks = [true, false].map((right) =>
-    action(right ? "button.good" : "button.bad", right ? "Right" : "Wrong", this.#errors, () => this.#send(right)),
+    h(right ? "button.good" : "button.bad", { onclick: () => markOrTell(this.#shown, right) }, right ? "Right" : "Wrong"),
   );
   #wanted = null;
   #shown = null;
+  #seen = null;
 
-  constructor(listeners) {
-    this.listeners = listeners;
+  constructor() {
+    live.on("label", (row) => {
+      if (row.id === this.#shown?.id && hasNewerLabel(row, this.#shown)) this.#show({ ...this.#shown, label: row.label });
+    });
   }
 
-  async open(id) {
-    this.#wanted = id;
-    fill(this.#errors);
+  /** With no id, it closes. */
+  open(id = null) {
+    if (id === this.#wanted) return;
+    [this.#wanted, this.#shown] = [id, null];
+    this.element.hidden = !id;
+    this.element.scrollTop = 0;
+    fill(this.#head);
+    fill(this.#body, h("p.muted", "Loading…")); // never the last verdict's words beside this one's row
+    if (id) this.#load();
+  }
+
+  shownRow() {
+    return this.#shown;
+  }
+
+  /** Its label, or the outcome of its review, may have changed. */
+  async catchUp({ labels, notes }) {
+    if (this.#wanted && this.#seen !== `${labels} ${notes}`) await this.#load();
+    this.#seen = this.#wanted && !this.#shown ? null : `${labels} ${notes}`;
+  }
+
+  async #load() {
+    const id = this.#wanted;
     try {
-      this.#show(await get("verdict", { id }));
+      const verdict = await get("verdict", { id });
+      if (id !== this.#wanted) return; // a slow reply about a verdict that is no longer open
+      const outdated = this.#shown && hasNewerLabel(this.#shown, verdict);
+      if (!outdated && JSON.stringify(verdict) !== JSON.stringify(this.#shown)) this.#show(verdict);
+      live.emit("label", verdict);
     } catch (error) {
-      fill(this.element, fill(this.#errors, error.message)).hidden = false;
+      if (id === this.#wanted && !this.#shown) fill(this.#body, fill(errorBox(), error.message));
     }
   }
 
-  close() {
-    this.#wanted = this.#shown = null;
-    this.element.hidden = true;
-    this.listeners.onClose();
-  }
-
-  mark(right) {
-    if (this.#shown && this.#shown === this.#wanted) this.#marks[right ? 0 : 1].click();
-  }
-
-  async #send(right) {
-    this.#show(await post("mark", { id: this.#shown, right }));
-    this.listeners.onMark();
-  }
-
   #show(verdict) {
-    this.listeners.onLoad(verdict);
-    if (verdict.id !== this.#wanted) return; // a slow reply about a verdict that is no longer open
-    this.#shown = verdict.id;
+    this.#shown = verdict;
     const { label, thread_id: thread } = verdict;
     const [answers, provenance] = [Object.entries(verdict.answers ?? {}), flatten(verdict.provenance ?? {})];
-    const advice = ADVICE.map((name) => verdict[name]).find(Boolean);
     const focused = document.activeElement;
     this.#marks.forEach((button, index) => (button.ariaPressed = String(label?.right === (index === 0))));
+    fill(this.#head, badge(verdict.action), h("h2", verdict.tool ?? verdict.guard), verdict.urgent && badge("urgent", "bad"));
     fill(
-      this.element,
-      h(
-        "div.line",
-        badge(verdict.action),
-        h("h2", verdict.tool ?? verdict.guard),
-        verdict.urgent && badge("urgent", "bad"),
-        h("button.quiet.end", { ariaLabel: "Close", onclick: () => this.close() }, "✕"),
-      ),
+      this.#body,
       verdict.shadow && h("p.notice.neutral", "Shadow mode: this verdict changed nothing."),
-      verdict.reasons && group("Why", sentences(verdict.reasons)),
+      verdict.outcome && outcome(verdict.outcome),
+      verdict.reasons?.length > 0 && group("Why", sentences(verdict.reasons)),
+      verdict.facts?.length > 0 && group("The facts behind it", sentences(verdict.facts)),
+      verdict.cure && group("Sent back to the model", h("p.prose", verdict.cure), h("p.muted.small", "No person was asked.")),
       verdict.request && group("The user asked", h("p.prose", verdict.request)),
       verdict.args.length > 0 && group("Call", args(verdict.args)),
+      verdict.reply && group("The reply that was judged", h("p.prose", verdict.reply)),
+      thread &&
+        here().view !== "thread" &&
+        h("p", h("a", { href: href("thread", { id: thread, verdict: verdict.id }) }, "See the whole thread")),
       group(
         "Was this verdict right?",
         h("div.line", this.#marks, label && h("span.muted.small", SOURCES[label.source], label.by && ` (${label.by})`)),
-        this.#errors,
       ),
-      advice && group("Told to the model", h("p.prose", advice)),
+      label?.right === false && verdict.rules && silencing(verdict),
+      verdict.told && group("Told to the model", h("p.prose", verdict.told)),
       answers.length > 0 &&
         group(
           "The decider's answers",
           answers.map(([name, given]) => [answer(name, given), tiers(verdict.provenance?.[name])]),
         ),
-      group(
-        "Details",
-        facts([
-          ["Guard", verdict.guard],
-          ["Settled by", verdict.judge],
-          ["Concerns", verdict.flagged?.join(", ")],
-          ["Failure", verdict.failure_class],
-          ["Model", verdict.model],
-          ["Questions", verdict.question_version],
-          ["Took", verdict.seconds ? duration(verdict.seconds) : null],
-          ["Id", verdict.id],
-          ["When", new Date(verdict.time).toLocaleString()],
-          [
-            "Thread",
-            thread &&
-              h(
-                "button.link",
-                { title: "Show only this thread", onclick: () => this.listeners.onThread(thread) },
-                thread,
-              ),
-          ],
-        ]),
-      ),
+      group("Details", details(verdict)),
       provenance.length > 0 && h("details", h("summary", "Provenance"), facts(provenance)),
-    ).hidden = false;
+    );
     if (this.#marks.includes(focused)) focused.focus();
   }
 }

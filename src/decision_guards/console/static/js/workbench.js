@@ -2,7 +2,7 @@
 import { get, post } from "./api.js";
 import { decision } from "./decision.js";
 import { fill, h } from "./dom.js";
-import { action, empty, errorBox, field, view } from "./parts.js";
+import { empty, errorBox, field, view } from "./parts.js";
 
 const OWN = "Your own";
 const BLANK = {
@@ -48,47 +48,80 @@ function pick(name) {
 
 function build(preset, hasDecider) {
   const form = structuredClone(preset);
-  const input = (label, owner, name, selector = "input", more = {}) =>
-    field(label, h(selector, { value: owner[name], oninput: ({ target }) => (owner[name] = target.value), ...more }));
-
+  const fields = new Map(); // by the server's name for each
   const errors = errorBox();
-  const result = h("div.stack", { ariaLive: "polite" });
-  const run = action("button.primary", "Run", errors, async () => {
+  const result = h("div.stack", { ariaLive: "polite" }, h("div.card", placeholder(hasDecider, form)));
+  const output = h("div.stack.output", errors, result);
+  let latest = null; // aborts the latest run, whose result is shown only while the form is as it was sent
+
+  function input(label, path, selector = "input", more = {}) {
+    const [owner, name] = path.startsWith("call.") ? [form.call, path.slice(5)] : [form, path];
+    const oninput = () => {
+      owner[name] = control.value;
+      control.ariaInvalid = null;
+      if (!latest) return;
+      latest.abort();
+      latest = null;
+      fill(result, h("div.card", empty("The form has changed", "Run it again for a result.")));
+    };
+    const control = h(selector, { value: owner[name], oninput, ...more });
+    fields.set(path, { label, control });
+    return field(label, control);
+  }
+
+  async function decide() {
+    latest?.abort();
+    const { signal } = (latest = new AbortController());
+    fill(errors);
     fill(result, h("div.card", empty("Deciding…", "")));
     try {
-      fill(result, decision(await post("decide", form), form));
+      const decided = await post("decide", form, { signal });
+      if (signal.aborted) return;
+      fill(result, decision(decided, form));
+      reveal(result.firstChild);
     } catch (error) {
-      fill(result);
-      throw error;
+      if (!signal.aborted) refuse(error);
     }
-  });
-  run.disabled = !hasDecider && !form.call;
-  fill(result, h("div.card", placeholder(hasDecider, form)));
+  }
 
+  function refuse(error) {
+    const { label, control } = fields.get(error.field) ?? {};
+    fill(result);
+    reveal(fill(errors, label ? `${label.split(/,| \(/)[0]}: ${error.problem}` : error.message));
+    if (!control) return;
+    if (questions.contains(control)) questions.open = true;
+    Object.assign(control, { ariaInvalid: "true" }).focus({ preventScroll: true });
+  }
+
+  const run = h("button.primary", { onclick: decide, disabled: !hasDecider && !form.call }, "Run");
   const questions = h(
     "details",
     { open: !form.question },
     h("summary", "Questions"),
     h(
       "div.stack",
-      input("Branch (a Choice)", form, "question"),
-      input("Options, one a line, as name: description", form, "options", "textarea", { rows: 5 }),
-      input("Urgency (a Score)", form, "urgency"),
-      input("Levels, one a line, lowest first", form, "levels", "textarea", { rows: 4 }),
-      input("Review signal (a Noul: yes sends it to a person)", form, "review"),
+      input("Branch (a Choice)", "question"),
+      input("Options, one a line, as name: description", "options", "textarea", { rows: 5 }),
+      input("Urgency (a Score)", "urgency"),
+      input("Levels, one a line, lowest first", "levels", "textarea", { rows: 4 }),
+      input("Review signal (a Noul: yes sends it to a person)", "review"),
     ),
   );
   const editor = h(
     "div.card.padded.stack",
-    { onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run.click() },
-    input(form.call ? "The user asked" : "Context", form, "context", "textarea", { rows: form.call ? 2 : 6 }),
-    form.call && input("Tool", form.call, "tool"),
-    form.call && input("Arguments, as JSON", form.call, "arguments", "textarea.mono", { rows: 4, spellcheck: false }),
+    input(form.call ? "The user asked" : "Context", "context", "textarea", { rows: form.call ? 2 : 6 }),
+    form.call && input("Tool", "call.tool"),
+    form.call && input("Arguments, as JSON", "call.arguments", "textarea.mono", { rows: 4, spellcheck: false }),
     hasDecider && questions,
     h("div.line", run, !run.disabled && h("span.muted.small", "or Ctrl+Enter")),
   );
-  return [editor, h("div.stack", errors, result)];
+  editor.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run.click();
+  });
+  return [editor, output];
 }
+
+const reveal = (element) => element.scrollIntoView({ block: "nearest" });
 
 function placeholder(hasDecider, form) {
   if (hasDecider) return empty("Ready", "Edit the context, and run it.");
