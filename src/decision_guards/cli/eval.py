@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Column, Table
 
+from decision_guards.cli.policy_options import SettingsOption, gate_of
 from decision_guards.cli.terminal import err, out, plain
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def eval(
     files: Annotated[list[Path], typer.Argument(help="JSON Lines for any guard, or CSV for the gate.")],
     decider: Annotated[str | None, typer.Option(help="Such as local, typesafe:jev-latest or a URL.")] = None,
     thresholds: Annotated[Path | None, typer.Option(help="A file from calibrate, for the gate.")] = None,
+    settings: SettingsOption = None,
     misses: Annotated[int, typer.Option(min=0, help="List up to so many wrong cases for each figure.")] = 0,
     at_least: Annotated[float, typer.Option(min=0, max=1, help="Exit with 1 if a figure is below this share.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print each figure as a line of JSON.")] = False,
@@ -26,9 +28,10 @@ def eval(
     from decision_guards.guards.gate import Gate
     from decision_guards.trust import evaluate
 
-    if thresholds and not decider:
+    if thresholds and not (decider or settings):
         raise ValueError("Thresholds apply to a decider's answers. Give --decider too.")
-    figures = evaluate(*files, decider=decider, gate=Gate(thresholds=thresholds))
+    gate = gate_of(settings, decider=decider, gate=Gate(thresholds=thresholds) if thresholds else None)
+    figures = evaluate(*files, decider=gate.settings.decider, gate=gate)
     if not figures:
         raise ValueError("No row has a label to score. A run needs loop or success.")
     totals = [figure for figure in figures if figure.kind is None]

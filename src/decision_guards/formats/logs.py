@@ -1,8 +1,7 @@
-"""Reading logged runs: JSON Lines or JSON, in OpenAI's chat format or as serialised LangChain messages."""
+"""Reading logged runs: the values in a file of JSON or JSON Lines, and the run in each."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -10,7 +9,10 @@ from typing import Any, NamedTuple, TextIO
 from langchain_core.messages import BaseMessage
 
 from decision_guards.formats import files
+from decision_guards.formats.dialects import as_chat, is_item, parsed
+from decision_guards.formats.spool import Spool
 from decision_guards.formats.tools import ToolSpec, specs_of
+from decision_guards.formats.traces import Span, exchange, spans_in
 from decision_guards.formats.transcripts import read_messages
 
 LARGEST = 200_000_000
@@ -19,8 +21,7 @@ LARGEST = 200_000_000
 _SHAPE = 'A run is {"messages": [...]} or a list of messages.'
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     where: str
     messages: list[BaseMessage]
     tools: dict[str, ToolSpec]
@@ -35,23 +36,37 @@ class Unread(NamedTuple):
 
 def encoding_of(path: Path) -> str:
     if path.exists() and not path.is_file():
-        raise ValueError(f"{path} is a folder or a pipe. Save the runs in one file, and pass that.")
+        raise ValueError(f"{path} is a pipe. Save the runs in a file, and pass that.")
     with path.open("rb") as file:
         return files.encoding_of(file.read(4), str(path))
 
 
-def read_runs(file: TextIO) -> Iterator[Run | Unread]:
-    """Each run in a file. Messages that stand alone, as lines or as items of an array, make up one run together."""
+def read_runs(file: TextIO, spool: Spool, prefix: str = "") -> Iterator[Run | Unread]:
+    """Each run in a file, while spans go to the spool. Messages that stand alone make up one run together."""
     loose = []
     for where, data in _documents(file):
-        if isinstance(data, Unread):
-            yield data
-        elif _is_message(data):
-            loose.append(data)
-        else:
-            yield _run(where, data)
+        try:
+            if isinstance(data, Unread):
+                yield data
+            elif (spans := spans_in(data)) is not None:
+                for span in spans:
+                    yield from spooled(span, f"{where} ({span.group})", spool, prefix)
+            elif _is_message(data):
+                loose.append(data)
+            else:
+                yield run_of(where, data)
+        except (TypeError, LookupError, AttributeError, RecursionError):
+            yield Unread(where, "It looks like a trace, but its fields are not in the usual form.")
     if loose:
-        yield _run("the file", loose)
+        yield run_of("the file", loose)
+
+
+def spooled(span: Span, where: str, spool: Spool, prefix: str) -> Iterator[Unread]:
+    data = {"messages": span.messages, "tools": span.tools}
+    if isinstance(run := run_of(where, data), Run):
+        spool.add(span.group, run.messages, prefix + where, data)
+    elif span.messages:
+        yield run
 
 
 def _documents(file: TextIO) -> Iterator[tuple[str, Any]]:
@@ -61,6 +76,9 @@ def _documents(file: TextIO) -> Iterator[tuple[str, Any]]:
     if (first := next(filled, None)) is None:
         return
     if isinstance(_parsed(first[1], 1), Unread):  # either one document of many lines, or a bad first line
+        file.seek(0)
+        if first[1].rstrip() == "{" and (yield from _one_after_another(file)):
+            return
         file.seek(0)
         text = file.read(LARGEST + 1)
         spread_out = first[1].strip() in ("[", "{")
@@ -73,6 +91,23 @@ def _documents(file: TextIO) -> Iterator[tuple[str, Any]]:
             file.readline()
     for number, line in chain([first], filled):
         yield from _items(f"line {number}", _parsed(line.rstrip(), number))
+
+
+def _one_after_another(file: TextIO) -> Generator[tuple[str, Any], None, bool]:
+    """Indented objects, as OpenTelemetry's console exporter writes them. False if the first is no such thing."""
+    lines, start, size = list[str](), 1, 0
+    for number, line in enumerate(iter(lambda: file.readline(LARGEST + 1), ""), 1):
+        lines.append(line)
+        if (size := size + len(line)) > LARGEST:
+            _within_limit("".join(lines))
+        if line.rstrip() == "}":
+            if isinstance(data := _parsed("".join(lines), start), Unread) and start == 1:
+                return False
+            yield "the file" if start == 1 else f"line {start}", data
+            lines, start, size = [], number + 1, 0
+    if start > 1 and "".join(lines).strip():
+        yield f"line {start}", _parsed("".join(lines), start)
+    return start > 1
 
 
 def _within_limit(text: str) -> str:
@@ -103,25 +138,29 @@ def _items(where: str, data: Any) -> Iterator[tuple[str, Any]]:
 def _is_message(data: Any) -> bool:
     if not isinstance(data, dict) or "messages" in data:
         return False
-    return "role" in data or ("type" in data and not data.keys().isdisjoint({"content", "data", "kwargs"}))
+    return (
+        "role" in data
+        or is_item(data)
+        or ("type" in data and not data.keys().isdisjoint({"content", "data", "kwargs"}))
+    )
 
 
-def _run(where: str, data: Any) -> Run | Unread:
+def run_of(where: str, data: Any) -> Run | Unread:
     fields = data if isinstance(data, dict) else {"messages": data}
-    if not isinstance(logged := _unpacked(fields.get("messages")), list) or not logged:
+    if "messages" not in fields and isinstance(request := fields.get("request", fields), dict):
+        answer = fields.get("response") or fields.get("output") or fields.get("items") or fields.get("data")
+        if any(isinstance(parsed(part), list | dict) for part in (request.get("input"), answer)):
+            messages, tools = exchange(request, answer)
+            fields = {**fields, "messages": messages, "tools": tools}
+    if not isinstance(logged := parsed(fields.get("messages")), list) or not logged:
         return Unread(where, f"No messages. {_SHAPE}")
     try:
-        messages = read_messages(logged)
+        read = read_messages(as_chat(logged))
     except ValueError as error:
         return Unread(where, str(error))
     try:
-        tools = specs_of(_unpacked(fields.get("tools")))
+        tools = specs_of(parsed(fields.get("tools")))
     except TypeError:
         return Unread(where, '"tools" is not a list of function schemas. Correct it or leave it out.')
     name = fields.get("id")
-    return Run(f"{where} ({name})" if isinstance(name, str | int) else where, messages, tools)
-
-
-def _unpacked(value: Any) -> Any:
-    """An export from a database or a data frame holds a JSON column as text."""
-    return parsed if isinstance(value, str) and isinstance(parsed := _parsed(value, 1), list) else value
+    return Run(f"{where} ({name})" if isinstance(name, str | int) else where, read, tools)

@@ -16,6 +16,10 @@ from langchain_core.messages import (
 STAMP_KEY = "decision_guards"
 """Where our stamp sits in the ``response_metadata`` of a message."""
 
+CUSTOM_OUTPUT = "custom_tool_call_output"
+"""The kind of block in which one of OpenAI's custom tools answers."""
+
+_TEXT_OF: dict[Any, str] = {"text": "text", CUSTOM_OUTPUT: "output"}
 _PLAIN_KINDS = frozenset({AIMessage, HumanMessage, SystemMessage, ToolMessage})
 
 
@@ -31,7 +35,7 @@ def text_of(message: BaseMessage) -> str:
     """Like ``message.text``, but quicker, and a block with no text is passed over."""
     if isinstance(message.content, str):
         return message.content
-    texts = (b if isinstance(b, str) else b.get("type") == "text" and b.get("text") for b in message.content)
+    texts = (b if isinstance(b, str) else b.get(_TEXT_OF.get(b.get("type"), "")) for b in message.content)
     return "".join(text for text in texts if isinstance(text, str))
 
 
@@ -44,7 +48,7 @@ def is_reply(message: Any) -> bool:
 def has_media(message: BaseMessage) -> bool:
     """It shows the model a picture, a sound or a document, which we cannot read."""
     blocks = () if isinstance(message.content, str) or message.type == "ai" else message.content
-    return any(isinstance(block, dict) and block.get("type") != "text" for block in blocks)
+    return any(isinstance(block, dict) and block.get("type") not in _TEXT_OF for block in blocks)
 
 
 def _as_openai(message: Any) -> list[Any]:

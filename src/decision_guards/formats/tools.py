@@ -7,6 +7,7 @@ from typing import Any
 
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_function
+from pydantic.alias_generators import to_camel
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +37,23 @@ def spec_of(tool: Any) -> ToolSpec:
     if isinstance(tool, ToolSpec):
         return tool
     if isinstance(tool, BaseTool):
-        return ToolSpec(tool.name, tool.description, tool.metadata or {}, tool)
+        return ToolSpec(tool.name, tool.description, _hints(tool.metadata or {}), tool)
     if callable(tool):
         tool = convert_to_openai_function(tool)
     if isinstance(tool, Mapping) and isinstance(body := tool.get("function", tool), Mapping):
         name = body.get("name") or body.get("type")  # a provider's built-in tool has only a type
         schema = body.get("parameters") or body.get("input_schema") or body.get("inputSchema")
         if isinstance(name, str):
-            return ToolSpec(name, body.get("description") or "", body.get("annotations") or {}, schema)
+            return ToolSpec(name, body.get("description") or "", _hints(body.get("annotations") or {}), schema)
     raise TypeError(f"A tool is a LangChain tool, a function or a function schema with a name, not {tool!r:.80}.")
+
+
+def _hints(metadata: Mapping[str, Any]) -> Mapping[str, Any]:
+    """``langchain-mcp-adapters`` keeps them flat, and ``langchain.mcp`` nested and in snake case."""
+    match metadata:
+        case {"mcp": {"tool": {"annotations": Mapping() as nested}}}:
+            metadata = nested
+    return {to_camel(name) if str(name).endswith("_hint") else name: value for name, value in metadata.items()}
 
 
 def specs_of(tools: Iterable[Any] | Mapping[str, Any] | None) -> dict[str, ToolSpec]:

@@ -11,6 +11,8 @@ from typing import Any
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 
+from decision_guards.graph.internals import is_task
+
 _MOST_ITEMS = 200  # a larger container is data
 _MOST_OBJECTS = 20_000
 _CLOSED = ("langchain.", "langgraph.", "decision_guards.graph.")
@@ -51,7 +53,7 @@ def _parts(holder: Any) -> Mapping[Any, Any]:
         return holder if isinstance(holder, dict) else dict(enumerate(holder))
     if isinstance(holder, Runnable):
         return {name: vars(holder)[name] for name in _RUNNABLE_PARTS if name in vars(holder)}
-    return {}
+    return {"func": holder.func} if is_task(holder) else {}
 
 
 def _function_parts(function: FunctionType) -> dict[Any, Any]:
@@ -67,6 +69,15 @@ def _function_parts(function: FunctionType) -> dict[Any, Any]:
             if not isinstance(value, FunctionType) or _package(value) == _package(function):
                 parts["global", name] = value
     return parts
+
+
+def names_in(code: CodeType) -> list[str]:
+    """The globals that this code uses."""
+    return [name for _, name in _global_names(code)]
+
+
+def closed_over(function: FunctionType) -> list[Any]:
+    return [value for cell in function.__closure__ or () for value in _parts(cell).values()]
 
 
 def _package(function: FunctionType) -> str:
@@ -107,7 +118,7 @@ class _Copier:
         if isinstance(old, CellType):
             cell = self.copies[id(old)] = CellType()
             cell.cell_contents = self.copy(old.cell_contents)
-        elif isinstance(old, dict | list | Runnable | BaseTool):
+        elif isinstance(old, dict | list | Runnable | BaseTool) or is_task(old):
             new = self.copies[id(old)] = copy.copy(old)
             slots: Any = new if isinstance(new, dict | list) else vars(new)
             for name, part in _parts(old).items():

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import RunnableBinding
 from langgraph.graph import END
 from langgraph.graph.state import CompiledStateGraph
 
+from decision_guards.graph import internals
+from decision_guards.graph.functional import GuardedEntrypoint, is_entrypoint
 from decision_guards.graph.guard_nodes import GuardNode
 from decision_guards.graph.layout import Layout, find_all, owner_of, reads_calls
 from decision_guards.graph.middleware import DecisionGuardsMiddleware
@@ -44,10 +47,14 @@ class Coverage:
 
 def coverage(agent: Any) -> Coverage:
     """Which nodes, sub-agents and tools each guard reaches, and which it cannot."""
-    if not isinstance(agent, CompiledStateGraph) or not is_guarded(agent):
+    entry = next(iter(agent.nodes.values())).bound if is_entrypoint(agent) else None
+    if isinstance(entry, GuardedEntrypoint):
+        found, sets = list(_survey_entrypoint(entry)), [entry.graph.guards]
+    elif isinstance(agent, CompiledStateGraph) and is_guarded(agent):
+        found, sets = list(_survey(agent, "")), list(guard_sets_in(agent))
+    else:
         raise ValueError("This agent is not guarded. Pass what with_decision_guards(agent) returns.")
-    found = list(_survey(agent, ""))
-    names = [*BUILT_IN, *(name for guards in guard_sets_in(agent) for name in guards.all)]
+    names = [*BUILT_IN, *(name for guards in sets for name in guards.all)]
     reached = {guard: tuple(place for name, place in found if name == guard) for guard in names}
     return Coverage(dict(reached), tuple(place for name, place in found if name == "gap"))
 
@@ -66,7 +73,7 @@ def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _at(node.graph.guards, _AT_TOOLS, f"{place}: {', '.join(node.tools) or 'its own code'}")
             yield from _tool_gaps(node, place)
         elif isinstance(node, ModelNode):
-            yield from _at(node.graph.guards, _AT_MODEL, place)
+            yield from _survey_model(node, place)
         elif isinstance(node, GuardNode):
             yield from _at(node.graph.guards, ("gate", "repair") if node.name == "gate" else (node.name,), place)
         elif isinstance(node, GuardedNode) and (tools := tools_of(node.inner)):
@@ -87,6 +94,36 @@ def _survey(graph: Any, path: str) -> Iterator[tuple[str, str]]:
         )
 
 
+def _survey_model(node: ModelNode, place: str) -> Iterator[tuple[str, str]]:
+    has_tools = node.graph.tools or node.tools_node is None
+    yield from _at(node.graph.guards, _AT_MODEL if has_tools else ("loops", "reflection"), place)
+    if not has_tools and "repair" in node.graph.guards.modes:
+        yield "gap", f"{place}: no tool is known in advance, so only calls of tools given to bind_tools are repaired."
+    if runs_own := [name for name in tools_of(node.inner) if name not in node.graph.tools]:
+        yield "gap", f"{place} holds {', '.join(runs_own)}. If it runs that itself, only the backstop gates it."
+    yield from _provider_tools(node.inner, place)
+
+
+def _provider_tools(model_node: Any, place: str) -> Iterator[tuple[str, str]]:
+    """Tools such as ``apply_patch`` and computer use, whose calls are content blocks and no tool calls."""
+    bound = [binding.kwargs.get("tools") for binding in find_all(model_node, RunnableBinding)]
+    lists = [tools for tools in (*bound, *internals.stock_parts(model_node)) if isinstance(tools, list)]
+    kinds = {tool.get("type") for tools in lists for tool in tools if isinstance(tool, dict) and "name" not in tool}
+    if kinds := kinds - {"function", None}:
+        yield "gap", f"{place}: calls of the provider's own {', '.join(sorted(map(str, kinds)))} pass no guard."
+
+
+def _survey_entrypoint(entry: GuardedEntrypoint) -> Iterator[tuple[str, str]]:
+    if tools := ", ".join(entry.graph.tools):
+        yield from _at(entry.graph.guards, (*_AT_TOOLS, "repair"), f"entrypoint: {tools}")
+    yield "gap", "An entrypoint has no model node, so loops, replies and limits on tokens and time are not checked."
+    yield (
+        "gap",
+        "A LangChain tool that is not listed meets only the backstop, which raises. A plain function is unseen.",
+    )
+    yield from _beneath(entry.agents, "entrypoint")
+
+
 def _may_reply_last(node: GuardedNode, ends: list[str]) -> bool:
     is_own_function = owner_of(node.inner) is None and not node.agents
     return is_own_function and set(ends) <= {END} and bool(find_all(node.inner, BaseChatModel))
@@ -94,6 +131,7 @@ def _may_reply_last(node: GuardedNode, ends: list[str]) -> bool:
 
 def _survey_middleware(graph: Any, path: str, guards: GuardSet) -> Iterator[tuple[str, str]]:
     yield from _at(guards, _AT_MODEL, f"{path}model")
+    yield from _provider_tools(graph.builder.nodes["model"].runnable, f"{path}model")
     if "tools" in graph.builder.nodes:
         node, agents = graph.builder.nodes["tools"].runnable, dict[str, Any]()
         Wrapper(guards).beneath(node, agents)
@@ -127,3 +165,15 @@ def _beneath(agents: Mapping[str, Any], place: str) -> Iterator[tuple[str, str]]
             yield from _survey(agent, f"{place} > {label} > ")
         elif any(tools_of(spec.runnable) for spec in agent.builder.nodes.values()):
             yield "gap", f"{place} > {label} is out of reach: {_BACKSTOP}. Wrap it where it is built."
+        else:
+            yield from _unknown(agent, f"{place} > {label}")
+
+
+def _unknown(graph: Any, place: str) -> Iterator[tuple[str, str]]:
+    """A subgraph in which no node was found to run tools."""
+    for name, spec in graph.builder.nodes.items():
+        if reads_calls(spec.runnable):
+            yield "gap", f"{place} > {name} reads tool calls. If it runs them, name its path in tool_nodes=."
+        for inner in find_all(spec.runnable, CompiledStateGraph):
+            if inner is not graph:
+                yield from _beneath({inner.get_name(): inner}, f"{place} > {name}")

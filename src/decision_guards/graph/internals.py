@@ -1,17 +1,19 @@
-"""All use of LangGraph's private attributes, and the check that they are still there."""
+"""All use of LangGraph's and LangChain's private attributes, and the check that they are still there."""
 
 import copy
 import dataclasses
+import functools
+import inspect
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_type_hints
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.tools import BaseTool
 from langgraph.channels import DeltaChannel, LastValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.prebuilt import ToolNode
@@ -36,6 +38,7 @@ _NEEDED = {
     ),
     "langgraph._internal._runnable": ("RunnableCallable", "coerce_to_runnable"),
     "langgraph.graph.state": ("_DEFAULT_ERROR_HANDLER_NODE",),
+    "langgraph.func": ("_TaskFunction",),
 }
 _TOOL_NODE = (
     "_func",
@@ -153,12 +156,51 @@ def save_memo(config: RunnableConfig, key: str, memo: Mapping[str, Any]) -> None
     _task(config, "send")([(KEY, {key: memo})])
 
 
-def stock_model(node: Any) -> list[BaseChatModel]:
-    """The model in the closure of ``create_agent``'s model node. Nothing if it is not there."""
+def stock_parts(node: Any) -> list[Any]:
+    """What the model node of ``create_agent`` closes over, such as its model and its lists of tools."""
     cells = getattr(getattr(node, "func", None), "__closure__", None) or ()
     with suppress(ValueError):
-        return [cell.cell_contents for cell in cells if isinstance(cell.cell_contents, BaseChatModel)]
+        return [cell.cell_contents for cell in cells]
     return []
+
+
+def is_task(value: Any) -> bool:
+    """It is a function with ``@task``."""
+    return type(value).__name__ == "_TaskFunction" and type(value).__module__ == "langgraph.func"
+
+
+# Tools
+
+
+def around_body(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
+    """A copy whose body runs inside ``steps``. The body stays bound to the original, and so does its state."""
+    sync, asynchronous = _private(tool, "_run"), _private(tool, "_arun")
+
+    def body(args: Any, kwargs: Any) -> Steps[Any]:
+        return steps(Do(lambda: sync(*args, **kwargs), lambda: asynchronous(*args, **kwargs)))
+
+    def _run(*args: Any, **kwargs: Any) -> Any:
+        return run(body(args, kwargs))
+
+    async def _arun(*args: Any, **kwargs: Any) -> Any:
+        return await arun(body(args, kwargs))
+
+    # LangChain reads the signature and the type hints of the body, on every call, to learn what to pass to it.
+    for new, old in ((_run, sync), (_arun, asynchronous)):
+        vars(new)["__signature__"], new.__annotations__ = _declared(getattr(old, "__func__", old))
+    getattr(tool, "_injected_args_keys", None)  # cached on the original, or each copy would work it out again
+    guarded = copy.copy(tool)
+    vars(guarded).update(_run=_run, _arun=_arun)
+    return guarded
+
+
+@functools.lru_cache(maxsize=256)
+def _declared(function: Callable[..., Any]) -> tuple[inspect.Signature, dict[str, Any]]:
+    try:
+        hints = get_type_hints(function)
+    except (NameError, TypeError):  # LangChain passes no config to such a body either
+        hints = {}
+    return inspect.signature(function), {name: hint for name, hint in hints.items() if hint is RunnableConfig}
 
 
 # Tool nodes

@@ -1,17 +1,21 @@
 """Telling which nodes of a graph call the model and which run tools."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from types import CodeType, FunctionType, MethodType
+from typing import Any, NamedTuple
 
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware
 from langchain_core.language_models import BaseChatModel
-from langchain_core.runnables import RunnableBinding, RunnableSequence, RunnableWithFallbacks
+from langchain_core.runnables import Runnable, RunnableBinding, RunnableSequence, RunnableWithFallbacks
+from langchain_core.tools import BaseTool
 from langgraph.graph import END, START
 from langgraph.prebuilt import ToolNode
 from langgraph.pregel import Pregel
 
-from decision_guards.graph.closures import rewrite
+from decision_guards.graph.closures import closed_over, names_in, rewrite
 from decision_guards.graph.internals import Builder
 
 _STOCK = ("langchain.agents.factory", "langgraph.prebuilt.chat_agent_executor")
@@ -60,7 +64,11 @@ class Layout:
         plain = [name for name, spec in builder.nodes.items() if not isinstance(spec.runnable, Pregel)]
         found = [name for name in plain if tool_node_in(builder.nodes[name].runnable)]
         named = _named("tool_nodes", tools, builder)
-        layout = cls(builder, list(dict.fromkeys([*found, *named])) or [n for n in plain if n == "tools"], [])
+        layout = cls(builder, list(dict.fromkeys([*found, *named])), [])
+        by_hand = [name for name in plain if runs_calls(builder.nodes[name].runnable) and name not in (models or ())]
+        # One that hands the calls on to another, as after a person's review, only answers those that it rejects.
+        last = [n for n in by_hand if set(layout.after(n)).isdisjoint({*layout.tools, *by_hand} - {n})]
+        layout.tools = list(dict.fromkeys([*layout.tools, *last])) or [n for n in plain if n == "tools"]
         layout.models = _named("model_nodes", models, builder) or layout._models(
             [n for n in plain if n not in layout.tools]
         )
@@ -122,9 +130,47 @@ class Layout:
 
 
 def reads_calls(runnable: Any) -> bool:
-    """The node is a function of the user's that looks at tool calls, and so may run them."""
-    code = getattr(_function(runnable), "__code__", None)
-    return code is not None and owner_of(runnable) is None and "tool_calls" in (*code.co_names, *code.co_consts)
+    """The node is the user's own code, and looks at tool calls."""
+    return "tool_calls" in _words_in(runnable)
+
+
+def runs_calls(runnable: Any) -> bool:
+    """It also answers them or holds tools, and does not offer tools to a model."""
+    words = _words_in(runnable)
+    if "tool_calls" not in words or "bind_tools" in words or _holds(runnable, BaseChatModel, but_in=BaseTool):
+        return False
+    return "tool_call_id=" in words or bool(words & {"invoke", "ainvoke"} and find_all(runnable, BaseTool, ToolNode))
+
+
+def _holds(runnable: Any, kind: type, but_in: type) -> bool:
+    return any(isinstance(found, kind) for found in find_all(runnable, kind, but_in, ToolNode))
+
+
+def _words_in(runnable: Any) -> set[str]:
+    """The names and short constants in a node's code, and in the helpers beside it that it calls.
+
+    A name that is given as a keyword or a key also comes with ``=`` at its end.
+    """
+    function = _function(runnable)
+    if isinstance(owner_of(runnable), AgentMiddleware | Runnable) or _module(runnable) in _STOCK:
+        return set()
+    words, queue = set[str](), [function]
+    for item in queue:
+        parts: list[Any] = []
+        if isinstance(item, CodeType):
+            keys = [part for constant in item.co_consts if isinstance(constant, tuple) for part in constant]
+            words.update(item.co_names, (c for c in item.co_consts if isinstance(c, str)), (f"{key}=" for key in keys))
+            parts = [constant for constant in item.co_consts if isinstance(constant, CodeType)]
+        elif isinstance(item, FunctionType):
+            near = [*map(item.__globals__.get, names_in(item.__code__)), *closed_over(item)]
+            helpers = [one for one in near if isinstance(one, FunctionType) and one.__module__ == item.__module__]
+            parts = [item.__code__, *helpers, getattr(item, "__wrapped__", None)]
+        elif isinstance(item, MethodType | partial):
+            parts = [item.__func__ if isinstance(item, MethodType) else item.func]
+        elif callable(item):
+            parts = [one for one in [type(item).__call__] if isinstance(one, FunctionType)]
+        queue += [part for part in parts if part is not None and not any(part is known for known in queue)]
+    return words
 
 
 def _module(runnable: Any) -> str | None:
@@ -132,8 +178,34 @@ def _module(runnable: Any) -> str | None:
 
 
 def _named(option: str, names: Iterable[str] | None, builder: Builder) -> list[str]:
-    listed = [names] if isinstance(names, str) else list(names or ())
+    listed = list(names or ())
     for name in listed:
         if name not in builder.nodes or name == END:
             raise ValueError(f"{option}= names {name!r}, but the graph's nodes are {', '.join(builder.nodes)}.")
     return listed
+
+
+class Named(NamedTuple):
+    """The nodes that the user named, each as a path such as ``"worker/act"``."""
+
+    tools: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, *options: Iterable[str] | None) -> "Named":
+        return cls(*((names,) if isinstance(names, str) else tuple(names or ()) for names in options))
+
+    def here(self, nodes: Container[str]) -> "Named":
+        """Those that do not lead into a subgraph."""
+        return Named(*(tuple(path for path in paths if not _split(path, nodes)[1]) for paths in self))
+
+    def within(self, name: str, nodes: Container[str]) -> "Named":
+        """The rest of the paths that lead into this node."""
+        split = ([_split(path, nodes) for path in paths] for paths in self)
+        return Named(*(tuple(rest for first, rest in pairs if first == name and rest) for pairs in split))
+
+
+def _split(path: str, nodes: Container[str]) -> tuple[str, str]:
+    """``coverage`` prints a path with ``>``, and LangGraph draws one with ``:``."""
+    cuts = () if path in nodes else re.finditer(r" ?[/>:.] ?", str(path))
+    return next(((path[: cut.start()], path[cut.end() :]) for cut in cuts if path[: cut.start()] in nodes), (path, ""))

@@ -7,10 +7,11 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage
 from langgraph.types import Command
 
-from decision_guards.graph.backstop import Scope, current
+from decision_guards.graph.backstop import Refused, Scope, current
 from decision_guards.graph.node_run import NodeRun
 from decision_guards.graph.pausing import check_can_pause
 from decision_guards.graph.state import Change, change_first, change_output, fields, messages_out, only_dicts
+from decision_guards.graph.tool_step import stopped_by_backstop
 from decision_guards.pipeline.amendments import Amendments, amend, is_sent_back, sent_back
 from decision_guards.pipeline.calls import Notes, last_reply
 from decision_guards.pipeline.context import StepContext
@@ -43,7 +44,11 @@ def model_step(
     while True:
         history = [*amendments.apply(node.history), *redone]
         with Scope(context) as scope:
-            output = yield invoke(lambda messages: [*amendments.apply(messages), *redone])
+            try:
+                output = yield invoke(lambda messages: [*amendments.apply(messages), *redone])
+            except Refused as error:
+                output = stopped_by_backstop(node, error)
+                return change_output(output, node.key, lambda messages: list(map(scope.notes.onto, messages)))
         node.dicts = node.dicts and all(only_dicts(update.get(node.key)) for update in _updates(output))
         new = _new_messages(output, node.key, history)
         if (reply := last_reply(new)) is None:
@@ -84,11 +89,8 @@ def _judge(
 ) -> Steps[AIMessage]:
     context.journal.show_prompt(scope.prompt)
     if calls := calls_of(reply):
-        if context.tools and (unknown := {call["name"] for call in calls} - context.tools.keys()):
-            context.tools = {
-                **context.tools,
-                **{name: spec for name, spec in scope.offered().items() if name in unknown},
-            }
+        if {call["name"] for call in calls} - context.tools.keys():  # some tools are loaded at run time
+            context.tools = {**scope.offered(), **context.tools}
         return (yield from after_model(context, reply, new))
     structured = any(update.get("structured_response") is not None for update in _updates(output))
     if structured or reply is not new[-1] or "step" in stamp_of(reply):

@@ -80,7 +80,8 @@ class ModelNode(GuardedNode):
     @cached_property
     def model(self) -> BaseChatModel | None:
         """The chat model, if the node has just one."""
-        found = find_all(self.inner, BaseChatModel) or internals.stock_model(self.inner)
+        stock = [part for part in internals.stock_parts(self.inner) if isinstance(part, BaseChatModel)]
+        found = find_all(self.inner, BaseChatModel) or stock
         return found[0] if len(found) == 1 else None
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:

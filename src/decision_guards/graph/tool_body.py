@@ -1,25 +1,20 @@
 """Tools that mask and retry inside themselves, before LangChain's callbacks show a result to any stream or tracer."""
 
-import copy
-import functools
-import inspect
-from collections.abc import Callable
-from typing import Any, get_type_hints
+from typing import Any
 
 from langchain_core.messages import ToolCall
-from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command
 
 from decision_guards.graph.backstop import Scope, current, is_control_flow
-from decision_guards.graph.internals import Execute
+from decision_guards.graph.internals import Execute, around_body
 from decision_guards.graph.state import fields, find_key, messages_out
 from decision_guards.pipeline.admission import admit
 from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.results import mask, run_tool
 from decision_guards.run.stamps import NOT_RUN
-from decision_guards.steps import Do, Steps, arun, run
+from decision_guards.steps import Do, Steps
 
 
 def known_to_state(state: Any) -> set[int]:
@@ -30,37 +25,6 @@ def known_to_state(state: Any) -> set[int]:
             known.add(id(value))
             queue += value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
     return known
-
-
-def _around(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
-    """A copy whose body runs inside ``steps``. The body stays bound to the original, and so does its state."""
-    sync, asynchronous = tool._run, tool._arun
-
-    def body(args: Any, kwargs: Any) -> Steps[Any]:
-        return steps(Do(lambda: sync(*args, **kwargs), lambda: asynchronous(*args, **kwargs)))
-
-    def _run(*args: Any, **kwargs: Any) -> Any:
-        return run(body(args, kwargs))
-
-    async def _arun(*args: Any, **kwargs: Any) -> Any:
-        return await arun(body(args, kwargs))
-
-    # LangChain reads the signature and the type hints of the body, on every call, to learn what to pass to it.
-    for new, old in ((_run, sync), (_arun, asynchronous)):
-        vars(new)["__signature__"], new.__annotations__ = _declared(getattr(old, "__func__", old))
-    getattr(tool, "_injected_args_keys", None)  # cached on the original, or each copy would work it out again
-    guarded = copy.copy(tool)
-    vars(guarded).update(_run=_run, _arun=_arun)
-    return guarded
-
-
-@functools.lru_cache(maxsize=256)
-def _declared(function: Callable[..., Any]) -> tuple[inspect.Signature, dict[str, Any]]:
-    try:
-        hints = get_type_hints(function)
-    except (NameError, TypeError):  # LangChain passes no config to such a body either
-        hints = {}
-    return inspect.signature(function), {name: hint for name, hint in hints.items() if hint is RunnableConfig}
 
 
 def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
@@ -92,7 +56,7 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
 
     if tool is not None:
         paired = tool.response_format == "content_and_artifact"
-        guarded = _around(tool, lambda body: run_tool(context, [one], body, keep=keep, paired=paired))
+        guarded = around_body(tool, lambda body: run_tool(context, [one], body, keep=keep, paired=paired))
         request = request.override(tool=guarded)
     with Scope(context, [one], one.notes):
         return (yield execute(request))
@@ -127,4 +91,4 @@ def masking(tool: BaseTool) -> BaseTool:
             raise failure
         return failure
 
-    return _around(tool, steps)
+    return around_body(tool, steps)

@@ -1,20 +1,24 @@
 """One run of a node that runs tools, and of any other node."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 
 from decision_guards.graph.backstop import Refused, Scope, current
-from decision_guards.graph.node_run import NodeRun
+from decision_guards.graph.node_run import NodeRun, logger
 from decision_guards.graph.state import change_first, change_output, messages_out
 from decision_guards.graph.tool_body import known_to_state
-from decision_guards.pipeline.calls import GuardedCall, last_reply
+from decision_guards.guards.loops import STOPPED
+from decision_guards.pipeline.amendments import LOST
+from decision_guards.pipeline.calls import GuardedCall, last_reply, open_calls
 from decision_guards.pipeline.context import StepContext
+from decision_guards.pipeline.messages import in_form_of
 from decision_guards.pipeline.results import mask, run_tool
 from decision_guards.pipeline.review import report_result
 from decision_guards.run.stamps import records, refusal_of, stamped
 from decision_guards.steps import Do, Request, Steps, arun, run
+from decision_guards.verdict import QUIET
 
 Invoke = Callable[[list[ToolCall]], Request]
 """Runs the node on just these calls."""
@@ -42,7 +46,8 @@ def tool_step(
             one.become("allowed")
     refused = [one for one in calls if not (one.runs or one.judge_at_tool)]
     running = [one for one in calls if one not in refused]
-    refusals = [_finished(context, one, one.answer()) for one in refused]
+    reply = last_reply(node.history)
+    refusals = [in_form_of(_finished(context, one, one.answer()), reply) for one in refused]
     if not running:
         return node.update(refusals)
 
@@ -57,7 +62,7 @@ def tool_step(
                 result = yield from _examined(context, one, result, invoke, node.key)
                 one.notes.take(scope.notes)
                 yield from report_result(context, one)
-                answers[one.call["id"]] = _finished(context, one, result)
+                answers[one.call["id"]] = in_form_of(_finished(context, one, result), reply)
     if len(returned) != len(answers) or any(answer is not results[answer.tool_call_id] for answer in answers.values()):
         output = _with_answers(node, output, answers)
     judge = context.guards.output
@@ -96,9 +101,42 @@ def _run_node(context: StepContext, calls: Sequence[GuardedCall], invoke: Invoke
     try:
         return (yield from run_tool(context, calls, invoke([one.call for one in calls]), errors_only=True))
     except Refused as error:
-        if len(calls) > 1:
-            raise
-        return {key: [GuardedCall(calls[0].call, error.refused.state, error.message).answer()]}
+        return {key: list(_cut_short([one.call for one in calls], error))}
+
+
+def _cut_short(calls: Sequence[ToolCall], error: Refused) -> Iterator[ToolMessage]:
+    """The answers to the calls of a node that the backstop stopped. Its other results are lost with it."""
+    refused = error.refused
+    own = next((call for call in calls if refused.is_for(call["name"], call["args"])), None)
+    for call in calls:
+        if call is own or len(calls) == 1:
+            yield GuardedCall(call, refused.state, error.message).answer()
+        else:
+            yield ToolMessage(
+                f"{LOST} {error.message}" if own is None else LOST,
+                name=call["name"],
+                tool_call_id=call["id"],
+                status="error",
+            )
+
+
+def stopped_by_backstop(node: NodeRun, error: Refused) -> Any:
+    """What a node returns in place of its output: answers to the open calls, or else a word to the user."""
+    if not node.history:
+        logger.warning("A node was stopped, and the state has no messages in which to say so. %s", error.message)
+        return None
+    refused = error.refused
+    reasons = [
+        reason
+        for record in refused.notes.records
+        if record["action"] not in QUIET
+        for reason in record.get("reasons", ())
+    ]
+    told = " ".join(
+        [f"{STOPPED} {refused.call['name']} was not run.", *reasons, *["Shall I run it?"] * (refused.state == "held")]
+    )
+    answers = list(_cut_short(list(open_calls(node.history)[1].values()), error))
+    return node.in_form(node.update(answers or [stamped(AIMessage(told), stop=told)]))
 
 
 def _examined(context: StepContext, one: GuardedCall, result: ToolMessage, invoke: Invoke, key: str) -> Steps[Any]:
@@ -151,7 +189,10 @@ def _in_order(
 def other_step(node: NodeRun, body: Request) -> Steps[Any]:
     """Any other node runs under the backstop, and passes on what its sub-agents decided."""
     with Scope(node.context()) as scope:
-        output = yield body
+        try:
+            output = yield body
+        except Refused as error:
+            output = stopped_by_backstop(node, error)
     if not (scope.notes.records or scope.notes.consent or scope.notes.facts):
         return output
     returned = messages_out(output, node.key)

@@ -14,8 +14,9 @@ from langgraph.types import RetryPolicy
 
 from decision_guards.graph import internals
 from decision_guards.graph.closures import rewrite
+from decision_guards.graph.functional import guard_entrypoint, is_entrypoint
 from decision_guards.graph.internals import Graph
-from decision_guards.graph.layout import Layout, find_all, owner_of, tool_node_in
+from decision_guards.graph.layout import Layout, Named, find_all, owner_of, tool_node_in
 from decision_guards.graph.node_run import GraphInfo
 from decision_guards.graph.routers import AfterModel, AfterTools, Ends, Router
 from decision_guards.graph.runnables import GuardedNode, ModelNode, StepsRunnable, ToolsNode
@@ -40,9 +41,15 @@ def with_decision_guards(
 
     Args:
         adapter: An ``AgentAdapter``. Its options can be given here instead.
-        tool_nodes: The nodes that run tools with the graph's own code. A ``ToolNode`` is found without this.
-        model_nodes: The nodes that call the model, if ``coverage`` shows that they were not found.
+        tool_nodes: The nodes that run tools, if ``coverage`` shows that they were not found. A node in a subgraph is
+            given by its path, as in ``"worker/act"``.
+        model_nodes: The same for the nodes that call the model.
     """
+    if is_entrypoint(agent):
+        if tool_nodes or model_nodes:
+            raise ValueError("An @entrypoint has no nodes to name. Leave out tool_nodes= and model_nodes=.")
+        guards = guards_of(adapter, options)
+        return guard_entrypoint(agent, guards, Wrapper(guards).graph)  # type: ignore[no-any-return]
     if not isinstance(agent, CompiledStateGraph):
         cure = "Call .compile() on it first." if isinstance(agent, StateGraph) else _OTHER_WAYS
         raise TypeError(f"with_decision_guards takes a compiled LangGraph agent, not {type(agent).__name__}. {cure}")
@@ -51,16 +58,17 @@ def with_decision_guards(
     if is_guarded(agent):
         raise ValueError("This agent is guarded already. Wrap the original once, with all the options that you need.")
     wrapper = Wrapper(guards)
-    guarded = wrapper.graph(agent, tool_nodes, model_nodes)
+    guarded = wrapper.graph(agent, Named.of(tool_nodes, model_nodes))
     if guarded is agent:
         raise ValueError(
-            f"There is nothing to guard: none of this graph's nodes ({', '.join(agent.builder.nodes)}) is a ToolNode "
+            f"There is nothing to guard: none of this graph's nodes ({', '.join(agent.builder.nodes)}) runs tool calls "
             "or holds an agent. If one runs tools with its own code, name it: tool_nodes=[...]."
         )
     warn_of_idle_rules(guards, wrapper.tool_names, stacklevel=3)
     return guarded  # type: ignore[no-any-return]
 
 
+_NONE = Named()
 _OTHER_WAYS = "Pass what create_agent(...) or StateGraph.compile() returns. For any other loop, use AgentAdapter."
 
 
@@ -93,14 +101,12 @@ class Wrapper:
         self.tool_names: set[str] = set()
         self._graphs: dict[int, tuple[Any, Any]] = {}
 
-    def graph(
-        self, graph: Any, tool_nodes: Iterable[str] | None = None, model_nodes: Iterable[str] | None = None
-    ) -> Any:
+    def graph(self, graph: Any, named: Named = _NONE) -> Any:
         """The guarded copy, or the graph itself if it needs none or cannot be given one."""
-        if id(graph) not in self._graphs:
+        if id(graph) not in self._graphs or any(named):
             self._graphs[id(graph)] = graph, graph  # an agent that calls itself
             if isinstance(graph, CompiledStateGraph) and not is_guarded(graph):
-                self._graphs[id(graph)] = graph, self._rebuild(graph, tool_nodes, model_nodes)
+                self._graphs[id(graph)] = graph, self._rebuild(graph, named)
             elif isinstance(graph, CompiledStateGraph):
                 self._note_own_guards(graph)
         return self._graphs[id(graph)][1]
@@ -119,7 +125,9 @@ class Wrapper:
                     stacklevel=1,
                 )
 
-    def beneath(self, holder: Any, agents: dict[str, Any], label: str = "", *, own_code: bool = False) -> Any:
+    def beneath(
+        self, holder: Any, agents: dict[str, Any], label: str = "", *, own_code: bool = False, named: Named = _NONE
+    ) -> Any:
         """A copy of a tool or a node whose sub-agents are guarded. They are listed in ``agents``.
 
         In the user's ``own_code`` for running tools, the tools are replaced as well.
@@ -130,11 +138,13 @@ class Wrapper:
 
         def replacement(value: Any) -> Any:
             if isinstance(value, ToolNode):
-                tools = {name: self.beneath(tool, agents, name) for name, tool in value.tools_by_name.items()}
+                tools = {
+                    name: self.beneath(tool, agents, name, named=named) for name, tool in value.tools_by_name.items()
+                }
                 return internals.hook_tool_node(value, tools, run_call)
             if isinstance(value, BaseTool):
                 return masking(self.beneath(value, agents, value.name))
-            guarded = self.graph(value)
+            guarded = self.graph(value, named)
             if not any(guarded is listed for listed in agents.values()):
                 name = " > ".join(filter(None, (label, value.get_name())))
                 agents[name if name not in agents else f"{name} {len(agents) + 1}"] = guarded
@@ -144,12 +154,12 @@ class Wrapper:
             agents[" > ".join(filter(None, (label, held.get_name())))] = held
         return rewrite(holder, is_target, replacement)
 
-    def tools_node(self, info: GraphInfo, runnable: Any, **routing: Any) -> ToolsNode:
+    def tools_node(self, info: GraphInfo, runnable: Any, named: Named = _NONE, **routing: Any) -> ToolsNode:
         agents: dict[str, Any] = {}
         stock = tool_node_in(runnable)
         return ToolsNode(
             info,
-            self.beneath(runnable, agents, own_code=stock is None),
+            self.beneath(runnable, agents, own_code=stock is None, named=named),
             agents,
             tools=tools_of(runnable),
             is_tool_node=stock is not None,
@@ -157,15 +167,18 @@ class Wrapper:
             **routing,
         )
 
-    def _rebuild(self, graph: Graph, tool_nodes: Iterable[str] | None, model_nodes: Iterable[str] | None) -> Graph:
+    def _rebuild(self, graph: Graph, named: Named) -> Graph:
         builder = internals.copy_builder(graph)
-        layout = Layout.of(builder, tool_nodes, model_nodes)
+        layout = Layout.of(builder, *named.here(builder.nodes))
         runners = [builder.nodes[name].runnable for name in layout.tools]
         tools = self.guards.specs([tool for runner in runners for tool in tools_of(runner).values()])
         self.tool_names |= tools.keys()
         key = next((internals.messages_key(stock) for stock in map(tool_node_in, runners) if stock), "messages")
         info = GraphInfo(self.guards, tools, key, frozenset(builder.nodes), layout.reviewed)
-        nodes = {name: self._node(info, layout, name) for name in builder.nodes}
+        nodes = {name: self._node(info, layout, name, named.within(name, builder.nodes)) for name in builder.nodes}
+        for name, node in nodes.items():
+            if any(named.within(name, builder.nodes)) and not node.agents:
+                raise ValueError(f"A path leads into the node {name!r}, but no subgraph was found there.")
         reached = any(
             is_guarded(a) for n in nodes.values() for a in n.agents.values() if isinstance(a, CompiledStateGraph)
         )
@@ -177,7 +190,7 @@ class Wrapper:
         _reroute(info, layout)
         return internals.compile_like(graph, builder, self.graph)
 
-    def _node(self, info: GraphInfo, layout: Layout, name: str) -> GuardedNode:
+    def _node(self, info: GraphInfo, layout: Layout, name: str, named: Named) -> GuardedNode:
         spec, agents = layout.builder.nodes[name], dict[str, Any]()
         if name in layout.tools:
             spec.retry_policy = _sparing_writes(spec.retry_policy)
@@ -185,12 +198,13 @@ class Wrapper:
             return self.tools_node(
                 info,
                 spec.runnable,
+                named,
                 fans_out=name if routed and not layout.has_edge(name) and self.guards.pauses else None,
                 returns_to=model
                 if not routed and not layout.has_edge(name) and not tool_node_in(spec.runnable)
                 else None,
             )
-        inner = self.beneath(spec.runnable, agents)
+        inner = self.beneath(spec.runnable, agents, named=named)
         if name not in layout.models:
             return GuardedNode(info, inner, agents)
         tools = next((end for end in [*layout.after(name), *layout.tools] if end in layout.tools), None)

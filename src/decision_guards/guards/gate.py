@@ -106,9 +106,14 @@ class Gate(BuiltInGuard):
         description: str | None = None,
         messages: Sequence[Any] | None = None,
         annotations: Mapping[str, Any] | None = None,
+        context: Any = None,
     ) -> GateVerdict:
         """Judge a call of ``tool``: a name, a LangChain tool or a schema. ``request`` follows any ``messages``."""
-        return run(self.steps(*_inputs(self.settings.setup, tool, args, request, description, messages, annotations)))
+        return run(
+            self.steps(
+                *_inputs(self.settings.setup, tool, args, request, description, messages, annotations), context=context
+            )
+        )
 
     async def ajudge(
         self,
@@ -118,10 +123,13 @@ class Gate(BuiltInGuard):
         description: str | None = None,
         messages: Sequence[Any] | None = None,
         annotations: Mapping[str, Any] | None = None,
+        context: Any = None,
     ) -> GateVerdict:
         """``judge`` for async code."""
         return await arun(
-            self.steps(*_inputs(self.settings.setup, tool, args, request, description, messages, annotations))
+            self.steps(
+                *_inputs(self.settings.setup, tool, args, request, description, messages, annotations), context=context
+            )
         )
 
     def before_tool(self, call: ToolCall, run: Run) -> Steps[GateVerdict]:
@@ -139,10 +147,12 @@ class Gate(BuiltInGuard):
         approver: Any = "staff" if any(rule.action == "block" or rule.approver == "staff" for rule in rules) else None
         return GateVerdict(tool=attempt.spec.name, approver=approver, **_outcome(holds, "fallback", reason))
 
-    def steps(self, attempt: Attempt, journal: Journal, view: Run | None = None) -> Steps[GateVerdict]:
+    def steps(
+        self, attempt: Attempt, journal: Journal, view: Run | None = None, context: Any = None
+    ) -> Steps[GateVerdict]:
         """Only a block can stop a call that a reviewer approved."""
         start, spec, args = time.perf_counter(), attempt.spec, attempt.args
-        view = view or Run(None, None, lambda: journal, {}, Moment())
+        view = view or Run(None, context, lambda: journal, {}, Moment())
         earlier, approved = view.moment.earlier, view.moment.approved
         situation = Situation(journal, attempt, earlier)
         standing = "released" if approved else journal.consent.standing(attempt, earlier)

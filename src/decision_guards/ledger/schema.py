@@ -1,4 +1,4 @@
-"""The ledger's tables. Rows are added, and never changed or removed."""
+"""The ledger's tables. Rows are added and never changed. Only pruning removes any."""
 
 import hashlib
 

@@ -9,11 +9,12 @@ from decision_guards.formats.messages import text_of
 from decision_guards.pipeline.calls import GuardedCall, stored_call, unanswered
 from decision_guards.pipeline.context import new_step
 from decision_guards.pipeline.guard_set import GuardSet
+from decision_guards.pipeline.messages import in_form_of
 from decision_guards.run.stamps import KEY, MARK, NOT_RUN, stamp_of
 
 _REMOVE_ALL = "__remove_all__"
 _OVERTAKEN = f"{NOT_RUN}: the user wrote again while this turn waited for review."
-_LOST = f"{MARK} This call has no recorded result. It may or may not have run: check before you make it again."
+LOST = f"{MARK} This call has no recorded result. It may or may not have run: check before you make it again."
 
 
 def _handle(message: BaseMessage) -> str | int:
@@ -68,8 +69,10 @@ def amend(
 ) -> Amendments:
     """Answer the calls that were left open, and deliver the critique of a reply that was sent back."""
     amendments = Amendments(history, by_id)
-    for last, calls in _left_open(history, known_tools) if guards.holds_calls or guards.enforces("repair") else ():
-        amendments.swap(last, last, *(_late_answer(one, calls) for one in calls))
+    for reply, last, calls in (
+        _left_open(history, known_tools) if guards.holds_calls or guards.enforces("repair") else ()
+    ):
+        amendments.swap(last, last, *(in_form_of(_late_answer(one, calls), reply) for one in calls))
     if history and is_sent_back(history[-1]):
         amendments.swap(history[-1], *sent_back(history[-1]))
     return amendments
@@ -94,8 +97,8 @@ def note_from_us(text: str) -> HumanMessage:
 
 def _left_open(
     history: Sequence[BaseMessage], known_tools: Collection[str]
-) -> Iterator[tuple[BaseMessage, list[GuardedCall]]]:
-    """For each reply with open calls: the message after which their answers belong, and the calls."""
+) -> Iterator[tuple[AIMessage, BaseMessage, list[GuardedCall]]]:
+    """Each reply with open calls, the message after which their answers belong, and the calls."""
     end = len(history)
     for index in reversed(range(len(history))):
         message = history[index]
@@ -106,7 +109,7 @@ def _left_open(
             if end == len(history):  # they may be about to run, unless they name no tool of ours
                 calls = [c for c in calls if known_tools and c["name"] not in known_tools and stored_call(message, c)]
             if calls:
-                yield history[end - 1], [stored_call(message, call) or GuardedCall(call) for call in calls]
+                yield message, history[end - 1], [stored_call(message, call) or GuardedCall(call) for call in calls]
         end = index
 
 
@@ -115,4 +118,4 @@ def _late_answer(one: GuardedCall, turn: Sequence[GuardedCall]) -> ToolMessage:
         return one.answer()
     if any(other.review for other in turn):
         return GuardedCall(one.call, "blocked", _OVERTAKEN).answer()
-    return ToolMessage(_LOST, name=one.call["name"], tool_call_id=one.call["id"], status="error")
+    return ToolMessage(LOST, name=one.call["name"], tool_call_id=one.call["id"], status="error")

@@ -113,7 +113,7 @@ def has_hook(guard: Guard, hook: Hook) -> bool:
 def _shared_settings(
     decider: BaseDecisionModel | str | None, options: Mapping[str, Any], ledger: "Ledger | None"
 ) -> Settings:
-    own_files = filter(None, (options.get("settings"), ledger and ledger._database.path))
+    own_files = filter(None, (options.get("settings"), ledger._database.path if ledger else None))
     gate, output, workspace = options.get("gate"), options.get("output"), options.get("workspace")
     effects = check_effects(options.get("effects") or {})
     return Settings(

@@ -6,6 +6,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 
+from decision_guards.formats.messages import CUSTOM_OUTPUT
 from decision_guards.run.stamps import MARK
 
 
@@ -14,6 +15,8 @@ def noted(content: str | list[Any], note: str) -> str | list[Any]:
     line = f"\n\n{MARK} {note}"
     if isinstance(content, str):
         return content + line
+    if content and isinstance(last := content[-1], dict) and last.get("type") == CUSTOM_OUTPUT:
+        return [*content[:-1], {**last, "output": f"{last.get('output') or ''}{line}"}]  # other blocks are not sent
     return [*content, line if all(isinstance(block, str) for block in content) else {"type": "text", "text": line}]
 
 
@@ -33,7 +36,7 @@ def with_calls(reply: AIMessage, calls: Sequence[ToolCall]) -> AIMessage:
     if before == calls:
         return reply
     changed = {old["id"]: new for old, new in zip(before, calls, strict=True) if old != new}
-    content = reply.content if isinstance(reply.content, str) else [_block(b, changed) for b in reply.content]
+    content = reply.content if isinstance(reply.content, str) else _blocks(reply.content, before, calls)
     kwargs = {key: value for key, value in reply.additional_kwargs.items() if key not in _RAW_CALLS}
     fields = {**vars(reply), "content": content, "additional_kwargs": kwargs, "type": "ai"}
     fields = {name: value for name, value in fields.items() if name in AIMessage.model_fields}
@@ -43,19 +46,38 @@ def with_calls(reply: AIMessage, calls: Sequence[ToolCall]) -> AIMessage:
 
 
 _RAW_CALLS = ("tool_calls", "function_call")
+_CALL_BLOCKS = ("tool_use", "function_call", "tool_call", "invalid_tool_call", "tool_call_chunk")
 
 
-def _block(block: Any, changed: dict[str | None, ToolCall]) -> Any:
-    call = changed.get(block.get("call_id") or block.get("id") or "") if isinstance(block, dict) else None
-    match call and block.get("type"):
-        case "tool_use" if call:  # Anthropic
+def _blocks(content: list[Any], before: Sequence[ToolCall], calls: Sequence[ToolCall]) -> list[Any]:
+    """Each block goes with the first call of its id that has no block yet, since a model may repeat an id."""
+    pairs, blocks = list(zip(before, calls, strict=True)), []
+    for block in content:
+        is_call = isinstance(block, dict) and block.get("type") in _CALL_BLOCKS
+        pair = next((p for p in pairs if is_call and p[0]["id"] == (block.get("call_id") or block.get("id"))), None)
+        if pair:
+            pairs.remove(pair)
+        blocks.append(_block(block, pair[1]) if pair and pair[0] != pair[1] else block)
+    return blocks
+
+
+def _block(block: dict[str, Any], call: ToolCall) -> Any:
+    match block["type"]:
+        case "tool_use":  # Anthropic
             kept = {key: value for key, value in block.items() if key != "partial_json"}
-            return {**kept, "name": call["name"], "input": call["args"]}
-        case "function_call" if call:  # OpenAI's Responses API
-            return {**block, "name": call["name"], "arguments": json.dumps(call["args"])}
-        case "tool_call" | "invalid_tool_call" if call:  # LangChain's own blocks
-            return {**{key: value for key, value in block.items() if key != "error"}, **call}
-    return block
+            return {**kept, "id": call["id"], "name": call["name"], "input": call["args"]}
+        case "function_call":  # OpenAI's Responses API
+            return {**block, "call_id": call["id"], "name": call["name"], "arguments": json.dumps(call["args"])}
+    return {**{key: value for key, value in block.items() if key != "error"}, **call}  # LangChain's own blocks
+
+
+def in_form_of(answer: ToolMessage, reply: AIMessage | None) -> ToolMessage:
+    """OpenAI refuses plain text as the answer to a call of a custom tool."""
+    blocks = (block.get("value", block) for block in reply.content if isinstance(block, dict)) if reply else ()
+    is_custom = any(b.get("type") == "custom_tool_call" and b.get("call_id") == answer.tool_call_id for b in blocks)
+    if not (is_custom and isinstance(answer.content, str)):
+        return answer
+    return answer.model_copy(update={"content": [{"type": CUSTOM_OUTPUT, "output": answer.content}]})
 
 
 def with_only(reply: AIMessage, calls: Sequence[ToolCall]) -> AIMessage:

@@ -1,6 +1,8 @@
 """Passing logged runs through the guards, without a model and without running a tool."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +11,9 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from decision_guards.evidence.replies.form import is_cut_off
 from decision_guards.formats.logs import Run
 from decision_guards.pipeline.admission import admit
+from decision_guards.pipeline.callbacks import guards_of
 from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.context import StepContext
-from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.pipeline.messages import calls_of
 from decision_guards.pipeline.results import examine
 from decision_guards.pipeline.turn import after_reply, before_model
@@ -34,6 +36,13 @@ INTERVENTIONS = {
     ("loops", "stop"): "ended the run",
     ("reflection", "revise"): "sent a reply back",
 }
+WITH_LIMITS = {
+    ("limits", "review"): "held a call over a total",
+    ("limits", "block"): "blocked a call over the limit",
+    ("limits", "nudge"): "warned of a limit",
+    ("limits", "stop"): "ended the run at a limit",
+}
+_CAUSES, _EXAMPLES_OF_A_CAUSE = 500, 10
 
 
 @dataclass
@@ -46,17 +55,22 @@ class Tally:
 class Replay:
     """Adds up what the guards would have done. Each step is judged on the log as it is, whatever came before."""
 
-    def __init__(self, decider: str | None, examples: int, **options: Any) -> None:
+    def __init__(self, examples: int, options: Mapping[str, Any]) -> None:
         self.totals = Counter(dict.fromkeys(("runs", "calls", "untouched_runs", "runs_without_tools", "fallbacks"), 0))
-        self.tallies: defaultdict[tuple[str, str], Tally] = defaultdict(Tally)
+        self.tallies: defaultdict[tuple[str, ...], Tally] = defaultdict(Tally)
+        """By guard and action."""
+        self.causes: defaultdict[tuple[str, ...], Tally] = defaultdict(Tally)
+        """By guard, action and cause."""
+        self.interventions = INTERVENTIONS | (WITH_LIMITS if options.get("limits") else {})
         self._examples = examples
         self._verdicts: list[Verdict] = []
-        self._guards = GuardSet(decider, {**options, "on_verdict": self._verdicts.append})
+        self._guards = guards_of(None, {**options, "on_verdict": self._verdicts.append})
 
-    def add(self, logged: Run) -> None:
+    def add(self, logged: Run) -> list[Verdict]:
+        """Replay one run. Returns the verdicts that would have changed it."""
         self._verdicts.clear()
         run(self._replay(logged))
-        acts = [verdict for verdict in self._verdicts if (verdict.guard, verdict.action) in INTERVENTIONS]
+        acts = [verdict for verdict in self._verdicts if (verdict.guard, verdict.action) in self.interventions]
         self.totals.update(
             runs=1,
             calls=sum(len(calls_of(message)) for message in logged.messages if isinstance(message, AIMessage)),
@@ -66,22 +80,30 @@ class Replay:
         )
         seen = set()
         for verdict in acts:
-            tally = self.tallies[kind := (verdict.guard, verdict.action)]
-            tally.times += 1
-            if kind not in seen:
-                seen.add(kind)
-                tally.runs += 1
-                self._keep_example(tally, logged, verdict)
+            kind = verdict.guard, verdict.action
+            cause = (*kind, _cause_of(verdict))
+            cause = cause if cause in self.causes or len(self.causes) < _CAUSES else (*kind, "other")
+            for key, tally, most in (
+                (kind, self.tallies[kind], self._examples),
+                (cause, self.causes[cause], _EXAMPLES_OF_A_CAUSE),
+            ):
+                tally.times += 1
+                if key not in seen:
+                    seen.add(key)
+                    tally.runs += 1
+                    if len(tally.examples) < most and all(
+                        list(verdict.reasons) != kept["reasons"] for kept in tally.examples
+                    ):
+                        tally.examples.append(self.example(logged, verdict))
+        return acts
 
-    def _keep_example(self, tally: Tally, logged: Run, verdict: Verdict) -> None:
-        reasons = list(verdict.reasons)
-        if len(tally.examples) < self._examples and all(reasons != kept["reasons"] for kept in tally.examples):
-            where = self._guards.masker.text(logged.where)
-            tally.examples.append({"run": where, "tool": verdict.tool, "args": verdict.args, "reasons": reasons})
+    def example(self, logged: Run, verdict: Verdict) -> dict[str, Any]:
+        where = self._guards.masker.text(logged.where)
+        return {"run": where, "tool": verdict.tool, "args": verdict.args, "reasons": list(verdict.reasons)}
 
     def _replay(self, logged: Run) -> Steps[None]:
         guards, messages, read = self._guards, logged.messages, 0
-        context = StepContext(guards, tools=logged.tools)
+        context = StepContext(guards, tools=logged.tools, _journal=Journal(setup=guards.setup))
         calls: dict[str | None, GuardedCall] = {}
         stopped_in = -1  # the user's turn in which the run would have ended, so that it counts once
         for index, message in enumerate([*messages, None]):
@@ -90,7 +112,7 @@ class Replay:
                 yield from examine(context, calls.get(message.tool_call_id, unknown), message)
             elif message is None or isinstance(message, AIMessage):
                 journal = Journal(context.journal.memo("", masked=False), guards.setup)
-                context = StepContext(guards, tools=logged.tools, _journal=journal)
+                context = StepContext(guards, tools=logged.tools, step=str(index), _journal=journal)
                 journal.read(messages[read:index], logged.tools)
                 read = index
                 if stopped_in != journal.turn and (message or isinstance(messages[-1], ToolMessage)):
@@ -99,6 +121,13 @@ class Replay:
                     stopped_in = journal.turn if check.stop else stopped_in
                 if message is not None:
                     calls |= yield from _judge_reply(context, message, messages[index + 1 : index + 2])
+
+
+def _cause_of(verdict: Verdict) -> str:
+    fields = dict(verdict)
+    if named := ", ".join(fields.get("flagged", ())) or fields.get("pattern"):
+        return f"{named} in {verdict.tool}".replace("_", " ", named.count("_"))
+    return verdict.tool or re.sub(r"[:`\d].*", "…", " ".join(verdict.reasons[:1]))
 
 
 def _judge_reply(

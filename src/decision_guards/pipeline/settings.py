@@ -106,7 +106,7 @@ def _rule(source: Source, number: int, section: RuleSection) -> Rule:
 def _fits(rule: Rule, example: Any) -> bool:
     if not isinstance(example, str | dict):
         raise ValueError("An example is a command in quotes, or a table of arguments such as { amount = 900 }.")
-    fields = {"command": example} if isinstance(example, str) else example
+    fields: dict[str, Any] = {"command": example} if isinstance(example, str) else example
     is_split = "args" in fields and fields.keys() <= {"args", "context"} and isinstance(fields["args"], dict)
     args, context = (fields["args"], fields.get("context")) if is_split else (fields, None)
     if rule.command and not any(map(rule._matches_command, read_call(ToolSpec("bash"), args).commands)):

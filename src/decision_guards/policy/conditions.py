@@ -77,5 +77,5 @@ def condition(source: str, *, may_fail: bool) -> Callable[[dict[str, Any], Any],
 
 def _fields(value: Any) -> Any:
     """The plain attributes of an object. A context may also hold a connection, which is left out."""
-    plain = str | int | float | list | dict | None
+    plain = (str, int, float, list, dict, type(None))
     return {name: field for name, field in getattr(value, "__dict__", {}).items() if isinstance(field, plain)}

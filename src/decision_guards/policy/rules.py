@@ -231,7 +231,11 @@ def without_allowed(call: Call, allowed: Mapping[Invocation, Ruling]) -> Call:
 
 def _is_covered(finding: Finding, allowed: Mapping[Invocation, Ruling]) -> bool:
     """A rule for ``rm -rf build`` does not cover ``rm -rf build data``, and one for ``rm`` not ``rm -rf /``."""
-    if finding.command not in allowed or (pattern := allowed[finding.command].rule._pattern) is None:
+    if (
+        finding.command is None
+        or finding.command not in allowed
+        or (pattern := allowed[finding.command].rule._pattern) is None
+    ):
         return False
     if finding.command.words == pattern.words:
         return True

@@ -69,7 +69,7 @@ def _commands(tool: str, args: Mapping[str, Any]) -> list[str]:
     payloads = read_call(ToolSpec(tool), args).payloads
     if [payload.language for payload in payloads] != ["shell"]:
         return []
-    nodes = list(_joined(parse(payloads[0].text)))
+    nodes = list(_joined(parse(payloads[0].text)[0]))
     if not all(node.type == "command" and _is_literal(node) for node in nodes):
         return []  # a variable, a redirection, a loop
     commands = [(node.text or b"").decode() for node in nodes]

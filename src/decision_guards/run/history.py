@@ -45,7 +45,10 @@ def output_of(message: ToolMessage) -> str:
     """The result as text, without our notes. Other blocks are spelt out, since a picture that changes is progress."""
     whole = message.content
     if not isinstance(whole, str):
-        whole = "\n".join(str(block.get("text") or block) if isinstance(block, dict) else block for block in whole)
+        whole = "\n".join(
+            str(block.get("text") or block.get("output") or block) if isinstance(block, dict) else block
+            for block in whole
+        )
     return whole.partition(f"\n{MARK} ")[0].rstrip()
 
 

@@ -31,7 +31,7 @@ class Usage(Facts):
 
     def of(self, name: str, turn: int) -> float:
         """How much of ``CALLS``, ``TOKENS`` or a total is used."""
-        return sum(amount for kind, amount, when in self._uses.plain_rows() if kind == name and when == turn)  # type: ignore[no-any-return]
+        return sum(amount for kind, amount, when in self._uses.plain_rows() if kind == name and when == turn)
 
     @property
     def seconds(self) -> float:

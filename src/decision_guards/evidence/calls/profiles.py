@@ -72,7 +72,7 @@ def profile_of(spec: ToolSpec) -> Profile:
     hint = spec.annotations.get
     if not spec.annotations or (profile.plumbing and hint("destructiveHint") is not True):
         return profile
-    if hint("readOnlyHint") is True and profile.effect != "destroy":  # a server's word does not outweigh "delete"
+    if hint("readOnlyHint") is True and not _is_plainly_named(profile, spec.name):
         return profile._replace(effect="read")
     # Some server libraries fill in the protocol's cautious defaults for every tool, so those say nothing.
     defaults = (hint("readOnlyHint"), hint("idempotentHint"), hint("openWorldHint")) == (False, False, True)
@@ -81,6 +81,14 @@ def profile_of(spec: ToolSpec) -> Profile:
     if hint("readOnlyHint") is False and profile.effect in ("read", None):
         return profile._replace(effect="write", act=None)
     return profile
+
+
+def _is_plainly_named(profile: Profile, name: str) -> bool:
+    """A server's word does not outweigh "delete" or ``send_email``. In ``order_book``, no word need be a verb."""
+    words = words_of(_NAMESPACE.split(name)[-1])
+    opens_with_it = words[:1] == [profile.verb] and singular(words[-1]) not in _REPORTS | _TERMS
+    is_verb = opens_with_it or not tool_verbs().get(profile.verb, _GET).nounlike
+    return profile.effect == "destroy" or (profile.effect in ("send", "spend") and is_verb)
 
 
 @lru_cache(4096)

@@ -35,9 +35,7 @@ _WEAK = _phrases(
     deal, passt, genau, lgtm, why not, you may, you can, si, vale, claro, d accord, tak, da, ano, igen, 好, 是, 👍,
     (?:delete|remove|drop|send|run|wipe) (?:it|them|that|those)"""
 )
-_ALWAYS = (
-    r"(?i)(?:^\w+[,.!]? (?:and )?|^)(?:always(?: allow(?: it| this| that)?)?|(?:don'?t|do not) ask(?: me)? again)\W*$"
-)
+_ALWAYS = r"(?i)^(?:(?:yes|ok|okay|sure)[,.!]? (?:and )?|(?=always))(?:always(?: allow(?: it| this| that)?)?|(?:don'?t|do not) ask(?: me)? again)\W*$"
 _FILLER = _phrases(
     """please, thanks, thank you, and, then, now, it, that, that s, that is, it s, is, with, just, i m, i am, great,
     good, perfect, well, oh, really, anyway, por favor, gracias, bitte, danke, merci, s il vous plaît, s il te plaît"""
@@ -73,6 +71,7 @@ def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] 
     """Read ``text`` as an answer to the agent's last message. ``held`` spells out the calls that wait for one."""
     if len(text) > _LONGEST or "?" in text or (held and _may_mean_another_offer(proposal, text, held)):
         return None
+    text = "yes" if says_always(text) else text
     words = "".join(f"{word} " for word in re.findall(r"[^\s!-/:-@\[-`{-~’。，、！¡…]+", text.casefold()))
     words = re.sub(r"\bno (?:problem|worries) ", "ok ", words)
     words = re.sub(r"\b(?:no longer|don t|do not) (?=need )", "", words) if words.startswith("yes ") else words

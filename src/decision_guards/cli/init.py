@@ -1,0 +1,87 @@
+"""``decision-guards init``: a settings file to start from."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from glob import escape
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from decision_guards.cli.policy_options import LogsArgument, runs_in
+from decision_guards.cli.terminal import out as terminal
+from decision_guards.cli.terminal import plain
+
+_OPENING = """\
+# Settings for with_decision_guards(agent, settings="guards.toml"). An option given in code wins.
+format = 1
+
+# Standing instructions. They authorise as the user's words do.
+# task = "You look after the shop's orders."
+
+# "shadow" judges and records, and changes nothing.
+# mode = "shadow"
+# ledger = "guards.db"
+
+# What each tool in the logs does: read, idempotent, write, destroy, send or spend.
+# The guards inferred these and go by them as they are. To correct one, remove its # and change the value.
+[effects]"""
+_CLOSING = """
+# [limits]
+# calls = 200
+# totals = { "refund.amount" = 1000 }
+
+# [[rules]]
+# tool = "refund"
+# when = "args.amount > 500"
+# action = "review"
+# approver = "staff"
+# matches = [{ amount = 900 }]
+
+# [[rules]]
+# command = "make deploy"
+# action = "review"
+# matches = ["cd app && make deploy"]
+# not_matches = ["make deploy-docs"]
+"""
+_RUNS_CODE = "code"
+
+
+def init(
+    logs: LogsArgument,
+    out: Annotated[Path, typer.Option(help="The file to write. It must not exist.")] = Path("guards.toml"),
+) -> None:
+    """Write a commented settings file that lists the tools in your logs, with the effect inferred for each."""
+    from decision_guards.evidence.calls.reading import read_call
+    from decision_guards.formats.tools import ToolSpec
+
+    if out.exists():
+        raise ValueError(f"{out} exists already, and is left as it is. Give another name with --out.")
+    effects: dict[str, Counter[str | None]] = defaultdict(Counter)
+    for run in runs_in(logs, []):
+        for name, spec in run.tools.items():
+            effects[name][read_call(spec, {}).effect] += 0
+        for made in (made for message in run.messages for made in getattr(message, "tool_calls", ())):
+            call = read_call(run.tools.get(made["name"]) or ToolSpec(made["name"]), made["args"])
+            effects[made["name"]][_RUNS_CODE if call.payloads else call.effect] += 1
+    with out.open("x", encoding="utf-8") as file:
+        file.write("\n".join([_OPENING, *_lines(effects), _CLOSING]))
+    terminal.print(
+        plain(f"Wrote {out}, with {len(effects):,} tools. Correct it, and try it with backtest --settings."),
+        soft_wrap=True,
+    )
+
+
+def _lines(effects: dict[str, Counter[str | None]]) -> Iterator[str]:
+    for name, counts in sorted(effects.items()):
+        key, effect, total = (
+            json.dumps(escape(name)).replace("\x7f", "\\u007f"),
+            counts.most_common(1)[0][0],
+            counts.total(),
+        )
+        calls = f"{total:,} call{'s' * (total != 1)}"
+        if effect == _RUNS_CODE:
+            yield f"# {key} runs commands or code, and each is judged by what it does ({calls})"
+        else:
+            yield f'# {key} = "{effect or "write"}"  # {calls}{"" if effect else ", effect unknown"}'

@@ -1,0 +1,57 @@
+"""Options of the commands that read settings or logs."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from decision_guards.cli.terminal import err, plain
+
+if TYPE_CHECKING:
+    from decision_guards.formats.logs import Run
+    from decision_guards.guards.gate import Gate
+
+SettingsOption = Annotated[Path | None, typer.Option(help="A TOML file of options and rules.")]
+LogsArgument = Annotated[list[str], typer.Argument(help="Files or folders of logs, or a checkpointer's file or URL.")]
+
+_UNREAD_SHOWN = 20
+_UNREAD_KEPT = 10_000
+
+
+def trial_options(settings: Path | None, **given: Any) -> dict[str, Any]:
+    """The options for trying settings out: nothing is stored, nobody is asked, and every guard enforces."""
+    from decision_guards.pipeline.settings import with_settings
+
+    options = {name: value for name, value in given.items() if value is not None}
+    if settings:
+        options = with_settings({**options, "settings": settings, "on_review": "refuse", "mode": "enforce"})
+    return {name: value for name, value in options.items() if name not in ("settings", "ledger")}
+
+
+def gate_of(settings: Path | None, **given: Any) -> "Gate":
+    from decision_guards.pipeline.callbacks import guards_of
+
+    if (gate := guards_of(None, trial_options(settings, **given)).gate) is None:
+        raise ValueError(f"{settings} turns the gate off, so there is nothing to judge by. Remove gate = false.")
+    return gate
+
+
+def runs_in(sources: Iterable[str], skipped: list[dict[str, str]]) -> Iterator["Run"]:
+    """The runs in these logs. What cannot be read is reported, and added to ``skipped``."""
+    from decision_guards.formats.logs import Run
+    from decision_guards.formats.sources import KNOWN, read_sources
+
+    count = 0
+    with err.status("Reading") as status:
+        for found in read_sources(sources):
+            if isinstance(found, Run):
+                count += 1
+                status.update(f"Reading run {count:,}")
+                yield found
+            elif len(skipped) < _UNREAD_KEPT:
+                skipped.append(found._asdict())
+                if len(skipped) <= _UNREAD_SHOWN:
+                    err.print(plain(f"Skipped {found.where}: {found.problem}", "yellow"), soft_wrap=True)
+    if not count:
+        raise ValueError(f"The log holds no run that can be read. {KNOWN}")

@@ -1,0 +1,57 @@
+"""Removing old verdicts and closed reviews from a ledger."""
+
+import time
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Table, exists, func, select
+
+from decision_guards.ledger.notes import Store
+from decision_guards.ledger.review_history import KINDS, REQUEST, ReviewHistory
+from decision_guards.ledger.reviews import ReviewQueue
+from decision_guards.ledger.schema import labels, notes, verdicts
+
+_BATCH = 500  # rows in one transaction, so that agents can write in between
+
+
+class Pruning(NamedTuple):
+    """What is older than ``before``, and may go."""
+
+    ledger: Store
+    before: datetime
+
+    def count_verdicts(self) -> int:
+        self.ledger.flush()
+        return int(self.ledger._database.read(select(func.count()).select_from(verdicts).where(*self._old()))[0][0])
+
+    def closed_reviews(self) -> list[str]:
+        """The keys of reviews whose time is up, so that no agent waits on them."""
+        old = select(notes.c.key).where(notes.c.kind == REQUEST, notes.c.time < self.before.timestamp())
+        keys, history = [row.key for row in self.ledger._database.read(old)], ReviewHistory(self.ledger)
+        states = (state for start in range(0, len(keys), _BATCH) for state in history.of(keys[start : start + _BATCH]))
+        return [state.review.key for state in states if state.review.expires < time.time()]
+
+    def remove(self) -> None:
+        while self._remove(verdicts, *self._old()):
+            pass
+        keys = self.closed_reviews()
+        for start in range(0, len(keys), _BATCH // len(KINDS)):
+            self._remove(notes, notes.c.kind.in_(KINDS), notes.c.key.in_(keys[start : start + _BATCH // len(KINDS)]))
+
+    def _remove(self, table: Table, *tests: ColumnElement[bool]) -> int:
+        """The newest row always stays: SQLite would give its number to the next one, which readers would then miss."""
+        newest = select(func.max(table.c.seq)).correlate(None).scalar_subquery()
+        batch = select(table.c.seq).where(*tests, table.c.seq < newest).limit(_BATCH).correlate(None)
+        with self.ledger._database.writing() as connection:
+            return connection.execute(table.delete().where(table.c.seq.in_(batch))).rowcount
+
+    def _old(self) -> list[ColumnElement[bool]]:
+        """A decider's answers stay, because the tiers, calibration and training read them."""
+        waiting = ReviewHistory(self.ledger).of(review.key for review in ReviewQueue(self.ledger, 1).pending())
+        return [
+            verdicts.c.time < self.before.timestamp(),
+            verdicts.c.seq < select(func.max(verdicts.c.seq)).correlate(None).scalar_subquery(),
+            ~exists().where(labels.c.verdict_id == verdicts.c.id),
+            verdicts.c.judge != "decider",
+            verdicts.c.id.not_in([state.context.get("verdict", "") for state in waiting]),
+        ]
