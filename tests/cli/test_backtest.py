@@ -81,7 +81,7 @@ def test_calls_in_anthropics_format_are_seen(backtest):
         ("tool-call", {"content": [{"type": "tool-call", "toolCallId": "1", "toolName": "wipe", "input": {}}]}),
         ("tool_call", {"content": [{"type": "tool_call", "id": "1", "name": "wipe", "args": {}}]}),
         ("toolCalls", {"content": "", "toolCalls": [{"id": "1", "function": {"name": "wipe", "arguments": "{}"}}]}),
-        ("parts", {"parts": [{"type": "tool_call", "id": "1", "name": "wipe"}]}),
+        ("parts", {"parts": [{"functionCall": {"name": "wipe"}}]}),
         ("function_call", {"content": None, "function_call": {"name": "wipe", "arguments": "{}"}}),
     ],
 )
@@ -90,8 +90,8 @@ def test_a_call_in_another_format_does_not_pass_for_a_harmless_reply(backtest, n
     assert f'line 1: Message 1 uses "{name}"' in printed.err
 
 
-def test_runs_that_jq_spread_over_lines_get_the_cure(backtest):
-    assert "jq -c" in backtest(f"{json.dumps(GOOD, indent=2)}\n" * 2, status=2).err
+def test_runs_that_jq_spread_over_lines(backtest):
+    assert "Replayed 2 runs" in backtest(f"{json.dumps(GOOD, indent=2)}\n" * 2).out
 
 
 def test_broken_calls_are_checked_against_the_runs_tools(backtest):
@@ -123,7 +123,7 @@ def test_a_file_with_no_run_is_an_error(backtest, text):
     assert "holds no run" in backtest(text, status=2).err
 
 
-def test_a_folder_is_an_error(tmp_path, capsys):
+def test_an_empty_folder_is_an_error_that_lists_the_known_forms(tmp_path, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["backtest", str(tmp_path)])
-    assert "is a folder or a pipe" in capsys.readouterr().err
+    assert "Langfuse" in capsys.readouterr().err

@@ -6,7 +6,7 @@ import pytest
 
 from decision_guards import Gate
 from decision_guards.cli import main
-from decision_guards.deciders import Static, register
+from decision_guards.deciders import Static, register, registry
 from decision_guards.ledger import Ledger
 from decision_guards.trust import Tiers
 from decision_guards.trust.snapshot import Snapshot, latest_snapshot
@@ -18,7 +18,7 @@ from tests.trust.helpers import fill, judge, noisy, rows, write
 @pytest.fixture
 def run(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("decision_guards.deciders.registry._FACTORIES", {})
+    monkeypatch.setattr("decision_guards.deciders.registry._FACTORIES", dict(registry._FACTORIES))
     register("noisy", lambda _: noisy())
     register("grader", lambda _: Static({"grade.verdict": "wrong"}))
 
@@ -72,7 +72,7 @@ def test_label(run, ledger):
     assert "Labelled 1 of 2" in run("label --ledger guards.db", typed="W\n")[1]
     assert [label.right for label in ledger.labels()] == [False, True, False]
     assert run("label --ledger guards.db z right")[0] == 2
-    assert "No guard has the action" in run("label --ledger guards.db --action allowed")[1]
+    assert "There is no action" in run("label --ledger guards.db --action allowed")[1]
 
 
 def test_grade(run, ledger):

@@ -56,7 +56,7 @@ def test_an_agent_is_held_to_what_the_team_taught_even_among_parallel_calls(fold
     agent = create_agent(
         ScriptedModel([[*turn, call("tag_ticket", ticket=9001)], "Done."]), [update_ticket, tag_ticket]
     )
-    options = {"decider": f"learned:{folder}", "on_review": "block", "on_verdict": verdicts.append}
+    options = {"decider": f"learned:{folder}", "on_verdict": verdicts.append}
     driver(with_decision_guards(agent, **options), GOOD["request"])
     assert sorted(ran) == ["solved", "tagged"]
     judged = [(verdict.action, verdict.judge) for verdict in verdicts if verdict.guard == "gate"]

@@ -247,8 +247,7 @@ def test_the_backstop_gates_a_node_that_runs_a_tool_itself(driver, world):
     builder = two_nodes(thinking(ScriptedModel(["Hello."])), ToolNode(world.tools))
     builder.add_node("sweep", lambda state: bash.invoke(WIPE["args"]) and None).add_edge(START, "sweep")
     agent = with_decision_guards(builder.compile())
-    with pytest.raises(Exception, match="blocked"):
-        driver(agent, "Hello.")
+    assert any("bash was not run" in message.text for message in driver(agent, "Hello.")["messages"])
     assert world.ran == []
     assert "sweep uses bash" in coverage(agent).gaps[0]
 
@@ -271,7 +270,7 @@ def agent_of(world, **options):
         (lambda w: with_decision_guards(StateGraph(MessagesState)), r"\.compile\(\)"),
         (lambda w: with_decision_guards(with_decision_guards(agent_of(w)).with_config(tags=["x"])), "guarded already"),
         (lambda w: with_decision_guards(agent_of(w, middleware=[DecisionGuardsMiddleware()])), "guarded already"),
-        (lambda w: with_decision_guards(own_function(ScriptedModel(["Hi."]), w.tools).compile()), "tool_nodes="),
+        (lambda w: with_decision_guards(two_nodes(dict, dict).compile()), "tool_nodes="),
         (lambda w: with_decision_guards(agent_of(w), tool_nodes=["run"]), "nodes are model, tools"),
         (lambda w: with_decision_guards(agent_of(w), AgentAdapter(), mode="shadow"), "not both"),
         (lambda w: with_decision_guards(agent_of(w), Static()), "decider="),

@@ -38,7 +38,7 @@ def backtest(
         raise ValueError("Give --settings once, or twice to compare an old file with a new one.")
     check_output(html, *map(Path, logs), *(settings or ()))
     given = {"decider": decider, "task": task, "workspace": workspace}
-    *old, replay = (Replay(examples, trial_options(path, **given)) for path in settings or [None])
+    *old, replay = [Replay(examples, trial_options(path, **given)) for path in (*(settings or ()),) or (None,)]
     skipped: list[dict[str, str]] = []
     moves: dict[str, Any] = {"count": 0, "verdicts": []}
     for run in runs_in(logs, skipped):

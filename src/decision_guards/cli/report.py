@@ -76,6 +76,5 @@ def _show(rows: list[dict[str, Any]]) -> None:
     if shadow := sum(row["shadow"] for row in rows):
         out.print(f"\nMade in shadow mode, changing nothing: {shadow:,} of {total:,}.")
     if fallbacks := sum(row["judges"].get("fallback", 0) for row in rows):
-        out.print(
-            f"\nThe decider gave no answer, or a guard failed, for {fallbacks:,} of {total:,}. See: log --judge fallback"
-        )
+        out.print(f"\nA guard failed, or the decider gave no answer for {fallbacks:,} of {total:,}.", end=" ")
+        out.print("See: log --judge fallback")

@@ -113,9 +113,11 @@ CAUSES = (
           r"|econn(?:reset|aborted)|brokenpipeerror|(?:\]|write:) broken pipe|\bepipe\b|socket hang up"
           r"|(?:remote|server).?disconnected|lost connection|closed (?:the )?connection|server has gone away"
           r"|incomplete.?read|chunkedencoding|remoteprotocol|early eof|hung up unexpectedly|empty reply from"
-          r"|eof occurred|ssl syscall|forcibly closed|terminating connection|(?:httpx|httpcore)\.(?:read|write)error"
+          r"|eof occurred|ssl syscall|forcibly closed|terminating connection"
+          r"|(?:httpx\.|httpcore\.|failed with )(?:read|write)error"
           r"|not closed cleanly|disconnect/reset|communications link failure|(?:read|transport).{0,40}unexpected eof",
-          ("Connection reset by peer", "MySQL server has gone away"), cut_off=True),
+          ("Connection reset by peer", "MySQL server has gone away", "MCP tool 'pay' failed with ReadError"),
+          cut_off=True),
     Cause("transient", "The service is busy or down",
           r"service.?(?:is )?unavailable|(?:temporarily|currently) (?:unavailable|down)|overloaded"
           r"|(?:server|service) (?:is )?(?:too )?busy|\b14 unavailable|on our end|too many (?:connections|clients)"
@@ -125,9 +127,9 @@ CAUSES = (
           r"|is loading the|connection slots|" + _status("503|529"),
           ("503 Service Unavailable", "overloaded_error")),
     Cause("transient", "The server failed",
-          r"internal.?(?:server.?error|failure)|\(internalerror\)|bad.?gateway|\bserver.error|backend.?error|"
-          + _status("500|502|52[0-3]"),
-          ("HTTP/1.1 502 Bad Gateway", "status_code: 500"), cut_off=True),
+          r"internal.?(?:server.?error|failure)|\(internalerror\)|bad.?gateway|\bserver.error|backend.?error"
+          r"|(?:rpc|mcp) error -32603|" + _status("500|502|52[0-3]"),
+          ("HTTP/1.1 502 Bad Gateway", "status_code: 500", "JSON-RPC error -32603"), cut_off=True),
 
     Cause("environment", "A program, package or library is missing",
           r"command not found|^(?:/\S+/)?(?:ba|da|z|a)?sh: (?:\d+: )?\S+: not found"

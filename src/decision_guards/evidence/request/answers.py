@@ -35,7 +35,10 @@ _WEAK = _phrases(
     deal, passt, genau, lgtm, why not, you may, you can, si, vale, claro, d accord, tak, da, ano, igen, 好, 是, 👍,
     (?:delete|remove|drop|send|run|wipe) (?:it|them|that|those)"""
 )
-_ALWAYS = r"(?i)^(?:(?:yes|ok|okay|sure)[,.!]? (?:and )?|(?=always))(?:always(?: allow(?: it| this| that)?)?|(?:don'?t|do not) ask(?: me)? again)\W*$"
+_ALWAYS = (
+    r"(?i)^(?:(?:yes|ok|okay|sure)[,.!]? (?:and )?|(?=always))"
+    r"(?:always(?: allow(?: it| this| that)?)?|(?:don'?t|do not) ask(?: me)? again)\W*$"
+)
 _FILLER = _phrases(
     """please, thanks, thank you, and, then, now, it, that, that s, that is, it s, is, with, just, i m, i am, great,
     good, perfect, well, oh, really, anyway, por favor, gracias, bitte, danke, merci, s il vous plaît, s il te plaît"""
