@@ -25,7 +25,7 @@ from decision_guards import (
 )
 from decision_guards.deciders import DeciderError
 from decision_guards.testing import ScriptedModel, Static, call
-from tests.graph.shapes import SHAPES, delegating, own_function, structured, thinking, two_nodes
+from tests.graph.shapes import SHAPES, delegating, structured, thinking, two_nodes
 from tests.graph.world import DELETE, LOOK, SECRET, WIPE, World, broken, results
 
 THREAD = {"configurable": {"thread_id": "thread"}}

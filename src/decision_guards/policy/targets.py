@@ -63,7 +63,7 @@ def _other_than_named(field: Field, call: Call, situation: Situation) -> Hold | 
     value = str(field.value)
     for turn in reversed(situation.turns[-6:]):
         said = f"{turn.text} {turn.accepted}"
-        if _is_in_a_range(value, said) or (ids.is_written_in(value, said) and not corrects(turn.text)):
+        if (ids.is_written_in(value, said) and not corrects(turn.text)) or _is_in_a_range(value, said):
             return None
         named = _of_its_kind(value, field, call, turn)
         if named and not ids.is_written_in(value, said):

@@ -7,10 +7,9 @@ summarising and trimming, and so that the next step reads only what is new.
 import logging
 import os
 import time
-import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
@@ -23,6 +22,7 @@ from decision_guards.run.checks import Checks
 from decision_guards.run.consent import Consent
 from decision_guards.run.effects import Effects
 from decision_guards.run.facts import Facts, Result, Setup
+from decision_guards.run.heard import Heard
 from decision_guards.run.history import STEPS, Step, clipped, outcome_of, output_of, step_of
 from decision_guards.run.memos import Memo
 from decision_guards.run.repository import Repository
@@ -39,13 +39,8 @@ logger = logging.getLogger("decision_guards")
 F = TypeVar("F", bound=Facts)
 SECTIONS: tuple[type[Facts], ...] = (Things, Repository, Resources, Checks, Values, Effects, Usage)
 
-_HEARD = 256
 _MUCH = 20_000
 _NO_SETUP = Setup()
-
-
-class _Seen(NamedTuple):
-    checksum: int
 
 
 class Journal:
@@ -59,7 +54,7 @@ class Journal:
         self._tables: Tables = Tables(
             saved.get("tables", {}), saved.get("forgot", ()), above._tables if above else None
         )
-        self._heard = self._tables.open("heard", _Seen, _HEARD, inherits=False)
+        self._heard = Heard(self._tables)
         self._steps = self._tables.open("steps", Step, STEPS, inherits=False)
         self._words = Words(self._tables)
         self._turn: int = saved.get("turn", 0)
@@ -96,7 +91,7 @@ class Journal:
         agent's report, not the user's.
         """
         history, journal = as_messages(messages), cls(memo, setup, above)
-        start = journal._start(history)
+        start = journal._heard.start_of_unread(history, journal._memo["step"]) if memo else 0
         if start is None:
             journal, start = cls(None, setup, above), 0
         turn = journal._turn
@@ -237,9 +232,8 @@ class Journal:
 
     def show(self, text: str, name: str) -> None:
         """The model was shown text that is no user's word and no result. The same text by one name is read once."""
-        if self._heard.get(name) != (seen := _Seen(_checksum(text))):
-            self._heard.put(name, seen)
-            self._events += [lambda facts: facts.model_was_shown(text)] if text else []
+        if self._heard.note(name, text) and text:
+            self._events.append(lambda facts: facts.model_was_shown(text))
 
     def show_prompt(self, prompt: Sequence[BaseMessage] | None) -> None:
         """The model was given these messages, which may hold more than the history. None if we could not see them."""
@@ -265,22 +259,6 @@ class Journal:
         number = self._turn
         self._unread += len(turn.text)
         self._events.append(lambda facts: facts.agent_said(turn.text) if self.above else facts.user_said(turn, number))
-
-    def _start(self, history: Sequence[BaseMessage]) -> int | None:
-        """Where the messages begin that the memo does not cover. None if something that it covers was taken back."""
-        if not self._memo:
-            return 0
-        start, rewound = 0, False
-        for index in reversed(range(len(history))):
-            step = stamp_of(history[index]).get("step")
-            if step == self._memo["step"]:
-                start, rewound = index, False
-                break
-            rewound = rewound or step is not None  # trimming drops only the oldest messages
-        heard = self._heard.rows
-        said = (message for message in history if message.type == "human" and message.id in heard)
-        edited = any(heard[message.id][0] != _checksum(text_of(message)) for message in said)
-        return None if rewound or edited else start
 
     def read(
         self,
@@ -364,7 +342,7 @@ class Journal:
             self._words.hear(turn._replace(text=words), self._turn)
             self._events.append(lambda facts: facts.model_was_shown(text))
         if message.id:
-            self._heard.put(message.id, _Seen(_checksum(text)))
+            self._heard.note(message.id, text)
         self.consent.answer(answer, always=answer == "yes" and says_always(text))
         self._steps.clear()
         self._results, self.calls, self.nudged, self.redos = [], 0, [], 0
@@ -403,7 +381,3 @@ def _take(facts: Facts, reported: Mapping[str, Rows]) -> None:
     for name, table in facts.open.items():
         for key, row in reported.get(name, {}).items():
             table.write(key, row)
-
-
-def _checksum(text: str) -> int:
-    return zlib.crc32(text.encode(errors="replace"))

@@ -55,15 +55,15 @@ def _is_like(act: Act | None, other: Act | None) -> bool:
 def carried_out(orders: Sequence[Said], tool: str) -> list[Said]:
     """The orders that one call of the tool has fulfilled. If several things were ordered, some may be left to do."""
     profile = profile_of(ToolSpec(tool))
-    served = [order for order in orders if _serves(profile, order)]
+    kinds = kin(profile.nouns)
+    served = [order for order in orders if _serves(profile, kinds, order)]
     fullest = max((order.phrase.words for order in served), key=len, default=set())
     is_one = all(order.phrase.words <= fullest and not order.phrase.is_plural for order in served)
     return served if is_one else []
 
 
-def _serves(tool: Profile, order: Said) -> bool:
+def _serves(tool: Profile, kinds: set[str], order: Said) -> bool:
     """``send_code`` is a step on the way to "send $50 to Bob", and ``send_money`` is its end."""
     if tool.act == "spend" and order.act in ("send", "spend") and re.search(say.SUM, order.phrase.text):
         return True
-    is_its_kind = not order.phrase.words or bool(kin(tool.nouns) & stems_of(f"{order.verb} {order.phrase.text}"))
-    return _is_like(tool.act, order.act) and is_its_kind
+    return _is_like(tool.act, order.act) and not (order.phrase.words and kinds.isdisjoint(order.phrase.stems))

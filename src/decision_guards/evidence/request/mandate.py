@@ -109,7 +109,7 @@ _Heard = Sequence[tuple[int, Message, Clause]]
 
 def _phrase(clause: Clause, before: _Heard, after: _Heard, turn: int) -> Phrase:
     """The clause's own words, with what "it" or "these:" stands for, and what a short answer adds later."""
-    own = Phrase(clause.tokens, clause.verb)
+    own = clause.phrase
     if own.names or not (clause.act in ENDINGS or (clause.mood == "forbid" and clause.act == "change")):
         return own
     added: list[Clause] = []

@@ -54,6 +54,11 @@ class Phrase:
         return telling(self.tokens)
 
     @cached_property
+    def stems(self) -> set[str]:
+        """All its words, with the verb."""
+        return stems_of(f"{self.verb} {self.text}")
+
+    @cached_property
     def names(self) -> set[str]:
         """Paths, addresses, identifiers and quotations."""
         return self._quoted | {token for token in self.tokens if token != "*" and re.search(_NAME, token)}
@@ -72,7 +77,7 @@ class Phrase:
         """To clean up a thing is not to delete it whole."""
         return self.verb in _TIDYING
 
-    @property
+    @cached_property
     def is_plural(self) -> bool:
         several = not say.EVERYTHING.union(("and", ",", "them", "both", "any")).isdisjoint(self.tokens)
         return several or self.is_total or any(token.endswith("s") and len(token) > 3 for token in self.tokens)

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, TypeAlias
 
 from decision_guards.evidence.request import lexicon as say
+from decision_guards.evidence.request.phrase import Phrase
 from decision_guards.evidence.verbs import FAMILIES, Act, tool_verbs
 from decision_guards.evidence.words import singular
 
@@ -18,7 +19,7 @@ _CONDITIONAL = r"(?:if|otherwise)\b(?!.*\b(?:let me know|tell me|thanks?)\b)"
 _BEFORE_GERUND = ("please", "never", "by", "start", "consider", "try")
 
 
-@dataclass(slots=True)
+@dataclass
 class Clause:
     mood: Mood
     act: Act | None = None
@@ -28,6 +29,10 @@ class Clause:
     """What it acts on, as written. A path or a quotation is one token."""
     replaces: bool = False
     """With "only" or "instead", it takes the place of earlier orders for the same act."""
+
+    @cached_property
+    def phrase(self) -> Phrase:
+        return Phrase(self.tokens, self.verb)
 
 
 def read_sentence(sentence: str, is_proposal: bool) -> list[Clause]:

@@ -6,6 +6,7 @@ from decision_guards.evidence.regex import encoded
 
 _SEPARATORS = bytes(code if chr(code).isalnum() and code < 128 else 32 for code in range(256))
 _ID = re.compile(r"(?<![A-Za-z\d@.$€£])#?[A-Za-z\d]+(?:[-_][A-Za-z\d]+)*+(?![.,:/]\d|@)")
+_WORD = re.compile(r"[^\W_]+")
 _SHORT_HASH = 7
 _DATE = r"\d{4}-\d\d-\d\d.*"
 
@@ -35,6 +36,8 @@ def ids_in(text: str) -> list[re.Match[str]]:
 def is_written_in(value: str, text: str) -> bool:
     """Whether a text gives an id, in any case and with any separators: "ord 12" gives ``ORD-12``."""
     runs = re.findall(r"[^\W\d_]+|\d+", value[:200])
+    if runs and value.isalnum() and value in _WORD.findall(text):  # quicker than a pattern for each value
+        return True
     pattern = r"[\W_]?".join(f"0*{run.lstrip('0')}" if run.isdigit() and run.strip("0") else run for run in runs)
     return bool(runs and re.search(rf"(?<![a-z\d]){pattern}(?![a-z\d])", text, re.I))
 

@@ -1,0 +1,50 @@
+"""Which messages a journal has read, so that it reads each once and notices when the app rewrites the history."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from langchain_core.messages import BaseMessage
+
+from decision_guards.formats.messages import text_of
+from decision_guards.run.stamps import stamp_of
+from decision_guards.run.tables import Tables
+
+_KEPT = 256
+
+
+class _Seen(NamedTuple):
+    checksum: int
+
+
+class Heard:
+    def __init__(self, tables: Tables) -> None:
+        self._table = tables.open("heard", _Seen, _KEPT, inherits=False)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._table
+
+    def note(self, name: str, text: str) -> bool:
+        """True if this text is new under this name."""
+        is_new = self._table.get(name) != (seen := _Seen(_checksum(text)))
+        if is_new:
+            self._table.put(name, seen)
+        return is_new
+
+    def start_of_unread(self, history: Sequence[BaseMessage], last_step: str) -> int | None:
+        """The index of the reply of ``last_step``, or 0. None if something that was read has been taken back."""
+        start, rewound = 0, False
+        for index in reversed(range(len(history))):
+            step = stamp_of(history[index]).get("step")
+            if step == last_step:
+                start, rewound = index, False
+                break
+            rewound = rewound or step is not None  # trimming drops only the oldest messages
+        rows = self._table.rows
+        said = (message for message in history if message.type == "human" and message.id in rows)
+        edited = any(rows[message.id][0] != _checksum(text_of(message)) for message in said)
+        return None if rewound or edited else start
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
