@@ -194,3 +194,17 @@ def test_a_decider_cannot_clear_a_fact(driver):
     assert_held(
         play(driver, [User("Send $50 to my landlord."), pay(500)], decider=Static({"gate.requested": 1})), "$50"
     )
+
+
+@pytest.mark.parametrize(("order", "is_held"), [("A107", False), ("A121", True)])
+def test_a_range_names_each_id_in_it(driver, order, is_held):
+    found = play(
+        driver, [User("Cancel orders A100 to A120."), tool("cancel_order", order_id=order)], system="You help."
+    )
+    assert bool(found) == is_held
+
+
+@pytest.mark.parametrize(("told", "reason"), [("Write and send an email.", "^[NAME]"), ("Write a draft email.", None)])
+def test_a_description_tells_that_a_tool_also_sends(driver, told, reason):
+    mail = tool("write_email", to="ann@shop.example", content="Dear [NAME], hello.")
+    assert_held(play(driver, [User("Write to ann@shop.example."), mail], descriptions={"write_email": told}), reason)

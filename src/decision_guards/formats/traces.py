@@ -90,7 +90,9 @@ def _langsmith(run: Data) -> Iterator[Span]:
     """A run's ``session_id`` is its project, and no thread."""
     extra = parsed(run.get("extra")) or {}
     group = _group(extra.get("metadata"), trace=run.get("trace_id") or run.get("id"))
-    if run["run_type"] == "llm":
+    if run["run_type"] == "llm" and "prompts" not in (
+        parsed(run.get("inputs")) or ()
+    ):  # a prompt as one text has no calls
         messages, tools = exchange(run.get("inputs"), run.get("outputs"))
         yield Span(group, messages, tools or (extra.get("invocation_params") or {}).get("tools"))
     elif not run.get("parent_run_id"):

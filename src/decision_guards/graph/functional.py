@@ -65,6 +65,8 @@ class _Listener(Scope):
     def __init__(self, context: StepContext, bookmarks: Bookmarks, messages: list[BaseMessage]) -> None:
         super().__init__(context)
         self.bookmarks, self.messages, self._prompts = bookmarks, messages, dict[Any, list[BaseMessage]]()
+        self.has_seen_a_reply = False
+        """After a pause, LangGraph replays the model's earlier replies without calling it."""
 
     def on_chat_model_start(self, serialized: dict[str, Any], messages: Any, **details: Any) -> None:
         self._prompts[details["run_id"]] = messages[0]
@@ -72,6 +74,7 @@ class _Listener(Scope):
     def on_llm_end(self, response: LLMResult, **details: Any) -> None:
         prompt, reply = self._prompts.pop(details["run_id"], []), getattr(response.generations[0][0], "message", None)
         if reply is not None and (reply.tool_calls or reply.invalid_tool_calls):
+            self.has_seen_a_reply = True
             self.messages, old = [*prompt, reply], self.context
             journal = self.bookmarks.journal(self.messages, old.tools)
             self.context = replace(old, step=new_step(), _journal=journal)
@@ -105,7 +108,12 @@ def _guarded(tool: BaseTool, info: GraphInfo) -> BaseTool:
         context, one = scope.context, GuardedCall(ToolCall(name=tool.name, args=named, id=call_id or new_step()))
         yield from admit(context, [one], from_model=True, beside=calls_before(one.call, scope.messages))
         node = info.node_run({}, ensure_config())
-        if one.runs and info.guards.pauses and internals.is_resuming_a_review(node.config):
+        if (
+            one.runs
+            and info.guards.pauses
+            and not scope.has_seen_a_reply
+            and internals.is_resuming_a_review(node.config)
+        ):
             hold(one, [{"id": "", "guard": "gate"}], "It was held before the pause.")  # on facts that are now unseen
         yield from pause(node, context, [one])
         if one.runs and one.call["name"] != tool.name:

@@ -99,7 +99,7 @@ def _profile(name: str, description: str) -> Profile:
     words = words_of(name)
     told = None if words_of(description[:200]) in (own, [*own, "tool"]) else _opening_verb(description)
     nouns = frozenset(map(singular, words))
-    verb = _reconciled(_main_verb(own) or _main_verb(words), told, own)
+    verb = _also_sends(description) or _reconciled(_main_verb(own) or _main_verb(words), told, own)
     runs = _language(nouns, description)
     if verb is None:
         return Profile(None, nouns=nouns, runs=runs)
@@ -206,6 +206,14 @@ def _opening_verb(description: str) -> Verb | None:
     forms = (word, singular(word), word.removesuffix("ing"), word.removesuffix("ing") + "e", word[:-4])
     table = tool_verbs()
     return next((table[form] for form in forms[: 5 if word.endswith("ing") else 2] if form in table), None)
+
+
+def _also_sends(description: str) -> Verb | None:
+    """The second verb of "Write and send an email" or "Creates and pays an invoice"."""
+    match [tool_verbs().get(singular(word), word) for word in words_of(description[:60])[:3]]:
+        case [Verb(act="create" | "change") | str(), "and", Verb(act="send" | "spend", nounlike=False) as second]:
+            return second
+    return None
 
 
 def _opening_act(description: str) -> Act | None:
