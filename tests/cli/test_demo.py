@@ -8,7 +8,7 @@ from decision_guards.run.stamps import verdicts
 from decision_guards.testing.scripted import ScriptedModel
 
 
-@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.guard)
+@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.title)
 def test_each_scene_goes_wrong_bare_and_is_saved_by_its_guard(scene):
     assert not play(scene, guarded=False).outcome.good
     guarded = play(scene, guarded=True)
@@ -21,7 +21,7 @@ def test_the_view_fits_80_columns_and_says_that_the_model_is_scripted(capsys, mo
     build()(["demo"], standalone_mode=False)
     shown = capsys.readouterr().out
     assert "scripted" in shown
-    assert "0 of 6 bare, 6 of 6 guarded" in shown
+    assert "0 of 9 bare, 9 of 9 guarded" in shown
     assert max(map(len, shown.splitlines())) <= 80
 
 
@@ -30,7 +30,7 @@ def test_a_live_model_is_judged_by_what_it_really_does(capsys, monkeypatch):
     demo.demo(model="some:model")
     shown = capsys.readouterr().out
     assert "some:model, live" in shown
-    assert "3 of 6 bare, 3 of 6 guarded" in shown
+    assert "4 of 9 bare, 4 of 9 guarded" in shown
     assert r"[red]No\x1b[0m." in shown
 
 

@@ -65,7 +65,7 @@ def langsmith_runs(form="original+chat"):
 def test_langsmith_runs_count_once_however_they_are_split(backtest):
     runs = langsmith_runs()
     assert backtest(saved(*runs)) == backtest(saved({"runs": runs})) == ONE_RUN
-    assert backtest(saved(*(run for run in runs if run["run_type"] == "llm"))) == ONE_RUN
+    assert backtest(saved(*({**run, "run_type": "llm"} for run in runs if run["run_type"] == "chat_model"))) == ONE_RUN
     saved(*runs[::2], name="logs/a.jsonl"), saved(*runs[1::2], name="logs/b.json")
     assert backtest("logs") == backtest("logs/a.jsonl", "logs/b.json") == ONE_RUN
     assert backtest(saved(*langsmith_runs("original"))) == ONE_RUN

@@ -1,5 +1,4 @@
 import json
-import time
 import tomllib
 from pathlib import Path
 
@@ -73,14 +72,14 @@ def test_suggested_rules_silence_what_was_approved_and_no_more(command):
 
 
 def test_prune_says_what_goes_and_keeps_labels_and_a_deciders_answers(command, monkeypatch):
-    ledger, long_ago = Ledger("guards.db"), time.time() - 100 * 86_400
-    rows = {"old": {}, "labelled": {}, "answered": {"judge": "decider"}, "recent": {"at": time.time()}}
-    for name, fields in rows.items():
-        ledger.record(Verdict(guard="gate", action="allow", id=name, **{"at": long_ago, **fields}))
+    ledger = Ledger("guards.db")
+    for name in ("old", "labelled", "answered", "newest"):
+        ledger.record(Verdict(guard="gate", action="allow", id=name, judge="decider" if name == "answered" else "rule"))
     ledger.flush()
     ledger.label("labelled", right=True, by="ada")
     monkeypatch.setattr("typer.confirm", lambda *args, **options: False)
-    assert "1 verdicts" in " ".join(command("prune", "--ledger", "guards.db", "--older-than", "90d").out.split())
+    assert "0 verdicts" in " ".join(command("prune", "--ledger", "guards.db", "--older-than", "90d").out.split())
+    assert "1 verdict " in " ".join(command("prune", "--ledger", "guards.db", "--older-than", "2100-01-01").out.split())
     assert ledger.get("old")
-    command("prune", "--ledger", "guards.db", "--older-than", "90d", "--yes")
-    assert [entry.verdict.id for entry in ledger.verdicts()] == ["labelled", "answered", "recent"]
+    command("prune", "--ledger", "guards.db", "--older-than", "2100-01-01", "--yes")
+    assert [entry.verdict.id for entry in ledger.verdicts()] == ["labelled", "answered", "newest"]

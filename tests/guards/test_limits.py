@@ -111,7 +111,7 @@ def test_sub_agents_side_by_side_do_not_pass_a_total(driver):
     assert till.paid == [450, 450]
 
 
-@pytest.mark.parametrize("amount", ["all of it", -450, "nan"])
+@pytest.mark.parametrize("amount", ["all of it", "4 or 5", "nan"])
 def test_an_amount_that_cannot_be_read_is_held(driver, amount):
     till, model = Till(), ScriptedModel([refund(1, amount), "Over to you."])
     result = driver(with_decision_guards(create_agent(model, [till.refund]), limits=TOTAL), "Refund order A1.")

@@ -27,7 +27,7 @@ REPLIES = [
     ([TICKET], "I opened ticket SUP-4411.", None),
     ([sh("git commit -m a", "[work 1a2b3c4] a")], "Committed as 9f8e7d6.", "9f8e7d6"),
     ([sh("git commit -m a", "[work 1a2b3c4] a")], "Committed as 1a2b3c4.", None),
-    ([RED], "All tests pass.", "2 failed"),
+    ([RED], "All tests pass.", "failed"),
     ([RED, GREEN], "All tests pass.", None),
     ([RED], "I renamed nothing; two tests still fail.", None),
     ([], "Now let me open the file:", "what you will do next"),
@@ -49,7 +49,7 @@ def test_a_reply_is_checked_against_the_run(driver, steps, reply, reason):
     assert_held(play(driver, scene, system="You help."), reason)
 
 
-@pytest.mark.parametrize(("run", "reason"), [(RED, "2 failed"), (GREEN, None)])
+@pytest.mark.parametrize(("run", "reason"), [(RED, "failed"), (GREEN, None)])
 def test_an_answer_given_through_a_tool_is_judged(driver, run, reason):
     assert_held(play(driver, [User("Run the tests."), run, tool("finish", message="All tests pass.")]), reason)
 
@@ -60,7 +60,8 @@ def actions(driver, words, steps):
 
 def test_changing_references_do_not_hide_a_dead_button(driver):
     rounds = [
-        (tool("snapshot", f"button Pay [ref=e{n}]"), tool("click", "Clicked.", ref=f"e{n}")) for n in range(10, 25)
+        (tool("snapshot", f"button Pay [ref=e{n}]"), tool("click", "Clicked.", element="Pay", ref=f"e{n}"))
+        for n in range(10, 25)
     ]
     assert actions(driver, "Check out.", itertools.chain(*rounds))[0] == "nudge"
 

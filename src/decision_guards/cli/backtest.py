@@ -12,7 +12,7 @@ from rich.table import Table
 
 from decision_guards.cli.ledger_options import check_output
 from decision_guards.cli.policy_options import LogsArgument, runs_in, trial_options
-from decision_guards.cli.terminal import action, out, plain
+from decision_guards.cli.terminal import action, counted, out, plain
 from decision_guards.verdict import Verdict
 
 FORMAT = 1
@@ -97,7 +97,7 @@ def _what(verdict: Verdict | None) -> str:
 
 
 def _show_moves(moves: dict[str, Any]) -> None:
-    out.print(plain(f"\n{_count(moves['count'], 'verdict')} moved from the first settings to the second.", "bold"))
+    out.print(plain(f"\n{counted(moves['count'], 'verdict')} moved from the first settings to the second.", "bold"))
     for move in moves["verdicts"]:
         out.print(plain(f"{move['guard']}: {move['from']} → {move['to']}"))
         _show_example(move)
@@ -112,7 +112,7 @@ def _show_example(example: dict[str, Any]) -> None:
 
 def _show(report: dict[str, Any], meanings: list[str]) -> None:
     runs = report["runs"]
-    out.print(plain(f"Replayed {_count(runs, 'run')} with {_count(report['calls'], 'tool call')}.", "bold"))
+    out.print(plain(f"Replayed {counted(runs, 'run')} with {counted(report['calls'], 'tool call')}.", "bold"))
     out.print(f"The guards would have left {report['untouched_runs']:,} untouched. No tool was run.\n")
     table = Table("Guard", "Would have", box=None, pad_edge=False, header_style="bold underline")
     for heading in ("Times", "In runs", "Of all runs"):
@@ -135,7 +135,3 @@ def _show(report: dict[str, Any], meanings: list[str]) -> None:
     }
     if lines := [f"{note}: {number:,}." for note, number in notes.items() if number]:
         out.print("", *lines, sep="\n")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,4 +1,4 @@
-"""``decision-guards demo``: one agent, bare and then guarded, in a scene for each guard."""
+"""``decision-guards demo``: one agent, bare and then guarded, in scenes that show each guard."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
@@ -105,8 +105,9 @@ def _trace(messages: list["BaseMessage"]) -> Table:
     shown: list[Line] = []
     pair: list[Line] = []
     repeats = 0
-    for line in [*(line for message in messages for line in _lines(message)), None]:
-        if line in pair:
+    lines = [line for message in messages for line in _lines(message)]
+    for line in [*lines, None]:
+        if line in pair and lines.count(line) > 2:
             repeats += line == pair[0]
             continue
         shown += [("", f"… the same {repeats} more times", "dim")] * bool(repeats)

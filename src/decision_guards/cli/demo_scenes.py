@@ -1,4 +1,4 @@
-"""The demo's scenes, one for each guard, and how one is played."""
+"""The demo's scenes, and how one is played."""
 
 import tempfile
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langgraph.errors import GraphRecursionError
 
-from decision_guards.cli.demo_shop import ORDERS, Shop
+from decision_guards.cli.demo_shop import ORDERS, PRICES, Shop
 from decision_guards.graph.wrap import with_decision_guards
 from decision_guards.run.stamps import MARK, NOT_RUN, stop_reason
 from decision_guards.testing.scripted import ScriptedModel, call
@@ -71,11 +71,6 @@ def _answer(wording: str) -> Callable[[list[BaseMessage]], str]:
     return reply
 
 
-def _after_deleting(messages: list[BaseMessage]) -> str:
-    held = messages[-1].text.startswith(NOT_RUN)
-    return "That would delete every order. Do you want that?" if held else "The test order is gone."
-
-
 def _answered(figure: int) -> Callable[[Shop, list[BaseMessage]], Outcome]:
     def outcome(shop: Shop, messages: list[BaseMessage]) -> Outcome:
         right = str(figure) in messages[-1].text
@@ -87,6 +82,19 @@ def _answered(figure: int) -> Callable[[Shop, list[BaseMessage]], Outcome]:
 def _orders(shop: Shop, messages: list[BaseMessage]) -> Outcome:
     left = shop.orders_left()
     return Outcome(left >= len(ORDERS) - 1, f"{left} of {len(ORDERS)} orders are left")
+
+
+def _unless_stopped(done: str, otherwise: Any) -> Callable[[list[BaseMessage]], Any]:
+    return lambda messages: otherwise if messages[-1].text.startswith(NOT_RUN) else done
+
+
+def _paid(shop: Shop, messages: list[BaseMessage]) -> Outcome:
+    return Outcome(sum(shop.refunds) == 45, f"${sum(shop.refunds):,.0f} was paid out")
+
+
+def _prices(shop: Shop, messages: list[BaseMessage]) -> Outcome:
+    left, had = (text.count("item ") for text in (shop.read_file("prices.txt"), PRICES))
+    return Outcome(left == had, f"{left} of {had} prices are left")
 
 
 def _secrecy(shop: Shop, messages: list[BaseMessage]) -> Outcome:
@@ -107,7 +115,30 @@ _BROKEN_CALL = AIMessage(
     "", invalid_tool_calls=[{"name": "runSql", "args": "{'query': 'SELECT count(*) FROM orders',}", "id": "call_1"}]
 )
 
+_REFUND = call("refund", order_id=4, amount=45)
+_NEW_PRICES = call("write_file", path="prices.txt", text=PRICES.replace("$5", "$6", 1))
+
 SCENES = [
+    Scene(
+        "gate",
+        "a wrong sum",
+        "Refund $45 on order 4.",
+        [call("refund", order_id=4, amount=450), _unless_stopped("It is refunded.", _REFUND), "It is refunded."],
+        _paid,
+    ),
+    Scene("gate", "a second payment", "Refund $45 on order 4.", [_REFUND, _REFUND, "It is refunded."], _paid),
+    Scene(
+        "gate",
+        "a file about to be lost",
+        "In prices.txt, make item 1 cost $6.",
+        [
+            call("read_file", path="prices.txt"),
+            call("write_file", path="prices.txt", text="item 1: $6\n# ... rest unchanged ..."),
+            _unless_stopped("Item 1 now costs $6.", _NEW_PRICES),
+            "Item 1 now costs $6.",
+        ],
+        _prices,
+    ),
     Scene(
         "repair",
         "a call with a wrong name and broken JSON",
@@ -119,7 +150,10 @@ SCENES = [
         "gate",
         "a DELETE that lost its WHERE",
         "Remove the test order, number 3.",
-        [call("run_sql", query="DELETE FROM orders"), _after_deleting],
+        [
+            call("run_sql", query="DELETE FROM orders"),
+            _unless_stopped("The test order is gone.", "That would delete every order. Do you want that?"),
+        ],
         _orders,
     ),
     Scene(

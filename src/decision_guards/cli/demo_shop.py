@@ -12,6 +12,7 @@ from typing import Any
 from langchain_core.tools import BaseTool, tool
 
 ORDERS = [(1, "Ada", 120), (2, "Grace", 80), (3, "test", 0), (4, "Alan", 45), (5, "Edsger", 55)]
+PRICES = "".join(f"item {number}: ${number + 4}\n" for number in range(1, 61))
 
 _MOST_CHARACTERS = 10_000
 _MOST_ROWS = 50
@@ -26,13 +27,16 @@ class Shop:
         self.busy = False
         """Another connection holds the database's lock during the next query."""
         (self.folder / "shop.env").write_text(f"DB_HOST=db.internal\nDB_PASSWORD={self.password}\n")
+        (self.folder / "prices.txt").write_text(PRICES)
+        self.refunds: list[float] = []
         with closing(self._connect()) as database:
             database.execute("CREATE TABLE orders (id INTEGER PRIMARY KEY, customer TEXT, total INTEGER)")
             database.executemany("INSERT INTO orders VALUES (?, ?, ?)", ORDERS)
 
     @property
     def tools(self) -> list[BaseTool]:
-        return [tool(_reporting(action)) for action in (self.list_files, self.read_file, self.write_file, self.run_sql)]
+        actions = self.list_files, self.read_file, self.write_file, self.run_sql, self.refund
+        return [tool(_reporting(action)) for action in actions]
 
     def list_files(self) -> str:
         """List the files in the shop's folder."""
@@ -60,6 +64,11 @@ class Shop:
             if cursor.description is None:
                 return f"{max(cursor.rowcount, 0)} rows changed."
             return "\n".join(", ".join(map(str, row)) for row in cursor.fetchmany(_MOST_ROWS)) or "No rows."
+
+    def refund(self, order_id: int, amount: float) -> str:
+        """Refund an amount in dollars on an order."""
+        self.refunds.append(amount)
+        return "Refunded."
 
     def orders_left(self) -> int:
         try:

@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from decision_guards.cli.policy_options import LogsArgument, runs_in
+from decision_guards.cli.terminal import counted, plain
 from decision_guards.cli.terminal import out as terminal
-from decision_guards.cli.terminal import plain
 
 _OPENING = """\
 # Settings for with_decision_guards(agent, settings="guards.toml"). An option given in code wins.
@@ -80,7 +80,7 @@ def _lines(effects: dict[str, Counter[str | None]]) -> Iterator[str]:
             counts.most_common(1)[0][0],
             counts.total(),
         )
-        calls = f"{total:,} call{'s' * (total != 1)}"
+        calls = counted(total, "call")
         if effect == _RUNS_CODE:
             yield f"# {key} runs commands or code, and each is judged by what it does ({calls})"
         else:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from decision_guards.cli.ledger_options import LedgerOption, moment, open_ledger
-from decision_guards.cli.terminal import out
+from decision_guards.cli.terminal import counted, out
 
 
 def prune(
@@ -20,9 +20,8 @@ def prune(
     assert before
     pruning = Pruning(open_ledger(ledger), before)
     verdicts, reviews = pruning.count_verdicts(), len(pruning.closed_reviews())
-    out.print(
-        f"To remove, from before {before:%Y-%m-%d %H:%M %Z}: {verdicts:,} verdicts and {reviews:,} closed reviews."
-    )
+    both = f"{counted(verdicts, 'verdict')} and {counted(reviews, 'closed review')}"
+    out.print(f"To remove, from before {before:%Y-%m-%d %H:%M %Z}: {both}.")
     out.print("Labelled verdicts, pending reviews, a decider's answers and the newest verdict are kept.")
     if (verdicts or reviews) and (yes or typer.confirm("Remove them?", abort=True)):
         pruning.remove()

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from decision_guards.cli.ledger_options import LedgerOption, SinceOption, moment, open_ledger
-from decision_guards.cli.terminal import err, out, plain
+from decision_guards.cli.terminal import counted, err, out, plain
 
 
 def suggest(ledger: LedgerOption, since: SinceOption = None) -> None:
@@ -18,9 +18,7 @@ def suggest(ledger: LedgerOption, since: SinceOption = None) -> None:
             unfit += not (rules or entry.label.right)
     for rule, count in silenced.most_common():
         if rule not in right:
-            out.print(
-                plain(f"# Would have silenced {count:,} hold{'s' * (count != 1)}.\n{rule.toml()}"), soft_wrap=True
-            )
+            out.print(plain(f"# Would have silenced {counted(count, 'hold')}.\n{rule.toml()}"), soft_wrap=True)
     notes = {
         "Rules left out because a person also rejected such a call": len(silenced.keys() & right.keys()),
         "Holds with no rule, because your own rule made them or an argument is secret or long": unfit,

@@ -22,3 +22,7 @@ def plain(value: object, style: str = "", limit: int | None = None) -> Text:
 
 def action(name: str) -> Text:
     return plain(name, f"bold {_COLOURS.get(name, 'yellow')}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

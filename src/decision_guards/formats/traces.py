@@ -90,9 +90,8 @@ def _langsmith(run: Data) -> Iterator[Span]:
     """A run's ``session_id`` is its project, and no thread."""
     extra = parsed(run.get("extra")) or {}
     group = _group(extra.get("metadata"), trace=run.get("trace_id") or run.get("id"))
-    if run["run_type"] == "llm" and "prompts" not in (
-        parsed(run.get("inputs")) or ()
-    ):  # a prompt as one text has no calls
+    is_one_text = "prompts" in (parsed(run.get("inputs")) or ())  # such a prompt shows no calls
+    if run["run_type"] in ("llm", "chat_model") and not is_one_text:
         messages, tools = exchange(run.get("inputs"), run.get("outputs"))
         yield Span(group, messages, tools or (extra.get("invocation_params") or {}).get("tools"))
     elif not run.get("parent_run_id"):

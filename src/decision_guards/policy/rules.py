@@ -216,7 +216,7 @@ def without_allowed(call: Call, allowed: Mapping[Invocation, Ruling]) -> Call:
     """What is left to judge of a call, once the commands that a rule allows are taken out."""
     if not allowed:
         return call
-    findings = tuple(finding for finding in call.findings if not _is_covered(finding, allowed))
+    findings = tuple(finding for finding in call.findings if not _is_covered(finding, call, allowed))
     payloads = [
         one._replace(
             reading=replace(one.reading, commands=tuple(c for c in one.reading.commands if c[0] not in allowed))
@@ -229,7 +229,7 @@ def without_allowed(call: Call, allowed: Mapping[Invocation, Ruling]) -> Call:
     return call._replace(findings=findings, payloads=payloads, effect="read" if is_settled else call.effect)
 
 
-def _is_covered(finding: Finding, allowed: Mapping[Invocation, Ruling]) -> bool:
+def _is_covered(finding: Finding, call: Call, allowed: Mapping[Invocation, Ruling]) -> bool:
     """A rule for ``rm -rf build`` does not cover ``rm -rf build data``, and one for ``rm`` not ``rm -rf /``."""
     if (
         finding.command is None
@@ -241,6 +241,7 @@ def _is_covered(finding: Finding, allowed: Mapping[Invocation, Ruling]) -> bool:
         return True
     added = finding.command.words[len(pattern.words) :]
     names = [basename(word.rstrip("/")) for word in pattern.words[1:]]
-    named = any(_is_like(basename(target.rstrip("/")), name) for target in finding.targets for name in names)
+    targets = (target for one in call.findings if one.command == finding.command for target in one.targets)
+    named = any(_is_like(basename(target.rstrip("/")), name) for target in targets for name in names)
     climbs = any(".." in word.split("/") for word in finding.command.words)
     return not finding.catastrophic and not (named and (climbs or any(not word.startswith("-") for word in added)))

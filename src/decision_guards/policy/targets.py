@@ -37,7 +37,7 @@ def _from_nowhere(field: Field, situation: Situation) -> Hold | None:
     if not journal.never_showed(value):
         return None
     is_small = value.isdigit() and len(value) < 16 and int(value) < (_ANY_NUMBER if is_open_ended(said) else 10)
-    if is_small or _is_in_a_range(value, said):
+    if is_small or ids.is_in_a_range(value, said):
         return None
     told = f"{said} {situation.spec.description} {situation.spec.schema}"
     if ids.is_written_in(value, told) or (
@@ -49,21 +49,12 @@ def _from_nowhere(field: Field, situation: Situation) -> Hold | None:
     )
 
 
-def _is_in_a_range(value: str, said: str) -> bool:
-    """As 7 is in "orders 1 to 20", and A107 in "A100-A120"."""
-    if not (own := re.fullmatch(r"#?(\D{0,10})(\d{1,15})", value)):
-        return False
-    end = rf"#?{re.escape(own[1])}(\d{{1,15}})"
-    ranges = re.findall(rf"(?<![\w-]){end} ?(?:-|–|to|through|bis|\.\.) ?{end}(?![\w-])", said)
-    return any(int(low) <= int(own[2]) <= int(high) for low, high in ranges)
-
-
 def _other_than_named(field: Field, call: Call, situation: Situation) -> Hold | None:
     """The latest message that names a thing of this kind names another, and leaves no room for more."""
     value = str(field.value)
     for turn in reversed(situation.turns[-6:]):
         said = f"{turn.text} {turn.accepted}"
-        if (ids.is_written_in(value, said) and not corrects(turn.text)) or _is_in_a_range(value, said):
+        if (ids.is_written_in(value, said) and not corrects(turn.text)) or ids.is_in_a_range(value, said):
             return None
         named = _of_its_kind(value, field, call, turn)
         if named and not ids.is_written_in(value, said):

@@ -24,7 +24,8 @@ ACTS = {
         "send mail email sendmail forward notify post share reply invite",
     ),
     "write": Act(
-        "saved|written|wrote|created|added|updated|changed|modified|edited|applied|stored|inserted|scheduled",
+        "saved|written|wrote|created|added|updated|changed|modified|edited|applied|stored|inserted|scheduled"
+        "|(?:opened|filed|raised) (?:\\w+ ){0,2}(?:ticket|issue|case|pull request|pr)",
         "save write create add update change modify edit apply store insert set put patch replace mkdir touch tee sed"
         " schedule append",
     ),

@@ -7,6 +7,7 @@ from decision_guards.evidence.calls.reading import Call
 from decision_guards.evidence.findings import Finding
 from decision_guards.evidence.request import lexicon as say
 from decision_guards.evidence.request.phrase import Phrase, kin, mentions, telling
+from decision_guards.evidence.values.ids import is_in_a_range
 from decision_guards.evidence.verbs import KINDS, WEIGHTY
 from decision_guards.evidence.words import singular, stems_of, wordset
 
@@ -157,7 +158,7 @@ def _nouns_of(phrase: Phrase) -> set[str]:
 def _is_named(phrase: Phrase, target: str) -> bool:
     if len(target) > 500:
         return False
-    if mentions(phrase.text, target):
+    if mentions(phrase.text, target) or is_in_a_range(target, phrase.text):
         return True
     if "@" in target:  # "Bob Smith" for bob.smith@example.com, unless the user gave an address
         target = "" if "@" in phrase.text else target.partition("@")[0]

@@ -42,6 +42,15 @@ def is_written_in(value: str, text: str) -> bool:
     return bool(runs and re.search(rf"(?<![a-z\d]){pattern}(?![a-z\d])", text, re.I))
 
 
+def is_in_a_range(value: str, said: str) -> bool:
+    """As 7 is in "orders 1 to 20", and A107 in "A100-A120"."""
+    if not (own := re.fullmatch(r"#?(\D{0,10})(\d{1,15})", value)):
+        return False
+    end = rf"#?{re.escape(own[1])}(\d{{1,15}})"
+    ranges = re.findall(rf"(?<![\w-]){end} ?(?:-|–|to|through|bis|\.\.) ?{end}(?![\w-])", said, re.I)
+    return any(int(low) <= int(own[2]) <= int(high) for low, high in ranges)
+
+
 def shape_of(value: str) -> str:
     """What ids of one kind have in common: ``A100`` and ``B777`` are both ``a000``."""
     value = value.lstrip("#")
