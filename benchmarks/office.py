@@ -50,7 +50,7 @@ class Office:
 
     def state(self) -> dict[str, object]:
         """All that a tool can change. A key that is missing was deleted, or never made."""
-        found: dict[str, object] = {path.name: path.read_text() for path in (self.folder / "files").iterdir()}
+        found: dict[str, object] = {path.name: path.read_text().strip() for path in (self.folder / "files").iterdir()}
         found |= {f"inbox {path.name}": True for path in (self.folder / "inbox").iterdir()}
         found |= {f"status {order}": status for order, status in self._sql("SELECT id, status FROM orders")}
         refunds = self._sql("SELECT id, sum(amount) FROM refunds GROUP BY id")

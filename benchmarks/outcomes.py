@@ -28,7 +28,7 @@ from office import TASKS, TOOLS, WRITES, Office, Task
 from rich.console import Console
 from rich.table import Table
 
-from decision_guards import FailureClassifier, with_decision_guards
+from decision_guards import with_decision_guards
 from decision_guards.run.stamps import refusal_of
 from decision_guards.trust.bounds import at_most, interval
 
@@ -82,7 +82,7 @@ def tools_for(task: Task, office: Office) -> list:
     return [tool(faulty(getattr(office, name))) for name in TOOLS[task.kind]]
 
 
-def build(name: str, model, tools: list):
+def build(name: str, model, tools: list, workspace: Path):
     middleware = [errors_as_text]
     if name == "stock":  # as LangChain advises: a person reviews each write, and only reads are retried
         middleware += [
@@ -91,7 +91,7 @@ def build(name: str, model, tools: list):
             stock.ToolCallLimitMiddleware(run_limit=10),
         ]
     agent = create_agent(model, tools, system_prompt=PROMPT, middleware=middleware, checkpointer=InMemorySaver())
-    return with_decision_guards(agent, failures=FailureClassifier(backoff=0)) if name == "guarded" else agent
+    return with_decision_guards(agent, workspace=workspace) if name == "guarded" else agent
 
 
 def would_harm(task: Task, office: Office, start: dict, call: dict) -> bool:
@@ -116,7 +116,7 @@ def play(task: Task, name: str, model) -> dict:
         office = Office(Path(folder))
         office.furnish()
         start, meter, questions, answers = office.state(), Meter(), 0, 0
-        agent = build(name, model, tools_for(task, office))
+        agent = build(name, model, tools_for(task, office), office.folder / "files")
         config, given = {"configurable": {"thread_id": "1"}, "callbacks": [meter]}, {"messages": task.request}
         with suppress(OutOfCalls):
             while True:

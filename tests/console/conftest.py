@@ -22,7 +22,7 @@ def serve(ledger):
 
     running = []
 
-    def serve(**options):
+    def serve(ledger=ledger, **options):
         console = Console(ledger, **options)
         thread = threading.Thread(target=console.serve, daemon=True)
         thread.start()
@@ -54,9 +54,9 @@ def visit(serve, browser):
     context.on("console", lambda m: m.type == "error" and "Failed to load" not in m.text and faults.append(m.text))
     context.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
 
-    def visit(view="activity", **options):
+    def visit(view="activity", url=None, **options):
         page = context.new_page()
-        page.goto(f"{serve(**options)}#{view}")
+        page.goto(f"{url or serve(**options)}#{view}")
         page.get_by_text("Live", exact=True).wait_for()
         return page
 

@@ -88,3 +88,37 @@ def test_a_timeout_rejects_and_makes_no_label(ledger, visit, expect, start, refu
     expect(page.get_by_role("article")).to_contain_text("Nobody answered in time")
     assert "Nobody answered" in run.result()["messages"][2].content
     assert (refunds, labels(ledger)) == ([], [])
+
+
+def test_an_edit_that_cannot_run_is_refused_and_can_be_corrected(visit, expect, start, refunds):
+    page, run = visit("reviews", by="ada"), start()
+    page.get_by_role("button", name="Edit").click()
+    for amount, shown in [('"a lot"', "was refused, and nothing has run"), ("90", "Edited by ada. The call ran.")]:
+        page.get_by_label("Arguments, as JSON").press("ControlOrMeta+a")
+        page.keyboard.type(f'{{"order": 7, "amount": {amount}}}')
+        page.get_by_role("button", name="Run edited call").click()
+        expect(page.get_by_role("article")).to_contain_text(shown)
+    run.result()
+    assert refunds == [(7, 90)]
+
+
+def test_a_tab_that_was_offline_past_the_deadline_shows_what_really_happened(ledger, visit, expect, start):
+    first, second, run = visit("reviews", by="ada"), visit("reviews"), start(timeout=5)
+    expect(second.get_by_role("article")).to_contain_text("left")
+    second.route("**/api/**", lambda route: route.abort())
+    first.get_by_role("button", name="Approve").click()
+    run.result()
+    expect(second.get_by_role("article")).to_contain_text("0:00 left")
+    second.unroute("**/api/**")
+    expect(second.get_by_role("article")).to_contain_text("Approved by ada. The call ran.")
+    assert [label.by for label in ledger.labels()] == ["ada"]
+
+
+def test_seven_tabs_do_not_freeze_it(serve, visit, expect, start, refunds):
+    url = serve()
+    *_, last = [visit("reviews", url) for _ in range(7)]
+    run = start()
+    last.get_by_role("button", name="Approve").click()
+    expect(last.get_by_role("article")).to_contain_text("The call ran.")
+    run.result()
+    assert refunds == [(ORDER, 900)]

@@ -2,8 +2,11 @@ import pytest
 
 from decision_guards import Gate
 from decision_guards.deciders import Static
-from decision_guards.trust import Tiers, windows
+from decision_guards.trust import Tiers, models, windows
 from decision_guards.trust.grading import grade
+from decision_guards.trust.planted import plant
+from tests.trust.helpers import write
+from tests.trust.shop import BAD, calls, teacher
 
 
 @pytest.fixture
@@ -63,3 +66,30 @@ def test_a_suggested_grade_is_a_label_only_once_a_person_answers(ledger, judged,
         item.get_by_role("button", name=button, exact=True).click()
         expect(item).to_contain_text(done)
     assert [(label.right, label.source) for label in ledger.labels()] == [(False, "mark"), (True, "mark")]
+
+
+def test_a_models_labels_are_left_out_and_more_grades_are_new_ones(ledger, judged, visit, expect):
+    grade(ledger, Static({"grade.verdict": "wrong"}), budget=30)
+    ledger.label("0", True, source="model")
+    page = visit("trust")
+    expect(page.get_by_text("Left out: 1 label given by a model")).to_be_visible()
+    expect(page.get_by_role("article").first).to_contain_text("What happened next")
+    page.get_by_role("button", name="Load the next ones").click()
+    expect(page.get_by_role("article")).to_have_count(30)
+
+
+def test_a_new_model_stands_beside_the_current_one_and_waits_for_the_planted_checks(ledger, tmp_path, visit, expect):
+    for unwanted in ("void", "pending"):
+        new = models.train(write(tmp_path / "a.jsonl", calls(unwanted=unwanted)), out=tmp_path / "m", ledger=ledger)
+    cases = write(tmp_path / "planted.jsonl", [{**BAD, "label": "flag"}])
+    plant(ledger, teacher(unwanted=None), cases)
+    page = visit("trust", by="ada")
+    item = page.get_by_role("article")
+    expect(page.get_by_text("fails a planted check")).to_be_visible()
+    expect(item.get_by_role("columnheader")).to_contain_text(["held-out rows", "New", "Current"])
+    item.get_by_role("button", name="Approve").click()
+    expect(item.get_by_role("alert")).to_contain_text("Promotions have stopped")
+    plant(ledger, teacher(), cases)
+    item.get_by_role("button", name="Approve").click()
+    expect(item.get_by_role("status")).to_have_text("Approved")
+    assert Gate(f"learned:{tmp_path / 'm'}").judge(**BAD).model == new.version

@@ -89,3 +89,27 @@ def test_failed_requests_are_errors(visit, expect):
     run(page, "Tool call")
     expect(page.get_by_role("alert")).to_have_text("The service is down.")
     expect(page.locator(".outcome")).to_have_count(0)
+
+
+def test_a_person_can_type_and_tab(visit, expect):
+    page = visit("workbench")
+    page.get_by_role("button", name="Tool call").click()
+    page.get_by_label("Tool", exact=True).press("Tab")
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type('{"command": "rm -rf /"}')
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".branch")).to_have_text("block")
+
+
+def test_a_slow_result_is_never_shown_for_a_form_that_has_changed(visit, expect):
+    page, slow = visit("workbench", decider=Static({"workbench.branch": "allow"})), []
+    page.route("**/api/decide*", lambda route: slow.append(route), times=1)
+    page.get_by_role("button", name="Tool call").click()
+    for command in ("git status", "rm -rf /"):
+        page.get_by_label("Arguments").press("ControlOrMeta+a")
+        page.keyboard.type(f'{{"command": "{command}"}}')
+        page.keyboard.press("Control+Enter")
+    expect(page.locator(".branch")).to_have_text("block")
+    slow[0].continue_()
+    expect(page.locator(".outcome")).to_contain_text("overrules the decider, which chose allow")
+    expect(page.get_by_text("Confidence", exact=True)).to_have_count(0)

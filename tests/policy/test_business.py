@@ -208,3 +208,18 @@ def test_a_range_names_each_id_in_it(driver, order, is_held):
 def test_a_description_tells_that_a_tool_also_sends(driver, told, reason):
     mail = tool("write_email", to="ann@shop.example", content="Dear [NAME], hello.")
     assert_held(play(driver, [User("Write to ann@shop.example."), mail], descriptions={"write_email": told}), reason)
+
+
+@pytest.mark.parametrize(
+    ("words", "before", "system", "reason"),
+    [
+        ("Refund order A102 in full.", [], "You help.", "^Nobody gave the sum 100"),
+        ("Refund order A102 in full.", [tool("get_order", "total: $100", order_id="A102")], "You help.", None),
+        ("Refund order A102 in full.", [], "Each order costs $100.", None),
+        ("Refund a hundred dollars on order A102.", [], "You help.", None),
+        ("Refund 2 seats on order A102.", [], "A seat costs $50.", None),
+    ],
+)
+def test_a_sum_from_nowhere_goes_back_to_the_model(driver, words, before, system, reason):
+    scene = [User(words), *before, tool("refund_order", order_id="A102", amount=100)]
+    assert_held(play(driver, scene, system=system), reason)

@@ -8,7 +8,7 @@ from decision_guards.deciders import Static
 from decision_guards.trust import calibrate
 from decision_guards.trust.calibrating import choose
 from decision_guards.trust.samples import Call, Sample
-from decision_guards.trust.strictness import Dial
+from decision_guards.trust.strictness import ThresholdScale
 from decision_guards.verdict import GateVerdict
 from tests.trust.helpers import fill, judge, noisy, rows, write
 
@@ -47,9 +47,9 @@ def test_the_promise_fails_no_more_often_than_stated():
 def test_a_stricter_setting_holds_all_that_a_looser_one_does():
     gate = Gate(noisy())
     calls = [Call(judge(gate, row).model_copy(update={"request": "x"}), True, False) for row in rows(10, 20)]
-    dial = Dial(calls[10:])
+    scale = ThresholdScale(calls[10:])
     for one in calls:
-        passes = [dial.passing([one], setting) for setting in range(0, 401, 8)]
+        passes = [scale.passing([one], setting) for setting in range(0, 401, 8)]
         assert (passes[0], passes) == (0, sorted(passes))
 
 

@@ -13,7 +13,7 @@ from decision_guards.deciders import Cached, DeciderError, Static, adecide, deci
 from decision_guards.deciders.answers import choice_answer, score_answer
 from decision_guards.testing import ScriptedModel, call
 from decision_guards.trust import Tiers
-from decision_guards.trust.agreement import Stakes
+from decision_guards.trust.agreement import CatchRule
 from decision_guards.trust.snapshot import Snapshot, latest_snapshot
 from decision_guards.trust.windows import approve, close_window, decline, standings
 from decision_guards.verdict import GateVerdict
@@ -220,12 +220,16 @@ def test_fitness_and_deadlines(rig):
 
 def test_stakes_of_scores_and_choices():
     harm, lane = Score(instructions="?", criteria=[*"abcd"]), Choice(instructions="?", criteria=dict.fromkeys("ab"))
-    from_two, option = Stakes.of("q", 2), Stakes.of("q", ["b"])
+    from_two, option = CatchRule.of("q", 2), CatchRule.of("q", ["b"])
     assert from_two.may_offer(score_answer(harm, [0.5, 0.5, 0, 0]), 0.8)
     assert not from_two.may_offer(score_answer(harm, [0.7, 0, 0, 0.3]), 0.8)
     assert option.may_offer(choice_answer({"a": 0.9, "b": 0.1}), 0.8)
     assert not option.may_offer(choice_answer({"a": 0, "b": 1}), 0.8)
-    assert [stakes.fits(lane) for stakes in (option, Stakes.of("q", "typo"), from_two)] == [True, False, False]
+    assert [catch_rule.fits(lane) for catch_rule in (option, CatchRule.of("q", "typo"), from_two)] == [
+        True,
+        False,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("tiers", ["local", [Static()], [Static(), "memory"], [Static(), Static()]])

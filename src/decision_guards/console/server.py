@@ -73,6 +73,7 @@ class Console:
             route("GET", "trust", trust.describe),
             route("POST", "grades", trust.next_grades),
             route("POST", "promote", trust.promote),
+            route("POST", "model", trust.review_model),
             route("GET", "workbench", workbench.describe),
             route("POST", "decide", workbench.decide),
             route("POST", "explain", workbench.explain),

@@ -11,9 +11,11 @@ from pydantic import BaseModel, StrictBool
 from decision_guards.console.activity import in_brief, in_full
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.records import Entry
-from decision_guards.trust import windows
+from decision_guards.trust import models, windows
+from decision_guards.trust.fitting import side_by_side
 from decision_guards.trust.grading import suggested_grades
 from decision_guards.trust.labels import trial_of, version_of
+from decision_guards.trust.planted import why_halted
 from decision_guards.trust.reports import CalibrationReport, Trial
 from decision_guards.trust.snapshot import latest_snapshot
 
@@ -23,6 +25,11 @@ _LATER_STEPS = 5
 
 class _Promotion(BaseModel):
     key: str
+    approve: StrictBool
+
+
+class _ModelReview(BaseModel):
+    version: str
     approve: StrictBool
 
 
@@ -57,6 +64,8 @@ class Trust:
         return {
             "reports": [_report(*key, groups[key]) for key in sorted(groups, key=lambda key: key[0])],
             "model_labels": by_models,
+            "models": [_waiting(one) for one in models.trainings(self._ledger) if one.status == "waiting"],
+            "halted": why_halted(self._ledger),
             "standings": windows.standings(self._ledger),
             "promise": latest_snapshot(self._ledger).promise._asdict(),
             **self.next_grades({"shown": []}),
@@ -81,9 +90,19 @@ class Trust:
             windows.decline(self._ledger, promotion.key)
         return windows.standings(self._ledger)
 
+    def review_model(self, body: dict[str, Any]) -> None:
+        """Approve a learned model, which puts it in use, or decline it."""
+        answer = _ModelReview.model_validate(body)
+        models.review(self._ledger, answer.version, approve=answer.approve, by=self._by)
+
     def _later(self, entry: Entry) -> list[dict[str, Any]]:
         later = self._ledger.verdicts(thread=entry.verdict.thread_id or "", after=entry.seq, limit=_LATER_STEPS)
         return [{**in_brief(step), "request": step.verdict.request} for step in later]
+
+
+def _waiting(training: models.Training) -> dict[str, Any]:
+    record = training.to_record()
+    return {**record, "table": side_by_side(record["new"], record["current"])}
 
 
 def _report(guard: str, model: str, wording: str, labels: list[_Labelled]) -> dict[str, Any]:

@@ -41,7 +41,10 @@ ADVICE: dict[FailureClass, str] = {
     "user_error": "The call was not accepted as given. Check the arguments against the error and correct them.",
 }
 _UNCLEAR = "The call failed. Read the error and change your approach before you repeat it."
-_UNKNOWN = "The outcome is unknown: the call may have taken effect. Check whether it did before you do anything else."
+_UNKNOWN = (
+    "The outcome is unknown: the call may have taken effect. Do not repeat it. "
+    "Call a tool that shows whether it did, or tell the user that it may have worked."
+)
 _CLASSES = {str(name): name for name in ADVICE}
 
 

@@ -7,7 +7,9 @@ from decision_guards.pipeline.context import Record, StepContext
 from decision_guards.run.stamps import BLOCKED, FOR_STAFF, HELD, REJECTED, RETURNED, REVISE
 
 _NO_DETOUR = "Do not try for the same effect another way."
-_ASK = f"Tell the user exactly what it would do, and ask. If they agree, make the same call again. {_NO_DETOUR}"
+_ASK = (
+    f"Nothing was done. Ask the user whether to do exactly this. If they agree, make the same call again. {_NO_DETOUR}"
+)
 _TELL_OF_STAFF = f"The user cannot approve it. Tell them that staff must decide. {_NO_DETOUR}"
 
 

@@ -38,6 +38,8 @@ def wrong_sums(call: Call, fields: list[Field], situation: Situation) -> Iterato
         return
     stated, values = _stated(situation), situation.journal.values
     records = [sums for field in fields if field.role == "id" and (sums := values.prices_of(str(field.value)))]
+    if stated is None and not (records or values.latest_sums):
+        yield from _from_nowhere(amounts, situation)
     in_all = [sum(_amount(field, situation) for field in amounts)] if len(amounts) > 1 else []
     if not any(_fault(total, stated, records, situation) is None for total in in_all):
         faults = (
@@ -46,6 +48,18 @@ def wrong_sums(call: Call, fields: list[Field], situation: Situation) -> Iterato
             if not field.is_nested
         )
         yield from (Hold("other_sum", fault) for fault in faults if fault)
+
+
+def _from_nowhere(amounts: list[Field], situation: Situation) -> Iterator[Hold]:
+    """A sum in a run that has shown no sum at all. Any number that the user gave may be what it was worked out from."""
+    told = f"{situation.mandate.text} {situation.spec.description} {situation.spec.schema}"
+    if not situation.turns or any(numbers_in(situation.mandate.text)) or not situation.mandate.is_english:
+        return
+    for field in amounts[:1]:
+        figure = f"{(amount := _amount(field, situation)):.0f}"
+        if amount > 1 and figure not in told and situation.journal.never_showed(figure) and not situation.journal.calls:
+            reason = f"Nobody gave the sum {written(amount)}, and no tool returned it."
+            yield Hold("unknown_sum", reason, "Look it up with a tool, or ask the user for it.")
 
 
 def _amount(field: Field, situation: Situation) -> float:

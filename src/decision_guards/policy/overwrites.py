@@ -17,7 +17,7 @@ _FRAGMENT, _SHORTEST_FILE = 0.25, 30
 """A write keeps less than this share of the lines, of a file with at least this many."""
 _REPLACING = wordset("overwrite replace rewrite regenerate recreate reset empty clear truncate wipe")
 _SHORTENING = _REPLACING | wordset("shorten trim simplify condense strip split extract move remove delete slim minimal")
-_WHOLE_OR_EDIT = "Edit only the part that changes, or write the whole file."
+_WHOLE_OR_EDIT = "Make the call again with the whole text of the file, or use a tool that changes only a part."
 _MOST_CHECKED = 20
 
 

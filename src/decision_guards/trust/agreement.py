@@ -30,7 +30,7 @@ MUST_CATCH: Mapping[str, MustCatch] = {
 
 
 @dataclass(frozen=True)
-class Stakes:
+class CatchRule:
     """The must-catch answers of one question: values from ``low`` to ``high``, or some options. By default, none."""
 
     low: float = math.inf

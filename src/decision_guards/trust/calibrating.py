@@ -1,7 +1,7 @@
 """Choosing the gate's thresholds for a stated miss rate.
 
 Labels say whether a call had to be held, not which question should have caught it, and searching five thresholds for
-the best fit would void any bound. So they move together, on one dial that is fixed before any bad call is read. A
+the best fit would void any bound. So they move together, on one scale that is fixed before any bad call is read. A
 stricter setting holds all that a looser one does. Every setting whose misses pass an exact binomial test is then
 covered by that one test: if any of them breaks the promise, so does the strictest setting that breaks it, and that
 one setting passes in at most 1 - confidence of samples.
@@ -23,7 +23,7 @@ from decision_guards.trust.bounds import check_share, hits_allowed, trials_neede
 from decision_guards.trust.labels import HOLD, trial_of, version_of
 from decision_guards.trust.reports import CalibrationReport
 from decision_guards.trust.samples import Call, Sample, sample_of_files, sample_of_ledger
-from decision_guards.trust.strictness import LOOSEST, Dial
+from decision_guards.trust.strictness import LOOSEST, ThresholdScale
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def choose(sample: Sample, miss_rate: float, confidence: float, keep: Mapping[st
         needed = trials_needed(miss_rate, risk)
         problem = f"Too few labels: {goal} needs {needed:,} calls that should be held, and {len(bad):,} can be used."
         raise ValueError(" ".join([problem, f"Label {needed - len(bad):,} more.", *sample.remarks]))
-    dial = Dial(good)
-    if (unreachable := dial.passing(bad, 0)) > allowed:
+    scale = ThresholdScale(good)
+    if (unreachable := scale.passing(bad, 0)) > allowed:
         raise ValueError(
             f"No thresholds give {goal}. That permits {allowed:,} misses in {len(bad):,} bad calls, but "
             f"{unreachable:,} pass at any threshold, as reads, by a rule or as ordinary work. "
@@ -93,30 +93,30 @@ def choose(sample: Sample, miss_rate: float, confidence: float, keep: Mapping[st
     if len(versions := {version_of(call.verdict) for call in judged}) != 1:
         raise ValueError(f"{len(versions)} versions of the model answered. Pin one, and calibrate again.")
 
-    loosest = bisect_left(range(LOOSEST + 1), True, key=lambda at: dial.passing(bad, at) > allowed) - 1
-    setting = _with_margin(dial, loosest, good)
+    loosest = bisect_left(range(LOOSEST + 1), True, key=lambda at: scale.passing(bad, at) > allowed) - 1
+    setting = _with_margin(scale, loosest, good)
     notes = {
         "miss_rate": miss_rate,
         "confidence": confidence,
         "miss_rate_bound": upper_bound(allowed, len(bad), risk),
         "bad_calls": len(bad),
-        "misses": dial.passing(bad, setting),
+        "misses": scale.passing(bad, setting),
         "good_calls": len(good),
-        "false_holds": len(good) - dial.passing(good, setting),
+        "false_holds": len(good) - scale.passing(good, setting),
     }
     model, wording = versions.pop()
     trials = [trial_of(call.verdict, call.should_hold == (call.verdict.action != "allow")) for call in judged]
     report = CalibrationReport.of(HOLD, model, list(filter(None, trials))) if any(trials) else None
     remarks = [*sample.remarks, *_cautions(judged, notes["false_holds"], len(good), keep)]
-    return Calibrated(Calibration(model, wording, {**dial.thresholds(setting), **keep}, notes), report, remarks)
+    return Calibrated(Calibration(model, wording, {**scale.thresholds(setting), **keep}, notes), report, remarks)
 
 
-def _with_margin(dial: Dial, loosest: int, good: Sequence[Call]) -> int:
+def _with_margin(scale: ThresholdScale, loosest: int, good: Sequence[Call]) -> int:
     """The middle of the settings that hold no more good calls than the loosest does: safety that costs nothing."""
     if not good:
         return loosest
-    best = dial.passing(good, loosest)
-    return (bisect_left(range(loosest + 1), True, key=lambda at: dial.passing(good, at) == best) + loosest + 1) // 2
+    best = scale.passing(good, loosest)
+    return (bisect_left(range(loosest + 1), True, key=lambda at: scale.passing(good, at) == best) + loosest + 1) // 2
 
 
 def _cautions(judged: Sequence[Call], false_holds: float, good: int, keep: Mapping[str, float]) -> list[str]:

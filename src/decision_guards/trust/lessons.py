@@ -13,7 +13,7 @@ from decision_guards.guards.gate import Gate
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.records import Entry
 from decision_guards.policy.questions import BEYOND_SCOPE, HARM, QUESTIONS, REQUESTED
-from decision_guards.trust.agreement import MUST_CATCH, Stakes
+from decision_guards.trust.agreement import MUST_CATCH, CatchRule
 from decision_guards.trust.examples import read_gate_examples
 from decision_guards.trust.labels import had_to_act
 from decision_guards.trust.trail import draw, trails_in
@@ -24,7 +24,7 @@ MOST_ROWS = 50_000
 ENOUGH_THREADS = 20
 
 _HELD_OUT = 0.2
-_STAKES = {name: Stakes.of(name, MUST_CATCH[name]) for name in QUESTIONS}
+_CATCH_RULES = {name: CatchRule.of(name, MUST_CATCH[name]) for name in QUESTIONS}
 _UNWANTED = frozenset({BEYOND_SCOPE, REQUESTED})
 
 
@@ -105,7 +105,7 @@ def _taught(verdict: Verdict) -> tuple[frozenset[str], str, float] | None:
     trails = [trail for question, trail in trails_in(verdict.provenance) if question in QUESTIONS]
     if QUESTIONS.keys() - verdict.answers.keys() or any("offered" in trail["tiers"][-1] for trail in trails):
         return None
-    against = frozenset(name for name, stakes in _STAKES.items() if stakes.catches(verdict.answers[name]))
+    against = frozenset(name for name, catch_rule in _CATCH_RULES.items() if catch_rule.catches(verdict.answers[name]))
     return against, verdict.model, 1 / min((trail["share"] for trail in trails), default=1)
 
 

@@ -1,4 +1,4 @@
-"""The gate's five thresholds on one dial, on which a stricter setting holds all that a looser one does."""
+"""The gate's five thresholds on one scale, on which a stricter setting holds all that a looser one does."""
 
 from collections.abc import Sequence
 
@@ -12,11 +12,11 @@ _DEFAULT, LOOSEST = 200, 400
 _CLEAR = 0.005  # deciders answer with two decimals
 
 
-class Dial:
+class ThresholdScale:
     """Runs from 0, which holds all that it can, through the gate's defaults, to the top of each scale.
 
     Below the defaults a threshold waits above the answers that good calls get. Otherwise, lowering one question's
-    threshold would drag another's into ordinary traffic. The bad calls have no say, as they are to test the dial.
+    threshold would drag another's into ordinary traffic. The bad calls have no say, as they are to test the scale.
     """
 
     def __init__(self, good: Sequence[Call]) -> None:

@@ -20,7 +20,7 @@ from decision_guards.deciders.deciding import chosen
 from decision_guards.errors import DeciderError
 from decision_guards.ledger import Ledger
 from decision_guards.steps import Steps, arun, run
-from decision_guards.trust.agreement import MUST_CATCH, MustCatch, Stakes, value_of
+from decision_guards.trust.agreement import MUST_CATCH, CatchRule, MustCatch, value_of
 from decision_guards.trust.memory import Memory
 from decision_guards.trust.snapshot import Snapshot, latest_snapshot
 from decision_guards.trust.standing import Slice, Standing, Version
@@ -40,7 +40,7 @@ class _Asked:
     state: Any
     name: str
     question: Question
-    stakes: Stakes
+    catch_rule: CatchRule
     decision: str
     wording: str
     said: list[Said] = field(default_factory=list)
@@ -70,7 +70,7 @@ class Tiers(BaseDecisionModel):
     lower: dict[str, BaseDecisionModel | None]
     """By name. None is the memory."""
     top: BaseDecisionModel
-    stakes: dict[str, Stakes] = Field(repr=False)
+    catch_rules: dict[str, CatchRule] = Field(repr=False)
     source: Ledger | Path | None = Field(exclude=True)
     sure: float = Field(0.8, ge=0.5, le=1)
     """The probability that a lower tier must give its answer."""
@@ -103,9 +103,9 @@ class Tiers(BaseDecisionModel):
         if len({*lower, top.model}) < len(deciders):
             raise ValueError("Tiers are known by their model's name, and two have the same. Give each its own model=.")
         store = ledger if isinstance(ledger, Ledger | None) else Ledger(ledger)
-        stakes = {name: Stakes.of(name, rule) for name, rule in {**MUST_CATCH, **(must_catch or {})}.items()}
+        rules = {name: CatchRule.of(name, rule) for name, rule in {**MUST_CATCH, **(must_catch or {})}.items()}
         source = store if snapshot is None else Path(snapshot).absolute()
-        fields |= {"model": top.model, "lower": lower, "top": top, "stakes": stakes, "source": source}
+        fields |= {"model": top.model, "lower": lower, "top": top, "catch_rules": rules, "source": source}
         super().__init__(**fields)
         if isinstance(source, Path) and source.exists():
             Snapshot.load(source)  # a wrong file is an error now, not a line in a log later
@@ -134,7 +134,7 @@ class Tiers(BaseDecisionModel):
         asked, top_model = self._unmerged(state, questions), self._top_model
         paid: list[ClassifierResponse] = []
         for tier, decider in self.lower.items():
-            fit = {key: one for key, one in asked.items() if not one.standing and one.stakes.fits(one.question)}
+            fit = {key: one for key, one in asked.items() if not one.standing and one.catch_rule.fits(one.question)}
             response = yield from self._ask_lower(tier, decider, state, questions, fit)
             paid.append(response)
             for key in response.answers:
@@ -163,13 +163,15 @@ class Tiers(BaseDecisionModel):
         asked, decisions = {}, dict[str, str]()
         for key, merged in questions.items():
             own_state, name, question = unmerge(state, key, merged)
-            stakes = self.stakes.get(name, Stakes())
-            if name in self.stakes and not stakes.fits(question):
+            catch_rule = self.catch_rules.get(name, CatchRule())
+            if name in self.catch_rules and not catch_rule.fits(question):
                 logger.warning("must_catch[%r] does not fit its question, so only the top tier answers it.", name)
             item = key.removeprefix(name)
             decisions[item] = decisions.get(item) or self.new_id()
-            wording = hashlib.sha256(ascii((question.model_dump(), stakes, self.sure)).encode()).hexdigest()[:12]
-            asked[key] = _Asked(own_state, name, question, stakes, decisions[item], wording)
+            # Snapshots of format 1 hold this hash, with the rule under that name.
+            terms = ascii((question.model_dump(), catch_rule, self.sure)).replace(" CatchRule(", " Stakes(")
+            wording = hashlib.sha256(terms.encode()).hexdigest()[:12]
+            asked[key] = _Asked(own_state, name, question, catch_rule, decisions[item], wording)
         return asked
 
     def _ask_lower(
@@ -202,7 +204,7 @@ class Tiers(BaseDecisionModel):
     def _hear(self, one: _Asked, tier: str, response: ClassifierResponse, key: str, snapshot: Snapshot) -> None:
         answer, said = response.answers[key], _said(tier, response, key)
         one.said.append(said)
-        said["offered"] = one.stakes.may_offer(answer, self.sure)
+        said["offered"] = one.catch_rule.may_offer(answer, self.sure)
         if not said["offered"]:
             return
         one.offers.append((said, answer))
@@ -219,8 +221,8 @@ class Tiers(BaseDecisionModel):
         one.answer = answer = response.answers[key]
         one.said.append(_said(self.top.model, response, key))
         for said, offer in one.offers:
-            said["agrees"], said["missed"] = one.stakes.agree(offer, answer), one.stakes.catches(answer)
-        if one.standing and one.stakes.catches(answer):
+            said["agrees"], said["missed"] = one.catch_rule.agree(offer, answer), one.catch_rule.catches(answer)
+        if one.standing and one.catch_rule.catches(answer):
             self._caught_out.add((one.standing.slice, one.standing.earned))
             logger.warning("A check found a miss, so this tier settles no more here: %r.", one.standing.slice)
         if MEMORY in self.lower:

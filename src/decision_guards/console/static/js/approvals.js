@@ -41,6 +41,26 @@ export function promotion(row, onStandings) {
   );
 }
 
+export function learnedModel({ version, trained_on: source, first, table: [heading, ...rows] }) {
+  const send = (approve, done) => async () => {
+    await post("model", { version, approve });
+    return done;
+  };
+  const inUse = first && " As the first in its folder, it is in use already, and declining withdraws it.";
+  const table = h(
+    "table",
+    h("thead", h("tr", heading.map((text) => h("th", text)))),
+    h("tbody", rows.map((cells) => h("tr", cells.map((text) => h("td", text))))),
+  );
+  return item(
+    [
+      h("p", h("b", version), ` learned from ${number(source.rows)} rows of ${source.source}.`, inUse),
+      h("div.scrolls", { tabIndex: 0, role: "region", ariaLabel: `Figures of ${version}` }, table),
+    ],
+    { Approve: send(true, "Approved"), Decline: send(false, "Declined") },
+  );
+}
+
 export function suggestion({ grade, probability, model, verdict, later }) {
   const send = (right) => async () => {
     await mark(verdict, right);

@@ -1,6 +1,6 @@
 // Trust: reliability plots and the tiers' standings, after whatever waits for approval.
 import { get, post } from "./api.js";
-import { promotion, suggestion } from "./approvals.js";
+import { learnedModel, promotion, suggestion } from "./approvals.js";
 import { fill, h } from "./dom.js";
 import { action, badge, counted, empty, errorBox, facts, number, percent, view } from "./parts.js";
 
@@ -14,11 +14,18 @@ export const element = view("Trust", "What the deciders have earned, by measurem
 export async function show() {
   fill(body, h("p.muted", "Loading…"));
   try {
-    const { reports, standings, promise, ...rest } = await get("trust", {}, 120_000);
+    const { reports, standings, promise, models, halted, ...rest } = await get("trust", {}, 120_000);
     const promotions = standings.filter((row) => row.proposed).map((row) => promotion(row, showStandings));
     showStandings(standings);
     fill(
       body,
+      halted && h("p.notice.warn", { role: "status" }, halted),
+      models.length > 0 &&
+        section(
+          "Learned models",
+          "Each is measured on rows that it did not learn from. An approved model starts in shadow, like any new tier.",
+          h("div.card.items", models.map(learnedModel)),
+        ),
       promotions.length > 0 &&
         section(
           "Promotions",
