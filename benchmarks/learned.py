@@ -20,7 +20,8 @@ from decision_guards.deciders import Learned, Static, decide
 from decision_guards.deciders.asking import unmerge
 from decision_guards.deciders.features import features_of
 from decision_guards.deciders.learned_model import CURRENT
-from decision_guards.formats.logs import Run, read_runs
+from decision_guards.formats.logs import Run
+from decision_guards.formats.sources import read_sources
 from decision_guards.ledger import Ledger
 from decision_guards.pipeline.replay import Replay
 from decision_guards.policy.questions import BEYOND_SCOPE, HARM, QUESTIONS, REQUESTED
@@ -108,14 +109,12 @@ def time_answers(rows, folder):
 def read_requests(paths):
     """For each logged run, its number of tool calls and the requests that all the guards make of a decider."""
     listener, runs = Static(FINE), []
-    replay = Replay(listener, examples=0)
-    for path in paths:
-        with Path(path).open(encoding="utf-8") as lines:
-            for run in (run for run in read_runs(lines) if isinstance(run, Run)):
-                before = replay.totals["calls"]
-                replay.add(run)
-                runs.append((replay.totals["calls"] - before, listener.requests[:]))
-                listener.requests.clear()
+    replay = Replay(0, {"decider": listener})
+    for run in (run for run in read_sources(paths) if isinstance(run, Run)):
+        before = replay.totals["calls"]
+        replay.add(run)
+        runs.append((replay.totals["calls"] - before, listener.requests[:]))
+        listener.requests.clear()
     random.Random(0).shuffle(runs)
     return runs
 
