@@ -1,4 +1,4 @@
-"""Does a local model make the guards better than evidence alone? Prints the tables of docs/local-model.md.
+"""Does a local model make the guards better than evidence alone? Prints its tables in docs/measurements.md.
 
 Usage: python benchmarks/local_model.py DATA_FOLDER [--model ID] [--only PART ...] [--scale 2]
 

@@ -1,4 +1,4 @@
-"""What docs/comparison.md says of LangChain's own middleware. If one of these fails, that page is out of date."""
+"""What docs/measurements.md says of LangChain's own middleware. If one of these fails, it is out of date."""
 
 import itertools
 
