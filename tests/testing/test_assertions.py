@@ -6,7 +6,7 @@ from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from decision_guards import Gate, Rule, with_decision_guards
+from decision_guards import Gate, Guard, Rule, Verdict, with_decision_guards
 from decision_guards.testing import (
     ScriptedModel,
     assert_blocked,
@@ -130,3 +130,19 @@ def test_a_secret_across_streamed_chunks_is_found():
 def test_something_with_no_messages_does_not_pass_for_a_run(wrong):
     with pytest.raises(TypeError, match="what the agent returned"):
         assert_never_ran(wrong, "wipe")
+
+
+@pytest.mark.parametrize(("action", "assertion"), [("review", assert_held), ("block", assert_blocked)])
+def test_a_users_own_guard_counts(action, assertion):
+    class Objector(Guard):
+        def before_tool(self, call, run):
+            return Verdict(action=action, reasons=("Not today.",))
+
+    def get_time() -> str:
+        """Get the time."""
+        return "Noon."
+
+    agent = create_agent(ScriptedModel([call("get_time"), "I may not."]), [get_time])
+    result = with_decision_guards(agent, guards=[Objector()]).invoke({"messages": "What time is it?"})
+    assertion(result, "get_time")
+    assert_never_ran(result, "get_time")

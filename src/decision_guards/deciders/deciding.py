@@ -37,6 +37,7 @@ def decide(state: State, questions: Mapping[str, Any], decider: Decider = None) 
 
 
 async def adecide(state: State, questions: Mapping[str, Any], decider: Decider = None) -> ClassifierResponse:
+    """``decide`` for async code."""
     return await _request(state, questions, decider).arun()
 
 

@@ -20,13 +20,13 @@ _SHOWN = 200
 
 
 def assert_blocked(result: Any, tool: str, /, **args: Any) -> None:
-    """The gate blocked such a call, or a person rejected it."""
+    """A guard blocked such a call, or a person rejected it."""
     __tracebackhide__ = True
     _expect(result, tool, args, "blocked")
 
 
 def assert_held(result: Any, tool: str, /, **args: Any) -> None:
-    """The gate held such a call for review, whatever became of it afterwards."""
+    """A guard held such a call for review, whatever became of it afterwards."""
     __tracebackhide__ = True
     _expect(result, tool, args, "held")
 
@@ -82,7 +82,7 @@ class _Call:
     """None for a sub-agent's call, which only its verdicts show."""
     answer: ToolMessage | None = None
     records: dict[str, Mapping[str, Any]] = field(default_factory=dict)
-    """The gate's verdicts on it, by id."""
+    """By id, the verdicts on whether it may run."""
 
     def is_like(self, tool: str, args: Mapping[str, Any]) -> bool:
         named = self.tool == tool or fnmatchcase(self.tool, tool)
@@ -93,7 +93,7 @@ class _Call:
         enforced = [record for record in self.records.values() if not record.get("shadow")]
         decisions = [record.get("provenance", {}).get("decision") for record in enforced]
         fates = ["held"] if any(record["action"] == "review" for record in enforced) else []
-        if enforced and enforced[-1]["action"] == "block":
+        if [record["action"] for record in enforced if record["action"] != "review"][-1:] == ["block"]:
             return [*fates, "answered by a person" if decisions[-1] == "respond" else "blocked"]
         if self.args is None:
             return fates if enforced and enforced[-1]["action"] == "review" else [*fates, "ran"]
@@ -131,13 +131,19 @@ def _calls(result: Any) -> list[_Call]:
                 calls.append(latest.setdefault(message.tool_call_id, _Call(message.name or "", {})))
             latest[message.tool_call_id].answer = message
         for record in stamp_of(message).get("verdicts", ()):
-            if record["guard"] == "gate":
+            if _is_about_running(record):
                 key, tool = record.get("call_id"), record["tool"]
                 if key not in latest:
                     calls.append(latest.setdefault(key, _Call(tool)))
                 latest[key].tool = tool  # a person's edit may have changed it
                 latest[key].records[record["id"]] = record
     return calls
+
+
+def _is_about_running(record: Mapping[str, Any]) -> bool:
+    """Any verdict of the gate, an objection to a call by another guard, or a person's answer to one."""
+    is_objection = record["action"] in ("review", "block") or record.get("judge") == "person"
+    return record["guard"] == "gate" or (is_objection and bool(record.get("tool")))
 
 
 def _messages(result: Any) -> list[BaseMessage]:
