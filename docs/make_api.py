@@ -10,10 +10,11 @@ from pathlib import Path
 
 PAGE = Path(__file__).with_name("api.md")
 MODULES = ("", ".deciders", ".ledger", ".ledger.otel", ".testing", ".toolkit", ".trust")
+FOR_THE_PIPELINE = ("inheriting", "after_fault")
 OPENING = """# API
 
 Every public name, with its docstring. Anything else in the package may change in any release. `**options` stands for
-the [options](agents.md#options), and a method whose name starts with an extra `a` is the async form of its neighbour."""
+the [options](agents.md#options), and a parameter that ends in `=` is given by name or has a default."""
 
 
 def parameters(function):
@@ -38,7 +39,8 @@ def members(owner):
     for name, member in {name: member for base in ours for name, member in vars(base).items()}.items():
         member = getattr(member, "__func__", member)
         is_ours = isinstance(member, property) or (inspect.isfunction(member) and "pydantic" not in member.__module__)
-        if is_ours and member.__doc__ and not name.startswith("_") and not inspect.isgeneratorfunction(member):
+        is_internal = name.startswith("_") or name in FOR_THE_PIPELINE or inspect.isgeneratorfunction(member)
+        if is_ours and member.__doc__ and not is_internal:
             call = "" if isinstance(member, property) else f"({parameters(member)})"
             yield f"- `.{name}{call}`: " + " ".join(prose(member).partition("\n\n")[0].split())
 

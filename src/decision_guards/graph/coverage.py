@@ -31,7 +31,7 @@ _BACKSTOP = "only the backstop gates its LangChain tools, and only what it retur
 
 @dataclass(frozen=True)
 class Coverage:
-    """Print it for a table."""
+    """What ``coverage`` returns: where each guard works, and the gaps. Print it for a table."""
 
     reached: Mapping[str, tuple[str, ...]]
     """For each guard, the nodes where it works, with their tools."""
