@@ -199,7 +199,7 @@ class Gate(BuiltInGuard):
             return _outcome([_REJECTED], "person", action="block")
         if not approved and (tampers := tampering(attempt.call, attempt.setup)):
             return _outcome([tampers], "evidence") | {"approver": "staff"}
-        if standing == "released" and (approved or not (ruling and ruling.rule.approver == "staff")):
+        if standing == "released" and (approved or not (ruling and ruling.approver == "staff")):
             return _outcome([], "person", "A person approved this call.")
         return ruling and _by_rule(ruling, call)
 
@@ -240,7 +240,7 @@ def _by_rule(ruling: Ruling, call: Call) -> Fields:
     rule = ruling.rule
     others = [one for one in call.findings if rule.command and not rule._matches_command(one.command)]
     holds = [Hold("rule", ruling.reason), *(Hold(one.concern, one.reason) for one in others)]
-    return _outcome(holds, "rule") | {"approver": None if others and rule.approver == "user" else rule.approver}
+    return _outcome(holds, "rule") | {"approver": None if others and rule.approver == "user" else ruling.approver}
 
 
 def _has_mask(args: dict[str, Any]) -> bool:

@@ -121,8 +121,13 @@ class Ruling(NamedTuple):
     rule: Rule
 
     @property
+    def approver(self) -> Literal["user", "staff"] | None:
+        """A rule that blocks, and could not be checked, must not give way to the user's yes."""
+        return "staff" if (self.rule.action, self.action) == ("block", "review") else self.rule.approver
+
+    @property
     def strictness(self) -> tuple[int, int]:
-        return _STRICTNESS.index(self.action), _APPROVERS.index(self.rule.approver)
+        return _STRICTNESS.index(self.action), _APPROVERS.index(self.approver)
 
 
 class Rulings(NamedTuple):
