@@ -270,7 +270,7 @@ def agent_of(world, **options):
         (lambda w: with_decision_guards(StateGraph(MessagesState)), r"\.compile\(\)"),
         (lambda w: with_decision_guards(with_decision_guards(agent_of(w)).with_config(tags=["x"])), "guarded already"),
         (lambda w: with_decision_guards(agent_of(w, middleware=[DecisionGuardsMiddleware()])), "guarded already"),
-        (lambda w: with_decision_guards(two_nodes(dict, dict).compile()), "tool_nodes="),
+        (lambda w: with_decision_guards(two_nodes(lambda state: {}, lambda state: {}).compile()), "tool_nodes="),
         (lambda w: with_decision_guards(agent_of(w), tool_nodes=["run"]), "nodes are model, tools"),
         (lambda w: with_decision_guards(agent_of(w), AgentAdapter(), mode="shadow"), "not both"),
         (lambda w: with_decision_guards(agent_of(w), Static()), "decider="),
