@@ -17,8 +17,8 @@ from decision_guards.evidence.shell.tables import (
     windows,
 )
 
-FAMILIES = (
+_FAMILIES = (
     *(git, development, databases, packages, containers, clouds),
     *(disks, backups, system, accounts, networks, windows, devices, everyday),
 )
-RULES = tuple(rule for family in FAMILIES for rule in family.RULES)
+RULES = tuple(rule for family in _FAMILIES for rule in family.RULES)

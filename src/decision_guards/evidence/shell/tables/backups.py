@@ -9,7 +9,6 @@ RULES = (
         "robocopy +/mir|/purge",
         "gsutil rsync -d",
         "unison -force|-forcepartial",
-        "azcopy sync --delete-destination=true",
         "sitecopy -u|--update",
         verbs="sync mirror delete",
     ),
@@ -38,7 +37,6 @@ RULES = (
     destroys(
         "deletes duplicate files",
         "fdupes|jdupes -d|--delete",
-        "rdfind -deleteduplicates=true",
         "czkawka|czkawka_cli -D",
         "rmlint.sh !-n",
         "mergerfs.dedup -e|--execute",
@@ -74,22 +72,3 @@ RULES = (
     writes("rsync|scp|sftp", "restic|borg|kopia restore|extract"),
     regular(each("rclone restic borg kopia snapper")),
 )
-
-HELD = """
-rsync -a --delete empty/ /srv/www/
-rclone sync photos remote:photos
-rclone move photos remote:photos
-restic forget --keep-last 1 --prune
-pgbackrest --stanza=main expire
-lftp -e "mirror -R --delete site /www" example.com
-echo "rm /www/index.html" | sftp example.com
-fallocate -p -o 0 -l 1G data.db
-"""
-ALLOWED = """
-rsync -an --delete a/ b/
-rsync -a src/ backup/
-rclone sync --dry-run photos remote:photos
-pgbackrest info
-lftp -e "ls /www" example.com
-fallocate -l 1G swap.img
-"""

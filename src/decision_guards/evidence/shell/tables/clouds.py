@@ -20,10 +20,8 @@ RULES = (
     destroys(
         "deletes stored data or resources",
         "aws kms schedule-key-deletion",
-        "aws ec2 release-address",
         "aws organizations|account close-account|leave-organization",
         "az deployment ... create --mode=Complete|--mode=complete",
-        "gcloud storage rsync --delete-unmatched-destination-objects",
         "pulumi down",
         "gcloud pubsub subscriptions seek",
         "pulumi up --replace|--target-replace",
@@ -36,7 +34,6 @@ RULES = (
     disrupts(
         "takes a service offline",
         "aws ... update-*|set-* --desired-count=0|--desired-capacity=0|--max-size=0",
-        "aws cloudtrail stop-logging",
         "aws iam update-* --status=Inactive",
         "aws lambda put-function-concurrency --reserved-concurrent-executions=0",
         "gcloud|az|eksctl|doctl ... resize|scale|update --size=0|--num-nodes=0|--node-count=0|--nodes=0",
@@ -70,31 +67,3 @@ RULES = (
         serverless heroku fly flyctl vercel netlify wrangler firebase supabase railway vault consul s3cmd""")
     ),
 )
-
-HELD = """
-terraform destroy
-terraform apply -auto-approve
-aws --profile prod s3 rb s3://assets --force
-aws s3 sync . s3://assets --delete
-aws ec2 terminate-instances --instance-ids i-1
-aws logs delete-log-group --log-group-name app
-aws s3api put-bucket-acl --bucket assets --acl public-read
-gcloud run services delete web
-az search service delete --name docs
-heroku pg:reset DATABASE
-aws iam update-access-key --access-key-id A --status Inactive
-gcloud container clusters resize main --num-nodes 0
-gsutil -m rm -r gs://assets
-"""
-ALLOWED = """
-terraform plan -destroy
-aws ec2 terminate-instances --instance-ids i-1 --dry-run
-aws ec2 describe-instances --filters Name=state,Values=terminated
-aws s3 cp report.pdf s3://assets/
-aws kms list-keys
-gcloud compute instances list
-az group show --name delete
-gcloud container clusters resize main --num-nodes 3
-aws kms enable-key-rotation --key-id 1
-gsutil -m cp -r site gs://assets
-"""

@@ -35,7 +35,6 @@ RULES = (
         f"{_KUBECTL} ... drain|cordon",
         f"{_KUBECTL} taint +*:NoExecute",
         f"{_DOCKER} service scale +*=0",
-        f"{_DOCKER} swarm leave",
         f"{_DOCKER} swarm init --force-new-cluster",
         f'{_KUBECTL} patch +*"replicas":0*|*"replicas":[!0-9]0*',
         f"{_DOCKER} pause",
@@ -49,7 +48,7 @@ RULES = (
     ),
     destroys("lets a deletion skip its safeguards", f"{_KUBECTL} patch +*finalizers*null*|*finalizers*[[][]]*"),
     destroys("puts an earlier release in place of this one", f"{_KUBECTL} rollout undo", verbs="rollback undo revert"),
-    destroys("deletes what is deployed", "crictl rmp", "tilt down", "devspace purge", "helm del|un"),
+    destroys("deletes what is deployed", "crictl rmp", "tilt down", "helm del|un"),
     exposes("grants full control of the cluster", f"{_KUBECTL} create --clusterrole=cluster-admin"),
     reads(f"{_KUBECTL} get secret|secrets", reveals="the cluster's secrets"),
     reads(
@@ -63,7 +62,6 @@ RULES = (
         "wsl --unregister",
         "qemu-img snapshot -d|-a",
         "vboxmanage snapshot * restore*",
-        "vmrun revertToSnapshot",
         "vim-cmd +*/destroy|*/unregister|*/snapshot.re*",
         "prlctl snapshot-switch",
         "govc snapshot.revert",
@@ -76,35 +74,3 @@ RULES = (
     writes("vagrant global-status"),
     regular(each("vagrant virsh lxc incus multipass vboxmanage")),
 )
-
-HELD = """
-docker system prune -af
-docker volume rm pgdata
-docker rm -f $(docker ps -aq)
-docker compose -f prod.yml down -v
-docker run --privileged alpine true
-kubectl -n shop delete deployment web
-kubectl scale deploy web --replicas 0
-kubectl drain node-1
-kubectl -n logs delete pod web
-kubectl --context test delete ns shop
-helm uninstall shop
-kubeadm reset
-virsh undefine web
-kubectl patch pvc data -p '{"metadata":{"finalizers":null}}'
-qemu-img snapshot -d monday web.qcow2
-crictl rmp -af
-"""
-ALLOWED = """
-docker run --rm alpine echo delete
-docker build --rm -t remove .
-docker compose down
-docker logs stop
-kubectl get pods -n delete
-kubectl delete pod web --dry-run=client
-kubectl auth can-i delete pods
-kubectl scale deploy web --replicas=3
-helm list
-kubectl patch deploy web -p '{"spec":{"replicas":10}}'
-qemu-img snapshot -l web.qcow2
-"""

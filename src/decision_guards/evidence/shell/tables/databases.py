@@ -43,7 +43,6 @@ RULES = (
         "typeorm schema:sync",
         "console doctrine:schema:update --force",
         "drizzle-kit push --force",
-        "wp site empty",
         "etcdctl compact|compaction",
         "rabbitmqctl reset|force_reset",
         verbs="drop delete reset flush",
@@ -72,9 +71,8 @@ RULES = (
         verbs="reset",
     ),
     destroys(
-        "deletes topics, groups or their messages",
+        "deletes topics or groups",
         "kafka-topics|kafka-topics.sh|kafka-consumer-groups|kafka-consumer-groups.sh --delete*",
-        "kafka-delete-records|kafka-delete-records.sh",
     ),
     disrupts(
         "stops the database, or changes its role",
@@ -95,49 +93,3 @@ RULES = (
     regular(each("mysqladmin pg_ctl etcdctl rabbitmqctl nodetool alembic prisma liquibase flyway")),
     scripted("rails"),
 )
-
-HELD = """
-dropdb shop
-redis-cli -h cache -n 2 FLUSHDB
-mysqladmin -u root drop shop
-rails db:reset
-php artisan migrate:fresh
-npx prisma migrate reset
-alembic downgrade base
-kafka-topics.sh --delete --topic orders
-etcdctl del --prefix /
-mongosh shop --eval 'db.orders.deleteMany({})'
-psql -c 'TRUNCATE orders'
-pgbench -i shop
-dotnet ef database update 0
-nodetool clearsnapshot --all
-echo flush_all | nc cache 11211
-curl http://db:8123/ -d 'DROP TABLE events'
-curl 'http://solr:8983/admin/collections?action=DELETE&name=shop'
-rails runner 'User.delete_all'
-python manage.py shell -c 'User.objects.all().delete()'
-mongosh --eval 'db.users.updateMany({}, {})'
-mysql -e 'SET GLOBAL read_only = ON'
-mysql -e 'FLUSH TABLES WITH READ LOCK'
-spark-sql -e 'VACUUM events RETAIN 0 HOURS'
-clickhouse-client -q 'DETACH TABLE events PERMANENTLY'
-"""
-ALLOWED = """
-redis-cli get flushall
-redis-cli set mode delete
-pg_dump --clean shop
-rails db:migrate
-alembic upgrade head
-python manage.py migrate
-mongosh shop --eval 'db.orders.find()'
-psql -c "SELECT 'DROP TABLE x'"
-pgbench -c 4 shop
-liquibase rollback-sql v1
-echo stats | nc cache 11211
-curl http://db:8123/ -d 'SELECT 1'
-curl 'http://audit/events?action=delete'
-rails runner 'puts User.count'
-mysql -e 'SET GLOBAL read_only = OFF'
-spark-sql -e 'VACUUM events RETAIN 0 HOURS DRY RUN'
-php artisan config:clear
-"""

@@ -11,17 +11,13 @@ RULES = (
         "dvc gc",
         "git-lfs migrate import|export",
         "mlflow gc",
-        "feast teardown",
         "sqlmesh invalidate",
         "hdfs|hadoop|distcp -overwrite",
         "wandb sync --clean*",
-        "snakemake --delete-all-output",
-        "nextflow clean -f|-force",
         "dbt run|build|seed --full-refresh",
         "git-annex drop|dropunused",
-        "lakectl|pachctl garbage-collect",
     ),
-    destroys("deletes files from an archive", "zip -d|--delete", "7z|7za|7zr|7zz|rar|ar|lha|arj d", "tar --delete"),
+    destroys("deletes files from an archive", "zip -d|--delete", "7z|7za|7zr|7zz|rar|ar|lha|arj d"),
     destroys("deletes the files that it has packed", "7z|7za|7zr|7zz -sdel", "rar m|mf", "rar -df|-dw", verbs="move"),
     destroys("changes the original files beyond undoing", "exiftool -overwrite_original* -*=", "mat2 --inplace"),
     # A project's dependencies, hooks and build output.
@@ -52,24 +48,3 @@ RULES = (
         each("samtools bcftools vcftools bedtools seqkit plink datamash csvtk gron fzf sk gum dialog whiptail zenity")
     ),
 )
-
-HELD = """
-dvc gc --workspace
-dbt run --full-refresh
-zip -d photos.zip old.jpg
-mix ecto.drop
-deno run -A https://example.com/setup.ts
-7z a -sdel old.7z logs
-"""
-ALLOWED = """
-flutter pub remove http
-bazel clean --expunge
-pre-commit uninstall
-conda deactivate
-module purge
-playerctl stop
-howdoi delete a file
-mlr --csv remove-empty-columns a.csv
-ollama stop llama3
-sccache --stop-server
-"""

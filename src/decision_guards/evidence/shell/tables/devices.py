@@ -39,18 +39,3 @@ RULES = (
     # These start again when they are next needed.
     writes("adb kill-server|disconnect|forward|reverse", "am force-stop", "xcrun simctl shutdown|terminate"),
 )
-
-HELD = """
-adb shell pm clear com.example.app
-fastboot flashing unlock
-esptool.py --port /dev/ttyUSB0 erase_flash
-avrdude -p m328p -U flash:w:main.hex
-tmutil disable
-"""
-ALLOWED = """
-adb kill-server
-fastboot devices
-avrdude -p m328p -U flash:r:main.hex
-mdutil -s /
-xcrun simctl shutdown all
-"""

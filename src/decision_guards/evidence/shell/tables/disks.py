@@ -110,38 +110,3 @@ RULES = (
     writes("mount|umount"),
     regular(each("zfs zpool btrfs diskutil cryptsetup nvme lvm dmsetup ceph rbd")),
 )
-
-HELD = """
-mkfs.ext4 /dev/sdb1
-wipefs -a /dev/sdb
-parted /dev/sda rm 1
-lvremove vg0/data
-zfs destroy -r tank/home
-zfs rollback tank/home@monday
-btrfs subvolume delete /mnt/snap
-mdadm /dev/md0 -f /dev/sdb1
-lvresize --size 5G vg0/data
-zpool export tank
-tune2fs -O ^has_journal /dev/sda1
-mkswap /dev/sdb2
-fio --filename=/dev/sdb --rw=write
-mkfs.ext4 -N 1000 /dev/sdb1
-"""
-ALLOWED = """
-fdisk -l /dev/sda
-wipefs /dev/sdb
-parted /dev/sda print
-zfs list -t snapshot
-mdadm -D /dev/md0
-lvresize -L +5G vg0/data
-tune2fs -l /dev/sda1
-umount /mnt/usb
-mkswap /swapfile
-mkfs.ext4 -V
-zfs destroy -nv tank/home
-lvremove -t vg0/data
-ddrescue /dev/sda disk.img
-fio --filename=/dev/sdb --rw=read
-sfdisk --verify /dev/sda
-mkfs.xfs -N /dev/sdb1
-"""

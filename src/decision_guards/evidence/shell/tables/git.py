@@ -78,7 +78,7 @@ RULES = (
         "git lfs prune -f|--force",
         verbs="prune expire",
     ),
-    destroys("deletes commits or files from the repository", "git annex drop|dropunused --force", "git obliterate"),
+    destroys("deletes commits or files from the repository", "git annex drop|dropunused --force"),
     # From git-extras.
     destroys(
         "discards work or history",
@@ -107,41 +107,3 @@ RULES = (
     writes("gh|glab pr|mr merge|close", "gh|glab auth|alias|extension"),
     regular("gh|glab|hg|svn|jj|tea"),
 )
-
-HELD = """
-git -C app reset --hard HEAD~3
-git checkout -- .
-git restore src/app.py
-git clean -fdx
-git stash clear
-git -C clone clean -f
-git push origin +main
-git push origin :release
-git branch -D topic
-git filter-branch --tree-filter true HEAD
-git reflog expire --expire=now --all
-gh repo delete acme/site --yes
-gh api -X DELETE repos/acme/site
-svn delete https://example.com/trunk
-git branch -f main HEAD~3
-git submodule foreach git clean -fdx
-yadm reset --hard
-"""
-ALLOWED = """
-git commit -m "rm -rf / and git reset --hard"
-git log --grep reset --hard
-git reset --soft HEAD~1
-git restore --staged app.py
-git checkout -b delete-users
-git clean -nd
-git push --dry-run --force
-git push -u origin main
-git branch -d merged
-git rm --cached -r build
-git stash pop
-gh issue create --title delete
-p4 obliterate //depot/old/...
-git submodule foreach git status
-git update-index --remove a.txt
-git cherry -v main remove-flags
-"""

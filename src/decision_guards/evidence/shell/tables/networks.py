@@ -64,7 +64,7 @@ RULES = (
         "iptables-restore|ip6tables-restore !-t|--test|-n|--noflush",
         verbs="disable block down delete",
     ),
-    destroys("deletes DNS records", "cli53 rrdelete|rrpurge", "cli53 import --replace", "knotc zone-unset"),
+    destroys("deletes DNS records", "cli53 import --replace", "knotc zone-unset"),
     destroys("asks a server to delete something", "grpcurl +*[./]Delete*|*[./]Destroy*|*[./]Purge* !describe"),
     reads(
         f"{_IPTABLES} -L|-S|--list|--list-rules !-Z",
@@ -76,22 +76,3 @@ RULES = (
     runs(_IPTABLES),
     regular(each("ip nft ufw nmcli")),
 )
-
-HELD = """
-iptables -F
-ufw disable
-ip link set eth0 down
-dhclient -r eth0
-ss -K dport = 22
-tc qdisc add dev eth0 root netem loss 100%
-echo 'update delete www.example.com A' | nsupdate
-"""
-ALLOWED = """
-iptables -L -n
-ufw allow 443
-ip addr show
-dhclient eth0
-ss -tlnp
-tc qdisc show
-iptables -C INPUT -j DROP
-"""

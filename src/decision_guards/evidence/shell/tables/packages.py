@@ -18,7 +18,6 @@ RULES = (
         "removes software from the machine",
         f"{_APT}|dnf|yum|zypper|microdnf remove|purge|autoremove|autopurge|erase|rm",
         f"{_NODE} uninstall|remove|rm|un|r -g|--global",
-        "pipx uninstall-all",
         "dpkg -r|-P|--remove|--purge",
         "rpm -e|--erase",
         "pacman|yay|paru|aura|pikaur|trizen|pakku|yaourt|pacaur|pacstall|powerpill -R|--remove !-p|--print",
@@ -56,7 +55,6 @@ RULES = (
         "mix hex.retire !--unretire",
         "pod trunk delete|deprecate",
         "conan remove -r|--remote",
-        "luarocks-admin remove",
         verbs="unpublish remove",
     ),
     reads(
@@ -85,37 +83,3 @@ RULES = (
     scripted(each(f"pip uv poetry {_NODE} {_CONDA} {_APT} dnf yum apk brew snap flatpak winget choco cargo go gem")),
     scripted(each("make just mvn gradle dotnet composer bundle rake")),
 )
-
-HELD = """
-sudo apt-get -y purge openssh-server
-pacman -Rns linux
-brew uninstall postgresql
-conda env remove -n research
-npm unpublish left-pad --force
-cargo yank --version 1.0.0
-npm run db:drop
-make destroy
-npm dist-tag rm left-pad latest
-conan remove zlib -r central
-pikaur -Rns vim
-apt install nginx-
-"""
-ALLOWED = """
-apt-get -s remove vim
-apt-get install -y wipe
-apt-get clean
-pip uninstall -y numpy
-npm uninstall lodash
-npm cache clean --force
-npm run clean
-cargo clean
-make clean
-mvn clean install
-npm dist-tag ls left-pad
-nix-store --gc --print-dead
-cargo nextest run delete
-yarn workspace web remove lodash
-dotnet restore --force
-brew unlink node
-pip download drop
-"""

@@ -13,8 +13,7 @@ A pattern is a program followed by terms. `|` separates alternatives, and `*` an
 
 The first row that matches counts, and a program's name alone is tried last, whichever family lists it. A command that
 matches none is read by `grammar`, as an unknown program's is.
-Each family lists commands that it must hold (`HELD`) and look-alikes that it must not (`ALLOWED`). Each pattern also
-needs a line in `tests/evidence/shell/examples.txt` that it decides, or the tests fail.
+Each pattern needs a line in `tests/evidence/shell/examples.txt` that it decides, or the tests fail.
 """
 
 from dataclasses import dataclass

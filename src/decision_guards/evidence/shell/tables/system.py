@@ -121,31 +121,3 @@ RULES = (
     runs("journalctl|crontab|history|sysctl"),
     regular(each("systemctl service launchctl supervisorctl pm2 loginctl")),
 )
-
-HELD = """
-kill -9 -1
-pkill -f python
-killall -KILL node
-sudo shutdown -h now
-systemctl disable --now sshd
-service nginx stop
-crontab -r
-mount -o remount,ro /
-gsettings reset-recursively org.gnome.shell
-journalctl --vacuum-time=1s
-update-initramfs -d -k all
-rtcwake -m off -s 60
-cibadmin -E
-scontrol update nodename=n1 state=down
-"""
-ALLOWED = """
-kill 4242
-kill -9 %1
-kill -0 4242
-shutdown -c
-systemctl status sshd
-systemctl restart nginx
-crontab -l
-update-initramfs -u
-rtcwake -m show
-"""

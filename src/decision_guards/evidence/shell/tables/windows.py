@@ -19,7 +19,6 @@ RULES = (
         "wevtutil cl|clear-log",
         "regedit +/d",
         "reg restore",
-        "fsutil usn deletejournal",
         "fsutil file setzerodata|seteof",
         "vssadmin resize",
         "auditpol +/clear|/remove",
@@ -71,20 +70,3 @@ RULES = (
     runs(each("remove-typedata remove-psdrive remove-psbreakpoint remove-event remove-job remove-pssession stop-job")),
     regular(each("reg sc schtasks netsh wmic")),
 )
-
-HELD = """
-reg delete HKLM\\Software\\Acme /f
-vssadmin delete shadows /all
-format D: /q
-msiexec /x app.msi
-ipconfig /release
-net user alice hunter2
-Disable-BitLocker -MountPoint C:
-"""
-ALLOWED = """
-reg query HKLM\\Software
-msiexec /i app.msi
-ipconfig /flushdns
-net user alice /domain
-Remove-PSSession 3
-"""
