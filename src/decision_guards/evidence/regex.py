@@ -1,10 +1,14 @@
 """RE2, whose time is linear in the text, set up for bytes."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 import re2
+
+COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[A-Za-z]")
+"""A code that colours a terminal's text or moves its cursor."""
 
 
 def _options() -> Any:

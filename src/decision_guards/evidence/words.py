@@ -3,6 +3,7 @@
 import re
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
+_DIGIT = re.compile(r"\d")
 
 
 def words_of(name: str) -> list[str]:
@@ -16,6 +17,10 @@ def singular(word: str) -> str:
     if word.endswith("ies") and not word.endswith(("okies", "ovies")):
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "xes", "nches", "tches", "shes")) else word[:-1]
+
+
+def has_digit(text: str) -> bool:
+    return _DIGIT.search(text) is not None
 
 
 def stems_of(text: str) -> set[str]:

@@ -8,13 +8,13 @@ from functools import cache
 from decision_guards.evidence.secrets.names import PASSWORD_STEMS, TAILS, TOKEN_STEMS, Role, role_before_suffix, role_of
 from decision_guards.evidence.secrets.plausibility import fits, is_drawn_whole, is_login, is_random
 from decision_guards.evidence.secrets.records import is_paging_token, record_at
-from decision_guards.evidence.secrets.spans import Span, Text, end_of
+from decision_guards.evidence.secrets.spans import QUOTE, Span, Text, end_of
+from decision_guards.evidence.words import has_digit
 
-_Q = r"""\\*["']"""
 _TAIL = rf"(?i:[_.-]?(?:{'|'.join(sorted(TAILS))}|\d+))*"
 _NAME_END = rf"(?i:{PASSWORD_STEMS}|{TOKEN_STEMS}){_TAIL}"
 _TYPE = r": ?&?(?:str|string|String|SecretStr|bytes|Final|Optional\[str\]) ?="
-_SIGN = rf"(?:{_Q}\]?|\[?\]|\*\*|`)?(?: \d| \([a-z]+ [a-z ]+\))?[ \t]*"
+_SIGN = rf"(?:{QUOTE}\]?|\[?\]|\*\*|`)?(?: \d| \([a-z]+ [a-z ]+\))?[ \t]*"
 _SIGN += rf"(?:{_TYPE}|=>|<-|-> |:=|\?=|:: |[:=](?:\*\* )?|%3[AD])"
 
 # Env, ini, YAML, TOML, JSON, headers, queries and code. Code is full of keys and tokens, so for those RE2 also looks
@@ -23,27 +23,27 @@ _WRAPPED = r"""[\s\\"'`\[|>-]*(?:\w+\(\\*["']|[bru]\\*["'])?"""
 _MADE_UP = rf"{_WRAPPED}(?:[a-z_.+/~*!@#$%^&-]*(?:\d|[A-Z][^\s,()]{{3}})|[a-z]{{16}})"
 ASSIGNED = rf"((?i:{PASSWORD_STEMS}){_TAIL}{_SIGN}|KEY=|TOKEN=)|((?i:{TOKEN_STEMS}){_TAIL}{_SIGN}){_MADE_UP}"
 _SETTER = r"\b(?:ENV|set|setx|setenv) (?:-\w+ )?"
-FLAG = rf"""(?:^|[\s"'])--?[\w.-]*?{_NAME_END}(?: +|{_Q}, *)|{_SETTER}[\w./:-]*?{_NAME_END} +"""
+FLAG = rf"""(?:^|[\s"'])--?[\w.-]*?{_NAME_END}(?: +|{QUOTE}, *)|{_SETTER}[\w./:-]*?{_NAME_END} +"""
 ELEMENT = rf"<[\w:.-]*?{_NAME_END}(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?"
 # define('DB_PASSWORD', 'x'), setPassword("x"), {"name": "DB_PASSWORD", "value": "x"}, <add key="Password" value="x"/>
-_BETWEEN = rf"(?:{_Q})?(?:,|:? \{{)?\s*(?:\s|{_Q})"
-_THEN_VALUE = rf"{_BETWEEN}(?:(?:Parameter)?[vV]alue(?:{_Q})? *[:=]|content=|default +=)"
-_THEN_ELEMENT = rf"</(?:key|name)>\s*<(?:string|value)>|{_Q}(?: \w+={_Q}\w+{_Q})?>(?:\s*<value>)?"
-PAIRED = rf"{_NAME_END}(?:{_THEN_VALUE}|{_THEN_ELEMENT}|{_Q}, *{_Q}|\({_Q})"
+_BETWEEN = rf"(?:{QUOTE})?(?:,|:? \{{)?\s*(?:\s|{QUOTE})"
+_THEN_VALUE = rf"{_BETWEEN}(?:(?:Parameter)?[vV]alue(?:{QUOTE})? *[:=]|content=|default +=)"
+_THEN_ELEMENT = rf"</(?:key|name)>\s*<(?:string|value)>|{QUOTE}(?: \w+={QUOTE}\w+{QUOTE})?>(?:\s*<value>)?"
+PAIRED = rf"{_NAME_END}(?:{_THEN_VALUE}|{_THEN_ELEMENT}|{QUOTE}, *{QUOTE}|\({QUOTE})"
 # The same where the value comes first, or other fields come between; and a record that calls itself secret
-_LABEL = rf"""(?:[nN]ame|[kK]ey|type)(?:{_Q})?[:=] *(?:{_Q})?([\w./-]*{_NAME_END})(?:{_Q}| *\n| *$)"""
-_FLAGGED = rf"SecureString{_Q}|(?:sensitive|[sS]ecret){_Q}: *true"
+_LABEL = rf"""(?:[nN]ame|[kK]ey|type)(?:{QUOTE})?[:=] *(?:{QUOTE})?([\w./-]*{_NAME_END})(?:{QUOTE}| *\n| *$)"""
+_FLAGGED = rf"SecureString{QUOTE}|(?:sensitive|[sS]ecret){QUOTE}: *true"
 LABELLED = f"{_LABEL}|{_FLAGGED}"
 # #define WIFI_PASSWORD "x", storePassword 'x'. With only a space between, both sides must look the part.
 SPACED = (
-    rf"""((?:[_.]{_NAME_END}|[a-z](?:Password|Secret|Token|Key)) +)(?:{_Q}[^\s"']*|[A-Za-z]*)\d"""
-    rf"""|((?:[:-]password| PSK) ){_Q}"""
+    rf"""((?:[_.]{_NAME_END}|[a-z](?:Password|Secret|Token|Key)) +)(?:{QUOTE}[^\s"']*|[A-Za-z]*)\d"""
+    rf"""|((?:[:-]password| PSK) ){QUOTE}"""
 )
 # API_KEY_WEATHER=x. The last word may as well describe the credential, so the value must be random.
 SUFFIXED = r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z_]+="
 COOKIE = r"""(?:(?i:cookie)s?| -b )(?:\\*["'])?[:=,]?[ \[]*(?:\\*["'])?([\w.%-]+=[^\n"']+)"""
 
-FLAG_CUE = rf"""(?:-|{_SETTER})[\w./:-]*{_NAME_END}(?: |{_Q},)"""
+FLAG_CUE = rf"""(?:-|{_SETTER})[\w./:-]*{_NAME_END}(?: |{QUOTE},)"""
 ELEMENT_CUE, COOKIE_CUE = rf"</[\w:.-]*{_NAME_END}>", r"(?:(?i:cookies?)\W| -b )\W*[\w.%-]+="
 
 _LONGEST_NAME = 80
@@ -63,6 +63,7 @@ _BLOCK = re.compile(r"[ \t]{0,80}(?:[|>][+-]? *\n[ \t]+|\n[ \t]+(?:- )?(?=[^\s:]
 _BARE = re.compile(r"""(?:[^\s"'`\\<]++|\\++(?![\\"'])|<(?!/|br)|["'`](?=[^\s"'`,;:)\]}>/\\.]))*+""")
 _NEXT_FIELD = re.compile(r"&[\w.%\[\]-]{1,40}=|%26|[;,][A-Za-z_][A-Za-z_ .]{1,40}[=:]|;User\b|;Initial\b|;Data\b")
 _NEXT_ITEM = re.compile(r"""\\*["'](?:,| ->)\s*(?=\\*["'])|[\\"']* *\n *- (?![\w-]+:)""")
+_ELEMENT_TEXT = re.compile(r'([^<\n"]{1,4000}?)\s{0,80}(?:</|\]\]>)')
 _VALUE_FIELD = re.compile(r"""(?<![\w-])(?:Parameter)?[vV]alue(?:\\*["'])? ?[:=]""")
 ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
 _SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember|secure|identity")
@@ -126,13 +127,10 @@ def suffixed(text: Text) -> Iterator[Span]:
 
 def elements(text: Text) -> Iterator[Span]:
     for found in text.matches(ELEMENT):
-        name, start = _name_at(text, found.start() + 1)[1], found.end()
-        value = re.compile(r'([^<\n"]{1,4000}?)\s{0,80}(?:</|\]\]>)').match(text.plain, start)
-        role = role_of(name) or role_of(
-            _NAME.findall(text.plain[found.start() : start][:_LONGEST_NAME].split(":")[-1])[0]
-        )
-        if role and value and fits(role, value[1], literal=True):
-            yield Span(start, value.end(1), role)
+        tag = text.plain[found.start() + 1 : found.end()].replace(">", " ").partition(" ")[0].rpartition(":")[2]
+        value = _ELEMENT_TEXT.match(text.plain, found.end())
+        if value and (role := role_of(tag[-_LONGEST_NAME:])) and fits(role, value[1], literal=True):
+            yield Span(*value.span(1), role)
 
 
 def paired(text: Text) -> Iterator[Span]:
@@ -143,16 +141,15 @@ def paired(text: Text) -> Iterator[Span]:
         if role is None or found.start() < done:
             continue
         if joint.endswith(">"):
-            value = re.compile(r'[^<\n"]{0,4000}').findall(text.plain, found.end(), found.end() + 4000)[0]
-            if fits(role, value, literal=True):
-                yield Span(found.end(), found.end() + len(value), role)
+            if (value := _ELEMENT_TEXT.match(text.plain, found.end())) and fits(role, value[1], literal=True):
+                yield Span(*value.span(1), role)
         elif joint.endswith(("=", ":")):
             span, done = _value(text, found.end(), role, setting=name.isupper())
             yield from span
         elif "(" in joint or text.before(start, 8).rstrip("\\\"'").endswith(("(", "[")):
             # Two strings in a row are as often two names, so here the second must not be a plain word.
             span, done = _value(text, start + len(name) + len(joint.rstrip("\"'").rstrip("\\")), role)
-            yield from (s for s in span if re.search(r"\d", text.raw[s.start : s.end]) and s.end - s.start >= 8)
+            yield from (s for s in span if has_digit(text.raw[s.start : s.end]) and s.end - s.start >= 8)
 
 
 def labelled(text: Text) -> Iterator[Span]:

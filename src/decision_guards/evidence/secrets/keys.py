@@ -9,7 +9,7 @@ from decision_guards.evidence.secrets.spans import Span, Text, end_of
 
 _LABEL = r"[A-Z0-9 ]{0,24}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{4,5}"
 CUE = "PRIVATE KEY|Static key V1|Private-Lines"
-ENCODED_CUE, WEB_KEY_CUE = "LS0tLS1CRUdJTi", r'"kty\\*"'
+WEB_KEY_CUE = r'"kty\\*"'
 BEGIN = rf"BEGIN{_LABEL}|Private-Lines: \d+"
 END = rf"-{{4,5}} ?END{_LABEL}"
 # How PKCS #8, PKCS #1, SEC 1, Ed25519 and OpenSSH keys start in base64.

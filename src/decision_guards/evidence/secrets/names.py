@@ -5,13 +5,10 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from decision_guards.evidence.secrets.vendors import VENDORS
+from decision_guards.evidence.words import wordset
 
 Role: TypeAlias = Literal["password", "secret", "token", "key", "maybe"]
 """A password can be any word. A secret, token or key must look made up. A `maybe` is left to a decider."""
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 # Every name that has a role holds one of these, so the scan for names starts from them.
@@ -25,18 +22,18 @@ _PASSWORD = re.compile(
     r"|^(?:motde|seed|recovery)p(?:asse|hrase)$|^(?:db|ssh|smtp|mysql|pg|ftp|admin|root|user|require|store|key|bind"
     r"|proxy)(?:pass|pwd?)$|^masterauth$"
 )
-_SHORT_FOR_PASSWORD = word_set("pass pwd pw psk")
-_OTHER_PASSES = word_set(
+_SHORT_FOR_PASSWORD = wordset("pass pwd pw psk")
+_OTHER_PASSES = wordset(
     "first second last next one single multi two render forward backward boarding day season high low band test tests "
     "compiler optimization proxy fastcgi uwsgi grpc should must is num max min final old"
 )
 # Words that may follow the stem without changing what the name means.
-TAILS = word_set(
+TAILS = wordset(
     "value val b64 base64 base hex string str data text plain plaintext raw enc encoded prod production dev staging "
     "test live old new current previous primary secondary backup confirm confirmation v"
 )
 # Tokens and keys that open nothing.
-HARMLESS = word_set(
+HARMLESS = wordset(
     "page next prev previous continuation continue cursor pagination paging sync delta resume scroll marker after "
     "before start end idempotency idempotence idempotent dedup deduplication request cancel cancellation change lock "
     "forward backward skip public pub publishable site csrf xsrf anti verification authenticity eos bos pad unk sep "
@@ -46,9 +43,9 @@ HARMLESS = word_set(
     "file asset starting offset sequence csrfmiddleware task cart checkout device booking departure quote "
     "offer document folder product"
 )
-_NOT_TOKENS = HARMLESS - word_set("project group ssh host search redis storage s3 issue message primary trace tracking")
-_NOT_SECRETS = word_set("has is existing use public pull")
-_KEY_OWNERS = word_set(
+_NOT_TOKENS = HARMLESS - wordset("project group ssh host search redis storage s3 issue message primary trace tracking")
+_NOT_SECRETS = wordset("has is existing use public pull")
+_KEY_OWNERS = wordset(
     "api access secret private priv app application auth client consumer license licence signing sign encryption "
     "encrypt crypto master admin account shared preshared subscription service role session server deploy write ingest "
     "integration jwt hmac aes fernet webhook developer security unseal recovery functions sas activation stream "
@@ -57,13 +54,11 @@ _KEY_OWNERS = word_set(
 _GLUED_KEY = re.compile(
     r"(?:api|access|secret|private|auth|app|license|master|signing|encryption|shared|account)keys?$"
 )
-_SESSIONS = word_set("PHPSESSID JSESSIONID sessionid")
-_IDEMPOTENT = word_set("ClientToken clientToken")
-_PAIRS = word_set("erlangcookie recoverycodes backupcodes recoverycode backupcode userinfo")
-_TOKENS = word_set("auth authorization credential credentials cred creds bearer jwt")
+_PAIRS = wordset("erlangcookie recoverycode backupcode userinfo")
+_TOKENS = wordset("auth authorization credential credentials cred creds bearer jwt")
 _SUFFIXED = re.compile(r"(\w*(?:PASSWORD|SECRET|TOKEN|API_?KEY))_([A-Z_]+)")
 # Words after a stem that name something about the credential.
-_ABOUT = HARMLESS | word_set(
+_ABOUT = HARMLESS | wordset(
     "id ids name arn ref url uri path file dir header prefix type hash sha digest checksum fingerprint address addr "
     "contract mint program account owner kid accessor label field param pattern regex chars alphabet"
 )
@@ -90,14 +85,18 @@ def role_of(name: str) -> Role | None:
         return None if before in _NOT_SECRETS else "secret"
     if last.endswith(("token", "tokens")):
         owner = last.rpartition("token")[0] or before
-        return None if owner in _NOT_TOKENS or "next" in words or "public" in words or name in _IDEMPOTENT else "token"
+        return (
+            None
+            if owner in _NOT_TOKENS or "next" in words or "public" in words or name in ("ClientToken", "clientToken")
+            else "token"
+        )
     if last == "pat":  # a personal access token, or a pattern
         return "token" if name.isupper() or before in _KEY_OWNERS else None
-    if last in _TOKENS or name in _SESSIONS:
+    if last in _TOKENS or name in ("PHPSESSID", "JSESSIONID", "sessionid"):
         return "token"
     if last.endswith(("key", "keys")):
         return _role_of_key(name, before, last)
-    if (last == "salt" and name.isupper()) or before + last in _PAIRS:
+    if (last == "salt" and name.isupper()) or (before + last).removesuffix("s") in _PAIRS:
         return "secret"
     return "maybe" if last in ("hmac", "session") else None
 

@@ -1,11 +1,11 @@
 """Telling a real credential from a placeholder, a name or a piece of code, by its look."""
 
 import base64
-import binascii
 import re
 
 from decision_guards.evidence.regex import encoded, holds
-from decision_guards.evidence.secrets.names import Role, word_set
+from decision_guards.evidence.secrets.names import Role
+from decision_guards.evidence.words import has_digit, wordset
 
 _SAMPLE = 200  # characters that are enough to judge by
 _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -36,7 +36,7 @@ _NOT_ISSUED = r"[(\[<{`\\]|==.|^\d*[a-z]+\d+[a-z]?_[a-z]+$"
 _SEPARATOR = re.compile(r"[-_.:/,]")
 _NAMES_ITSELF = re.compile(r"(?i)passw|pass\b|pwd|secret|token|key|credential|auth|phrase")
 _WORDS = re.compile(r"[A-Za-z_. :-]{1,80}")
-_COMMON = word_set(
+_COMMON = wordset(
     "none null nil true false yes undefined empty unset unknown required optional string text bytes number integer "
     "boolean object varchar hidden masked removed omitted filtered sensitive secure encrypted hashed enabled disabled "
     "default invalid incorrect wrong missing expired changed updated correct valid reset value test testing sample "
@@ -104,7 +104,7 @@ def is_login(value: str) -> bool:
     """`user:password` in base64."""
     try:
         plain = base64.b64decode(value[:_SAMPLE] + "==").decode()
-    except (binascii.Error, ValueError):
+    except ValueError:
         return False
     return plain.isprintable() and ":" in plain and not is_placeholder(plain.partition(":")[2])
 
@@ -146,7 +146,7 @@ def _fits_password(value: str, literal: bool, setting: bool) -> bool:
         words = value.split(maxsplit=30)
         phrase = len(words) >= 3 and all(word.isalpha() and word.islower() and len(word) > 3 for word in words)
         return setting or phrase or any(_is_mixed(word) for word in words[:2])
-    if setting or re.search(r"\d", value):
+    if setting or has_digit(value):
         return setting or len(value) >= 6 or not re.fullmatch(r"[\d.%/]+", value)
     if value.isalpha() and (value.istitle() or value.isupper() or not value.isascii()):
         return is_random(value, 10)  # a label, perhaps in another language
@@ -184,7 +184,7 @@ def _is_code(value: str, setting: bool) -> bool:
         return True
     parts = re.findall(r"[A-Za-z\d]+", name)
     if not all(_NAME_PART.fullmatch(part) or is_wordy(re.sub(r"\d", "", part)) for part in parts):
-        return len(name) < 3 and bool(re.fullmatch(r"\w+\([a-z,]*\)?.*", sample)) and not re.search(r"\d", sample)
+        return len(name) < 3 and bool(re.fullmatch(r"\w+\([a-z,]*\)?.*", sample)) and not has_digit(sample)
     if after in ("(", "[", "<", '"', "'", "=") and len(sample) > found.end() - (after != "="):
         return len(name) > 3 or not re.search(r"\d[A-Za-z]|[#$%^@!~]", sample)
     if setting or after not in ("", ")", "]", "}", ",", ";", ":") or sample[found.end() :].strip(")]},;:"):

@@ -24,16 +24,16 @@ def _at_place(place: Place, text: Text) -> Iterator[Span]:
 
 
 # The cue that must be in a text for a finder to run. Where two find the same value, the first names the mask.
-# Cues stay close to plain words: whole patterns, sought at once, would need more states than RE2 can keep.
+# Cues have few wildcards, since with many, sought at once, RE2 would need more states than it can keep.
 _FINDERS: tuple[tuple[str, Finder], ...] = (
     (keys.CUE, keys.after_begin),
     (keys.CUE, keys.before_end),
     (keys.BARE, keys.bare),
     (keys.NUMBERED_CUE, keys.numbered),
-    (keys.ENCODED_CUE, keys.encoded),
+    (keys.ENCODED, keys.encoded),
     (keys.WEB_KEY_CUE, keys.web_keys),
-    (tokens.VENDOR_CUE, tokens.vendor_tokens),
-    *((place.cue, partial(_at_place, place)) for place in PLACES),
+    (tokens.VENDOR, tokens.vendor_tokens),
+    *((place.cue or place.pattern, partial(_at_place, place)) for place in PLACES),
     (assignments.COOKIE_CUE, assignments.cookies),
     (assignments.ASSIGNED, assignments.assigned),
     (assignments.FLAG_CUE, assignments.flags),
@@ -45,7 +45,7 @@ _FINDERS: tuple[tuple[str, Finder], ...] = (
     (tables.ALIGNED_CUE, tables.aligned),
     (tables.COLUMN, tables.columns),
     (tables.ROW_CUE, tables.rows),
-    (tables.INSERT_CUE, tables.inserts),
+    ("(?i:insert into)", tables.inserts),
     (tables.SECRET_OBJECT, tables.secret_objects),
     (tokens.PREFIXED_CUE, tokens.prefixed_tokens),
 )

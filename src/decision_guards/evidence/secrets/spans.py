@@ -6,14 +6,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from decision_guards.evidence.regex import compiled
+from decision_guards.evidence.regex import COLOUR, compiled
 
 MASK = re.compile(r"\[MASKED:[a-z0-9-]{1,40}\]")
 SUSPECT = "maybe"
 """The kind of a value that only a decider may have masked."""
+QUOTE = r"""\\*["']"""
+"""A pattern for a quote, perhaps escaped."""
 
 # Whatever is replaced keeps its length, and so positions stay.
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
 _ESCAPE = re.compile(r"\\\\?(?:([nrt/])|u001b\[[\d;]{0,20}[mK]|u(00(?:26|3[cde]))|(u[\da-fA-F]{4}(?:\\u(?!00)\w{4})*))")
 _MEANINGS = {"n": "\n", "t": "\t", "0026": "&", "003c": "<", "003d": "=", "003e": ">"}
 _FOREIGN = {"│": "|", "→": "|", "密码": "pw", "密碼": "pw", "пароль": "passwd", "パスワード": " pswd", "\uff1a": ":"}
@@ -65,7 +66,7 @@ def _plain(text: str) -> str:
         first, last = max(0, text.find("\\")), text.rfind("\\") + 40
         text = text[:first] + _ESCAPE.sub(_unescaped, text[first:last]) + text[last:]
     if "\x1b" in text:
-        text = _COLOUR.sub(lambda found: " " * len(found[0]), text)
+        text = COLOUR.sub(lambda found: " " * len(found[0]), text)
     if "&" in text and ";" in text:
         text = text.replace("&quot;", '"'.rjust(6, "\\")).replace("&amp;", "    &")
     if not text.isascii():

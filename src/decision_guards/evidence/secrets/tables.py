@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from decision_guards.evidence.secrets.names import Role, role_of
 from decision_guards.evidence.secrets.plausibility import fits, is_password
 from decision_guards.evidence.secrets.spans import Span, Text
+from decision_guards.evidence.words import has_digit
 
 _HEADING = r"(?i:password|passwd|secret|token|(?:api|access|secret|private)[ _]?key)"
 COLUMN = rf"""{_HEADING}[ "\\]*(?:[|\t]|[,;][\w"\\])|(?:[\w"][,;]["\\]*|[|\t] *)\w*{_HEADING}[ "\\]*\n"""
 ALIGNED_CUE = r"(?:  |\n|^)(?:PASSWORD|Password|TOKEN|Token|SECRET|Secret|API[ _]?KEY|A[Pp][Ii] ?Key)(?:  | *\n)"
-ROW_CUE, INSERT_CUE = rf"{_HEADING}(?: ?[|\t]|  )", "(?i:insert into)"
+ROW_CUE = rf"{_HEADING}(?: ?[|\t]|  )"
 ROW = rf"(?m)^[ |]*([\w.-]*?{_HEADING})(?: *[|\t][ \t]*| {{2,}})([^\s|]{{8,}})[ |]*$"  # a name, then its value
 INSERT = rf"(?i:insert into) \S+ ?\(([^()]*{_HEADING}[^()]*)\)\s*(?i:values)\s*"
-SECRET_OBJECT = r"""\bkind\\*"?: *\\*"?Secret\b"""
+_KIND = r"""\bkind\\*"?: *\\*"?"""
+SECRET_OBJECT = f"{_KIND}Secret"
 
 _DATA = r"""(?m)^( *)(?:- )?(?:data|stringData): *\n((?: +\S.*\n?)+)|"(?:data|stringData)\\*": *\{([^{}]*)\}"""
-_ENTRY = re.compile(r"""([\w.-]++)\\*"?: *+\\*"?([^\s"\\,]+)""")
+_ENTRY = re.compile(r"""(?<![\w.-])([\w.-]++)\\*"?: *+\\*"?([^\s"\\,]+)""")
 _WIDEST = 2000
 _HEADING_CELL = re.compile(r"""[ "\\]*[A-Za-z_#]?[\w .#-]{0,40}[ "\\]*""")
 _ALIGNED_HEADER = re.compile(r" *+[A-Z][\w()/-]*+(?: ++[A-Z][\w()/-]*+)++ *")
@@ -75,7 +77,7 @@ def _line(text: Text, start: int) -> str:
 def _cells(cells: list[str], roles: list[Role | None], position: int) -> Iterator[Span]:
     for cell, role in zip(cells, roles, strict=False):
         value = cell.strip(' "\\`').partition('"')[0]
-        if role and " " not in value and re.search(r"\d", value) and fits(role, value, literal=False):
+        if role and " " not in value and has_digit(value) and fits(role, value, literal=False):
             start = position + cell.index(value)
             yield Span(start, start + len(value), role)
         position += len(cell) + 1
@@ -112,7 +114,7 @@ def secret_objects(text: Text) -> Iterator[Span]:
         ):
             end = dedent.start()
         if _kind_near(text, found.start(), end) == "Secret":
-            entries = re.compile(rf"(?<![\w.-]){_ENTRY.pattern}").finditer(text.plain, start, end)
+            entries = _ENTRY.finditer(text.plain, start, end)
             yield from (Span(*entry.span(2), "secret") for entry in entries if is_secret_entry(entry[1], entry[2]))
 
 
@@ -122,7 +124,6 @@ def is_secret_entry(name: str, value: str) -> bool:
 
 def _kind_near(text: Text, start: int, end: int) -> str | None:
     """kubectl sorts keys, which puts the kind right after the data. People write it before."""
-    kind = r"""\bkind\\*"?: *\\*"?(\w+)"""
-    after = re.match(rf"""[\s}},\\"]*(?:immutable\W+\w+\W+)?{kind}""", text.plain[end : end + 100])
-    earlier = re.findall(kind, text.before(start, _WIDEST))
+    after = re.match(rf"""[\s}},\\"]*(?:immutable\W+\w+\W+)?{_KIND}(\w+)""", text.plain[end : end + 100])
+    earlier = re.findall(rf"{_KIND}(\w+)", text.before(start, _WIDEST))
     return after[1] if after else earlier[-1] if earlier else None

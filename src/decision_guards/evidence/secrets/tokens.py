@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from decision_guards.evidence.secrets.names import HARMLESS, word_set, words_of
+from decision_guards.evidence.secrets.names import HARMLESS, words_of
 from decision_guards.evidence.secrets.plausibility import is_mixed_case, is_placeholder, is_random, is_wordy
 from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
 from decision_guards.evidence.secrets.vendors import VENDORS, Vendor
+from decision_guards.evidence.words import wordset
 
 _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
 _PREFIXES = "|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True)))
 
-VENDOR_CUE = rf"(?:\b|_|%[0-9A-F]{{2}})(?:{_PREFIXES})[\w.+/=%$-]{{4}}"
 PREFIXED_CUE = r"[_-][A-Za-z0-9]{20}|(?:sk|live|pat)_[\w-]{8}"
 VENDOR = rf"(?:\b|_|%[0-9A-F]{{2}})({_PREFIXES})[\w.+/=%$-]{{12}}"
 _LABEL = r"[A-Za-z][A-Za-z0-9]{1,11}[_-]"
@@ -21,13 +21,13 @@ NEAR_A_HINT = r"(?i:secret|passw|credential|token|auth|login|key)\w*(?:[^\w\n]+\
 
 _IN_BLOB = re.compile(r"[A-Za-z0-9+/]{30}[+/]$|[\w-]{60}[_-]$")
 # Labels of long random strings that only name something, or are public.
-_ID_PREFIXES = word_set(
+_ID_PREFIXES = wordset(
     "id uid pk pub public publishable phc req request msg message call toolu tool resp run step thread asst file "
     "chatcmpl cmpl gen batch job task evt event cs pi ch cus sub txn tx order user org proj acct doc item trace span "
     "cursor page next sha sha1 sha256 sha384 sha512 hash etag nonce idem idempotency cache tmp build "
     "rs fc upload img image node obj ref rev version verification chunk"
 )
-_SECRET_PREFIXES = word_set("sk key signkey apikey api pat token tok tkn secret sec live auth access priv")
+_SECRET_PREFIXES = wordset("sk key signkey apikey api pat token tok tkn secret sec live auth access priv")
 _ALSO_SERVICES = {"api", "auth", "access"}  # before a hash, these more often name a deployment
 _ID_NAMES = HARMLESS | {"id", "ids", "etag", "nonce", "sha", "digest", "checksum", "fingerprint", "integrity", "uid"}
 _NAME_BEFORE = re.compile(r"""([\w-]+)[\\"']*\s*[:=][\s\\"']*$""")
