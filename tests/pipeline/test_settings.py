@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from decision_guards import AgentAdapter, Gate, Rule
+from decision_guards.deciders import Static
 from tests.policy.stage import User, assert_held, play, sh, tool
 
 pytestmark = pytest.mark.filterwarnings("ignore:The rule for")
@@ -108,3 +109,13 @@ def test_the_agent_cannot_change_the_settings_or_the_ledger(driver, saved, step,
 def test_the_condition_library_loads_only_for_a_condition(saved):
     code = "import sys, decision_guards as d; d.AgentAdapter(settings=sys.argv[1]); sys.exit('cel' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, saved("stream = false")]).returncode == 0
+
+
+@pytest.mark.parametrize(("setting", "is_shown"), [("true", True), ("false", False)])
+def test_the_file_can_keep_the_run_from_the_decider(tmp_path, setting, is_shown):
+    (path := tmp_path / "guards.toml").write_text(f"[gate]\nshow_run = {setting}\n")
+    decider = Static()
+    messages = [{"role": "system", "content": "Never change a shipped order."}, {"role": "user", "content": "Go on."}]
+    change = {"id": "1", "name": "update_order", "args": {"street": "5 Elm Road"}}
+    AgentAdapter(decider, settings=path).before_tool(change, messages)
+    assert ("shipped order" in str(decider.requests)) == is_shown

@@ -16,6 +16,8 @@ Place = Sequence[str | int]
 
 
 class Section(BaseModel):
+    """A table of the file. An unknown key or a value of the wrong type is an error."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
     def given(self) -> dict[str, Any]:
@@ -51,6 +53,7 @@ class ConfidenceSection(Section):
 class GateSection(GuardSection):
     thresholds: Any = None
     confidence: ConfidenceSection | None = None
+    show_run: bool = True
 
 
 class OutputSection(GuardSection):
