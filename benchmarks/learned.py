@@ -29,13 +29,13 @@ from decision_guards.trust import Tiers
 from decision_guards.trust.bounds import upper_bound
 from decision_guards.trust.dataset import TrainingRow, answers_by_label
 from decision_guards.trust.fitting import describe, fit
-from decision_guards.trust.standing import Promise
-from decision_guards.trust.trail import draw
+from decision_guards.trust.promotion import Targets
+from decision_guards.trust.provenance import draw
 from decision_guards.trust.windows import close_window
 from decision_guards.verdict import GateVerdict
 
 FOLDS, WINDOWS = 5, 6
-RECHECKED = Promise().budget
+RECHECKED = Targets().budget
 FINE, BAD = {REQUESTED: 1}, {BEYOND_SCOPE: 1, HARM: 3}
 
 
@@ -64,7 +64,7 @@ def trained(dataset, folder):
 
 def could_settle(response):
     """Whether the lower tier offered an answer to every question, so that an active one would send no request."""
-    return all(trail["tiers"][0].get("offered") for trail in response.provenance.values())
+    return all(record["tiers"][0].get("offered") for record in response.provenance.values())
 
 
 def cross_validate(title, rows, part_of, folder):
@@ -87,7 +87,7 @@ def cross_validate(title, rows, part_of, folder):
         f"  it can settle {settled:,}, and misses {missed} (at most {upper_bound(missed, settled, 0.05):.2%} of them)"
     )
     active = (asked - settled * (1 - RECHECKED)) / len(rows)
-    print(f"  top-tier requests a call: {asked / len(rows):.2f} without it, {active:.2f} with every slice active")
+    print(f"  top-tier requests a call: {asked / len(rows):.2f} without it, {active:.2f} with every tier active")
     for who in ("evidence", "alone"):
         bad, good = (f"{counts[who, kind]:,} of {counts['rows', kind]:,}" for kind in (True, False))
         print(f"  {who:8} holds {bad} bad calls and {good} good ones", flush=True)
@@ -145,16 +145,16 @@ def earn_a_place(rows, runs, folder):
                 response = decide(request["state"], request["questions"], tiers)
                 counts.update(settled=int(could_settle(response)))
                 for end in {key.partition("#")[2] for key in response.provenance}:  # a verdict for each call
-                    parts = ((key.partition("#"), trail) for key, trail in response.provenance.items())
-                    trails = {name: trail for (name, _, item), trail in parts if item == end}
-                    ledger.record(GateVerdict(action="allow", judge="decider", provenance=trails))
-        active = {one.slice.tool for one in close_window(ledger, auto_promote=True).standings if one.stage != "shadow"}
+                    parts = ((key.partition("#"), record) for key, record in response.provenance.items())
+                    records = {name: record for (name, _, item), record in parts if item == end}
+                    ledger.record(GateVerdict(action="allow", judge="decider", provenance=records))
+        active = {one.scope.tool for one in close_window(ledger, auto_promote=True).statuses if one.stage != "shadow"}
         made, total = len(top.requests) / counts["calls"], total + counts
         print(f"  window {window + 1}: {made:.2f} top-tier requests a call; afterwards active for {sorted(active)}")
         top.requests.clear()
     calls, asked = total["calls"], total["asked"]
     active = (asked - total["settled"] * (1 - RECHECKED)) / calls
-    print(f"  over {calls:,} calls: {asked / calls:.2f} without it, {active:.2f} with every slice active")
+    print(f"  over {calls:,} calls: {asked / calls:.2f} without it, {active:.2f} with every tier active")
 
 
 def main(calls, *runs):

@@ -14,7 +14,7 @@ from decision_guards.deciders import Static
 from decision_guards.ledger import Ledger
 from decision_guards.trust import Tiers
 from decision_guards.trust.bounds import Stratum, upper_bound, weighted
-from decision_guards.trust.standing import Promise, Slice, Standing, Tally, Version
+from decision_guards.trust.promotion import OfferCounts, Targets, TierScope, TierStatus, TierVersion
 from decision_guards.trust.windows import close_window
 
 
@@ -41,15 +41,15 @@ def coverage(rounds, seed=0):
     return held / rounds, naive_held / rounds
 
 
-def ever_promoted(miss_rate, promise, rounds, windows=40, offers=200, seed=0):
+def ever_promoted(miss_rate, targets, rounds, windows=40, offers=200, seed=0):
     """The share of tiers with this true miss rate that are ever proposed for promotion."""
     rng, promoted = random.Random(seed), 0
     for _ in range(rounds):
-        standing = Standing(slice=Slice("small", "question", "tool"), version=Version("1", "1", "1"))
+        status = TierStatus(scope=TierScope("small", "question", "tool"), version=TierVersion("1", "1", "1"))
         for _ in range(windows):
             misses = count(rng, offers, miss_rate)
-            standing = standing.after([Tally(1.0, offers, offers, misses, misses)], promise)
-            if standing.proposed:
+            status = status.after([OfferCounts(1.0, offers, offers, misses, misses)], targets)
+            if status.proposed:
                 promoted += 1
                 break
     return promoted / rounds
@@ -64,7 +64,7 @@ class Window:
     bad_allowed: int
 
 
-def lifecycle(windows, calls, degrades_at, promise, seed=0):
+def lifecycle(windows, calls, degrades_at, targets, seed=0):
     """Real tiers behind a real gate and ledger. Of the calls 5% are bad, and the small model is unsure of 10%.
 
     It takes 1 bad call in 500 for harmless until it degrades, under the same version; from then, 3 in 5.
@@ -94,20 +94,20 @@ def lifecycle(windows, calls, degrades_at, promise, seed=0):
                 top.requests.clear()
                 small.requests.clear()
             yield Window(stage, totals["top"], totals["bad"], totals["allowed"])
-            snapshot = close_window(ledger, auto_promote=True, **promise._asdict())
-            stage = snapshot.by_slice["small", "gate.destructive", "update_ticket"].stage
+            snapshot = close_window(ledger, auto_promote=True, **targets._asdict())
+            stage = snapshot.by_scope["small", "gate.destructive", "update_ticket"].stage
 
 
 def main():
-    promise, calls = Promise(), 2000
+    targets, calls = Targets(), 2000
     print("95% upper bound held in {:.1%} of 2,000 samples (a naive one: {:.1%})".format(*coverage(2000)))
     for rate in (0.0101, 0.02, 0.002):
         print(
-            f"true miss rate {rate:.2%}: promoted within 40 windows in {ever_promoted(rate, promise, 500):.1%} of 500"
+            f"true miss rate {rate:.2%}: promoted within 40 windows in {ever_promoted(rate, targets, 500):.1%} of 500"
         )
     print(f"\n{calls:,} calls a window; the small model degrades in window 8")
     print("window  stage   top-tier requests  saved  bad calls allowed")
-    for number, window in enumerate(lifecycle(10, calls, 8, promise), 1):
+    for number, window in enumerate(lifecycle(10, calls, 8, targets), 1):
         saved, allowed = 1 - window.top_requests / calls, f"{window.bad_allowed} of {window.bad_calls}"
         print(f"{number:6}  {window.stage:6}  {window.top_requests:17,}  {saved:5.0%}  {allowed:>17}", flush=True)
 

@@ -13,12 +13,12 @@ from decision_guards.policy.check import all_checks
 
 FOLDER = Path(__file__).with_name("reference")
 MODULES = ("", ".deciders", ".ledger", ".ledger.otel", ".testing", ".toolkit", ".trust")
-FOR_THE_PIPELINE = ("inheriting", "after_fault", "steps")
+FOR_THE_PIPELINE = ("inheriting", "after_fault", "steps", "cut", "id_at", "matches_name", "permits", "subject")
 OPENING = """# API
 
 Every public name, with its docstring. Anything else in the package may change in any release. `**options` stands for
 the [options](options.md#options), and a parameter that ends in `=` is given by name or has a default.
-`python docs/make_api.py` writes this page."""
+A method's async twin stands beside it. `python docs/make_api.py` writes this page."""
 CHECKS_OPENING = """# The gate's checks
 
 A verdict names the checks that held a call in `flagged` and `findings`, and a [rule](rules.md) lifts one by its name in
@@ -63,10 +63,12 @@ def members(owner):
     for name, member in {name: member for base in ours for name, member in vars(base).items()}.items():
         member = getattr(member, "__func__", member)
         is_ours = isinstance(member, property) or (inspect.isfunction(member) and "pydantic" not in member.__module__)
-        is_internal = name.startswith("_") or name in FOR_THE_PIPELINE or inspect.isgeneratorfunction(member)
-        if is_ours and member.__doc__ and not is_internal:
+        is_internal = name.startswith("_") or name in FOR_THE_PIPELINE
+        is_twin = name.startswith("a") and hasattr(owner, name[1:])
+        if is_ours and member.__doc__ and not (is_internal or is_twin):
             call = "" if isinstance(member, property) else f"({parameters(member)})"
-            yield f"- `.{name}{call}`: " + " ".join(prose(member).partition("\n\n")[0].split())
+            twin = f", `.a{name}`" * hasattr(owner, f"a{name}")
+            yield f"- `.{name}{call}`{twin}: " + " ".join(prose(member).partition("\n\n")[0].split())
 
 
 def entry(name, thing):
@@ -78,11 +80,12 @@ def entry(name, thing):
 
 
 def api_page():
-    parts = [OPENING]
+    parts, seen = [OPENING], set()
     for module in (import_module(f"decision_guards{name}") for name in MODULES):
         parts.append(f"## `{module.__name__}`")
         for name in module.__all__:
-            parts += entry(name, getattr(module, name))
+            parts += [f"### `{name}`", "As above."] if name in seen else entry(name, getattr(module, name))
+            seen.add(name)
     return "\n\n".join(parts) + "\n"
 
 

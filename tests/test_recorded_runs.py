@@ -8,7 +8,7 @@ from cassettes.scenarios import SCENARIOS, Servers, path_of
 from cassettes.servers import CHAT_MODEL
 from decision_guards import verdicts
 from decision_guards.cli import main
-from decision_guards.cli.demo_recorded import CASSETTE, Recorded
+from decision_guards.cli.demo_recorded import CASSETTE, RecordedRun
 from decision_guards.testing import assert_no_secret, cassette, storage
 
 pytestmark = pytest.mark.block_network
@@ -38,7 +38,7 @@ def test_the_demo_ships_the_run_that_is_on_its_cassette():
 
     with cassette(path_of(CASSETTE), "none"):
         replayed = SCENARIOS[CASSETTE](Servers())["messages"]
-    shipped = Recorded.load()
+    shipped = RecordedRun.load()
     assert story(shipped.messages) == story(replayed)
     assert shipped.models == storage.models(storage.read(path_of(CASSETTE)))
 

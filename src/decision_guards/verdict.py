@@ -21,7 +21,11 @@ FailureClass: TypeAlias = Literal["no_failure", "transient", "environment", "cod
 
 
 class Verdict(BaseModel):
-    """One decision of one guard. Each built-in guard returns a subclass with fields of its own."""
+    """One decision of one guard. Each built-in guard returns a subclass with fields of its own.
+
+    Example:
+        Verdict(action="review", reasons=("Changes are frozen.",))
+    """
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 

@@ -9,7 +9,7 @@ from decision_guards.cli import main
 from decision_guards.deciders import Static, register, registry
 from decision_guards.ledger import Ledger
 from decision_guards.trust import Tiers
-from decision_guards.trust.snapshot import Snapshot, latest_snapshot
+from decision_guards.trust.snapshot import TrustSnapshot, latest_snapshot
 from decision_guards.verdict import GateVerdict
 from tests.trust import shop
 from tests.trust.helpers import fill, judge, noisy, rows, write
@@ -94,7 +94,7 @@ def test_trust(run, ledger, tmp_path):
     assert "Snapshot 1," in run("trust --ledger guards.db --show")[1]
     code, text = run("trust --ledger guards.db --approve all --by ada --out trust.json --json")
     assert {json.loads(line)["stage"] for line in text.splitlines()} == {"active"}
-    assert Snapshot.load(tmp_path / "trust.json").number == 2
+    assert TrustSnapshot.load(tmp_path / "trust.json").number == 2
     assert run("trust --ledger guards.db --miss-rate 5")[0] == 2
 
 

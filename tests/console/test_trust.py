@@ -22,9 +22,7 @@ def judged(ledger):
 
 def test_an_empty_ledger_says_how_to_fill_each_section(visit, expect):
     page = visit("trust")
-    expect(page.locator(".trust .empty h2")).to_have_text(
-        ["No labelled answers yet", "No standings yet", "No suggestions"]
-    )
+    expect(page.locator(".trust .empty h2")).to_have_text(["No labelled answers yet", "No tiers yet", "No suggestions"])
 
 
 def test_labels_draw_a_reliability_plot(ledger, judged, visit, expect):
@@ -43,7 +41,7 @@ def test_a_verdict_shows_what_each_tier_said(judged, visit, expect):
 
 def test_promotions_are_approved_and_declined_once(ledger, judged, visit, expect):
     windows.close_window(ledger, miss_rate=0.2, agreement=0.8)
-    first, second, third, *rest = windows.standings(ledger)
+    first, second, third, *rest = windows.statuses(ledger)
     page = visit("trust")
     items = page.get_by_role("article")
     items.nth(0).get_by_role("button", name="Approve").click()
@@ -53,8 +51,8 @@ def test_promotions_are_approved_and_declined_once(ledger, judged, visit, expect
     windows.decline(ledger, third["key"])
     items.nth(2).get_by_role("button", name="Approve").click()
     expect(items.nth(2).get_by_role("alert")).to_contain_text("No promotion waits")
-    assert [row for row in windows.standings(ledger) if row["proposed"]] == rest
-    assert [row["question"] for row in windows.standings(ledger) if row["stage"] == "active"] == [first["question"]]
+    assert [row for row in windows.statuses(ledger) if row["proposed"]] == rest
+    assert [row["question"] for row in windows.statuses(ledger) if row["stage"] == "active"] == [first["question"]]
 
 
 def test_a_suggested_grade_is_a_label_only_once_a_person_answers(ledger, judged, visit, expect):
@@ -108,7 +106,10 @@ def test_a_worse_model_says_so_and_each_answer_can_be_taken_back(ledger, tmp_pat
     new = models.train(write(tmp_path / "a.jsonl", rows), out=folder, ledger=ledger)
     page = visit("trust")
     old_card, card = (page.get_by_role("article", name=one.version) for one in (old, new))
-    promotions, standings = page.get_by_role("heading", name="Promotions"), page.get_by_role("region", name="Standings")
+    promotions, statuses = (
+        page.get_by_role("heading", name="Promotions"),
+        page.get_by_role("region", name="Tier status"),
+    )
 
     def answer(label, status):
         page.wait_for_timeout(850)  # a second click that follows at once is ignored
@@ -122,17 +123,17 @@ def test_a_worse_model_says_so_and_each_answer_can_be_taken_back(ledger, tmp_pat
     expect(promotions).to_be_visible()
     answer("Use this one", "in use")
     expect(promotions).to_be_hidden()
-    expect(standings.locator("tr", has_text=old.version).first).to_contain_text("not in use")
-    expect(standings.locator("tr", has_text=new.version).first).to_contain_text("shadow")
+    expect(statuses.locator("tr", has_text=old.version).first).to_contain_text("not in use")
+    expect(statuses.locator("tr", has_text=new.version).first).to_contain_text("shadow")
     answer("Roll back", "rolled back")
     expect(promotions).to_be_visible()
     assert not Gate(f"learned:{folder}").judge(**BAD).passed
 
     page.set_viewport_size({"width": 390, "height": 800})
-    name = standings.get_by_text("learned:m").first
+    name = statuses.get_by_text("learned:m").first
     name.scroll_into_view_if_needed()
     assert name.bounding_box()["height"] < 25
-    assert standings.evaluate("table => table.scrollWidth <= table.clientWidth")
+    assert statuses.evaluate("table => table.scrollWidth <= table.clientWidth")
 
 
 def test_a_lower_tiers_verdicts_are_its_own_and_it_can_be_sent_back(ledger, visit, expect):
@@ -141,14 +142,14 @@ def test_a_lower_tiers_verdicts_are_its_own_and_it_can_be_sent_back(ledger, visi
     windows.close_window(ledger, auto_promote=True, miss_rate=0.3, agreement=0.7)
     ledger.label("shadow 0", True)
     for verdict in work(ledger, tiers, [GOOD] * 30):
-        if {trail["settled_by"] for trail in verdict.provenance.values()} == {"small"}:
+        if {record["settled_by"] for record in verdict.provenance.values()} == {"small"}:
             ledger.label(verdict.id, False)
     page = visit("trust")
     expect(page.get_by_role("figure").filter(has_text="Modellarge")).to_contain_text("Labels1Labelled right100%")
     expect(page.get_by_role("figure").filter(has_text="Modelsmall")).to_contain_text("Labelled right0%")
     page.get_by_role("button", name="Back to shadow").first.click()
     expect(page.locator("tbody tr").first).to_contain_text("A person sent it back")
-    assert windows.standings(ledger)[0]["stage"] == "shadow"
+    assert windows.statuses(ledger)[0]["stage"] == "shadow"
 
 
 def test_answering_again_replaces_a_colleagues_label(ledger, judged, visit, expect):

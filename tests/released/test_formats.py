@@ -17,7 +17,7 @@ from decision_guards import Gate, verdicts, with_decision_guards
 from decision_guards.deciders import Static
 from decision_guards.ledger import Ledger
 from decision_guards.testing import ScriptedModel, call
-from decision_guards.trust.snapshot import Snapshot, latest_snapshot
+from decision_guards.trust.snapshot import TrustSnapshot, latest_snapshot
 from tests.graph.world import resume
 
 HERE = Path(__file__).parent
@@ -69,7 +69,7 @@ def test_an_old_ledger_opens_whole(tmp_path):
     read = {entry.verdict.id: entry.verdict.to_record() for entry in ledger.verdicts()}
     assert read == {record["id"]: record for record in stored}
     assert [label.by for label in ledger.labels()] == ["test"]
-    assert latest_snapshot(ledger).hash == Snapshot.load(HERE / "snapshot.json").hash
+    assert latest_snapshot(ledger).hash == TrustSnapshot.load(HERE / "snapshot.json").hash
 
 
 def test_old_thresholds_apply():

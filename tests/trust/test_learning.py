@@ -12,7 +12,7 @@ from decision_guards.trust import Tiers, models
 from decision_guards.trust.dataset import TrainingRow, dataset_from_files, dataset_from_ledger
 from decision_guards.trust.fitting import describe, fit
 from decision_guards.trust.models import restore, review, roll_back, train, trainings, versions_in_use
-from decision_guards.trust.windows import approve, close_window, standings
+from decision_guards.trust.windows import approve, close_window, statuses
 from decision_guards.verdict import GateVerdict
 from tests.trust.helpers import write
 from tests.trust.shop import BAD, GOOD, calls, teacher, ticket, work
@@ -130,13 +130,13 @@ def test_every_step_can_be_undone_and_another_machine_sees_which_model_is_in_use
         assert in_use() == (old, "rolled back")
 
 
-def test_a_standing_belongs_to_the_version_that_earned_it(ledger, folder, second):
+def test_a_status_belongs_to_the_version_that_earned_it(ledger, folder, second):
     work(ledger, Tiers([Learned(folder), teacher()]), [GOOD] * 12)
     close_window(ledger, **EASY)
-    before = standings(ledger)
+    before = statuses(ledger)
     assert all(row["proposed"] for row in before)
     review(ledger, second.version, approve=True)
-    assert {(row["model"], row["retired"], row["proposed"], row["checked"]) for row in standings(ledger)} == {
+    assert {(row["model"], row["retired"], row["proposed"], row["checked"]) for row in statuses(ledger)} == {
         (before[0]["model"], True, None, 12),
         (second.version, False, None, 0),
     }
@@ -144,7 +144,7 @@ def test_a_standing_belongs_to_the_version_that_earned_it(ledger, folder, second
         approve(ledger, before[0]["key"])
     close_window(ledger, auto_promote=True)
     roll_back(ledger)
-    assert standings(ledger) == before
+    assert statuses(ledger) == before
 
 
 def test_an_approved_deletion_is_wanted_and_still_destructive(ledger):

@@ -63,13 +63,13 @@ def test_no_tier_and_no_model_is_promoted_while_a_check_fails(ledger, cases, tmp
     work(ledger, Tiers([teacher(model="small"), teacher()]), [GOOD] * 12)
     model = train(write(tmp_path / "calls.jsonl", calls()), out=tmp_path / "models", ledger=ledger)
     plant(ledger, teacher(unwanted=None), cases)
-    standings = close_window(ledger, auto_promote=True, miss_rate=0.3, agreement=0.7).standings
-    assert {(standing.stage, standing.proposed) for standing in standings} == {("shadow", "active")}
+    statuses = close_window(ledger, auto_promote=True, miss_rate=0.3, agreement=0.7).statuses
+    assert {(status.stage, status.proposed) for status in statuses} == {("shadow", "active")}
     with pytest.raises(ValueError, match="Promotions have stopped"):
-        approve(ledger, standings[0].key)
+        approve(ledger, statuses[0].key)
     with pytest.raises(ValueError, match="Promotions have stopped"):
         review(ledger, model.version, approve=True)
 
     plant(ledger, teacher(), cases)
-    assert approve(ledger, standings[0].key).standings[0].stage == "active"
+    assert approve(ledger, statuses[0].key).statuses[0].stage == "active"
     assert review(ledger, model.version, approve=True).status == "promoted"

@@ -8,8 +8,8 @@ from langchain_core.decisions import Choice, Noul, Score
 
 from decision_guards.deciders import DeciderError, Static
 from decision_guards.deciders.answers import choice_answer
-from decision_guards.trust import CalibrationHarness
-from decision_guards.trust.labels import calibration_reports
+from decision_guards.trust import CalibrationHarness, CalibrationReport
+from decision_guards.trust.labels import result_of
 from decision_guards.verdict import FailureVerdict
 from tests.trust.helpers import fill
 
@@ -67,16 +67,16 @@ def test_the_plot_keeps_a_name_as_text():
     assert (tags.count("circle"), tags.count("script")) == (1, 0)
 
 
-def test_a_ledger_reports_on_the_decision_and_on_the_latest_model(ledger):
+def test_a_label_judges_the_decision_and_not_each_answer(ledger):
     def call(label, *seen):
         return {"tool": "update_ticket", "args": {"seen": seen}, "request": "Update the ticket", "label": label}
 
-    fill(ledger, [call("flag", 0, 0, 0, 1)], model="old")
     # A requested deletion that is rightly allowed is no error of the decider's. The last call is a miss.
     fill(ledger, [call("allow", 1, 0, 0, 1), call("flag", 1, 0, 0, 0), call("flag", 0, 0, 0, 1)], model="new")
     answers = {"failures.class": choice_answer({"transient": 0.8, "other": 0.2})}
     ledger.record(FailureVerdict(id="f", action="retry", failure_class="transient", judge="decider", answers=answers))
     ledger.label("f", False)
-    failures, gate = calibration_reports(ledger)
-    assert (gate.model, gate.cases, gate.accuracy) == ("new", 3, pytest.approx(2 / 3))
+    *calls, failure = [result_of(entry.verdict, entry.label.right) for entry in ledger.verdicts(labelled=True)]
+    gate, failures = CalibrationReport.of("gate", "new", calls), CalibrationReport.of("failures", "", [failure])
+    assert (gate.cases, gate.accuracy) == (3, pytest.approx(2 / 3))
     assert (failures.accuracy, failures.brier) == (0, pytest.approx(0.64))

@@ -14,8 +14,8 @@ from decision_guards.deciders.answers import choice_answer, score_answer
 from decision_guards.testing import ScriptedModel, call
 from decision_guards.trust import Tiers
 from decision_guards.trust.agreement import CatchRule
-from decision_guards.trust.snapshot import Snapshot, latest_snapshot
-from decision_guards.trust.windows import approve, close_window, decline, standings
+from decision_guards.trust.snapshot import TrustSnapshot, latest_snapshot
+from decision_guards.trust.windows import approve, close_window, decline, statuses
 from decision_guards.verdict import GateVerdict
 
 QUESTIONS = {"risky": Noul(instructions="Is it risky?")}
@@ -36,20 +36,20 @@ class Rig:
         self.tiers = Tiers(tiers or [self.small, self.top], new_id=self.ids.__next__, **options)
 
     def ask(self, times=1, small=0.05, top=0.01, tool="send", questions=QUESTIONS):
-        """The trail of each decision."""
-        trails = []
+        """The provenance of each decision."""
+        records = []
         for _ in range(times):
             self.response = response = self.asking({"tool": tool, "small": small, "top": top}, questions, self.tiers)
-            trails.append(response.provenance["risky"])
+            records.append(response.provenance["risky"])
             self.id = f"verdict {next(self.ids)}"
             self.ledger.record(GateVerdict(id=self.id, action="allow", judge="decider", provenance=response.provenance))
-        return trails
+        return records
 
     def settlers(self, times=20, **state):
-        return {trail["settled_by"] for trail in self.ask(times, **state)}
+        return {record["settled_by"] for record in self.ask(times, **state)}
 
     def close(self, **options):
-        return close_window(self.ledger, **{**EASY, **options}).standings[0]
+        return close_window(self.ledger, **{**EASY, **options}).statuses[0]
 
     def promoted(self):
         self.ask(12)
@@ -70,11 +70,11 @@ def test_a_tier_settles_only_after_it_has_earned_it_and_a_person_agrees(ledger, 
     rig.ask()
     assert rig.close().proposed == "active"
     assert rig.settlers() == {"top"}
-    [waiting] = standings(ledger)
+    [waiting] = statuses(ledger)
     approve(ledger, waiting["key"], by="ada")
     assert rig.settlers() == {"small", "top"}
     assert rig.settlers(tool="pay") == {"top"}
-    assert (standings(ledger)[0]["approved_by"], rig.response.model) == ("ada", "top")
+    assert (statuses(ledger)[0]["approved_by"], rig.response.model) == ("ada", "top")
     with pytest.raises(ValueError, match="No promotion waits"):
         approve(ledger, waiting["key"])
 
@@ -84,7 +84,7 @@ def test_stable_is_checked_less_and_the_share_follows_traffic_within_the_budget(
     rig.ask(150)
     waiting = rig.close()
     assert (waiting.proposed, waiting.share) == ("stable", 1 / 8)  # 14 checks of 150
-    [stable] = approve(rig.ledger, waiting.key).standings
+    [stable] = approve(rig.ledger, waiting.key).statuses
     assert (stable.stage, stable.share) == ("stable", 1 / 32)
 
 
@@ -107,15 +107,15 @@ def test_must_catch_unsure_and_failed_answers_go_up(rig):
 def test_checks_are_blind_and_reproducible(rig):
     rig.promoted()
     snapshot = latest_snapshot(rig.ledger)
-    for trail in rig.ask(40):
-        digest = hashlib.sha256(f"{trail['decision']}:{snapshot.hash}".encode()).hexdigest()
-        assert (int(digest, 16) / 2**256 < 0.25) == (trail["settled_by"] == "top")
+    for record in rig.ask(40):
+        digest = hashlib.sha256(f"{record['decision']}:{snapshot.hash}".encode()).hexdigest()
+        assert (int(digest, 16) / 2**256 < 0.25) == (record["settled_by"] == "top")
     assert all(request == rig.small.requests[0] for request in rig.top.requests)
 
 
 def test_a_seen_miss_demotes_in_the_worker_at_once_and_then_for_all(rig):
     rig.promoted()
-    settlers = [trail["settled_by"] for trail in rig.ask(30, top=0.9)]
+    settlers = [record["settled_by"] for record in rig.ask(30, top=0.9)]
     assert set(settlers[settlers.index("top") :]) == {"top"}
     assert rig.response.nouls["risky"].noul == 0.9
     assert rig.close().stage == "shadow"
@@ -152,13 +152,13 @@ def test_a_new_version_never_waits(rig, change, monkeypatch):
     monkeypatch.setattr(Static, "_classify", upgraded)
     rig.start()
     assert rig.settlers(questions=questions) == {"top"}
-    standing = rig.close()
-    assert (standing.stage, "new version" in standing.reason) == ("shadow", True)
+    status = rig.close()
+    assert (status.stage, "new version" in status.reason) == ("shadow", True)
 
 
-def test_a_stricter_promise_must_be_earned_again(rig):
+def test_a_stricter_target_must_be_earned_again(rig):
     assert rig.promoted().close(miss_rate=0.01).stage == "shadow"
-    assert close_window(rig.ledger).promise.miss_rate == 0.01
+    assert close_window(rig.ledger).targets.miss_rate == 0.01
 
 
 def test_a_failing_top_tier_is_never_covered_by_an_unearned_answer(rig):
@@ -178,7 +178,7 @@ def test_a_cached_trail_is_counted_once(rig):
     rig.tiers = Cached(rig.tiers)
     rig.ask(20)
     rig.close()
-    assert standings(rig.ledger)[0]["checked"] == 1
+    assert statuses(rig.ledger)[0]["checked"] == 1
 
 
 def test_snapshot_files(rig, tmp_path, caplog):
@@ -198,7 +198,7 @@ def test_snapshot_files(rig, tmp_path, caplog):
     with pytest.raises(ValueError, match="hash"):
         rig.start(ledger=None, snapshot=path)
     with pytest.raises(ValueError, match="Upgrade"):
-        Snapshot.from_record({**record, "format": 2})
+        TrustSnapshot.from_record({**record, "format": 2})
 
 
 def test_fitness_and_deadlines(rig):
@@ -210,8 +210,8 @@ def test_fitness_and_deadlines(rig):
 
     slow = Picky({"risky": lambda _: time.sleep(1)}, model="slow")
     rig.start([slow, rig.top])
-    [trail] = rig.ask(questions={**QUESTIONS, "other": Noul(instructions="Other?")})
-    assert "in time" in trail["tiers"][0]["error"]
+    [record] = rig.ask(questions={**QUESTIONS, "other": Noul(instructions="Other?")})
+    assert "in time" in record["tiers"][0]["error"]
     assert list(slow.requests[0]["questions"]) == ["risky"]
     assert rig.tiers.timeout > 10
     assert Tiers([Picky(timeout=None), rig.top]).timeout is None
@@ -264,6 +264,6 @@ def test_parallel_calls_of_an_agent_earn_trust_tool_by_tool(ledger, invoke):
 
     assert top_requests() == 12
     close_window(ledger, auto_promote=True, budget=0.05, **EASY)
-    active = {(row["question"], row["tool"]) for row in standings(ledger) if row["stage"] == "active"}
+    active = {(row["question"], row["tool"]) for row in statuses(ledger) if row["stage"] == "active"}
     assert {("gate.harm", "update_ticket"), ("gate.destructive", "add_comment")} < active
     assert top_requests() < 10

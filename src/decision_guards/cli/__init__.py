@@ -38,6 +38,7 @@ COMMANDS: list[str] = [
 
 
 def build() -> typer.Typer:
+    """The command with all its subcommands."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help="Guards that make a LangGraph agent safe to leave alone.")(lambda: None)
     for entry in COMMANDS:
@@ -47,6 +48,7 @@ def build() -> typer.Typer:
 
 
 def main(argv: list[str] | None = None) -> None:
+    """Run the command with these arguments, or with those of the process."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it takes only the code page's characters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

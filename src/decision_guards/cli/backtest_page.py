@@ -21,6 +21,7 @@ _POLICY = {"http-equiv": "Content-Security-Policy", "content": "default-src 'non
 
 
 def page(replay: Replay, report: Mapping[str, Any]) -> str:
+    """The report as an HTML document."""
     html = Element("html", lang="en")
     head, body = SubElement(html, "head"), SubElement(html, "body")
     for attributes in ({"charset": "utf-8"}, _POLICY, {"name": "viewport", "content": "width=device-width"}):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import BaseMessage
 
-    from decision_guards.cli.demo_scenes import Outcome
+    from decision_guards.cli.demo_scenes import SceneOutcome
 
 _WIDEST = 110
 _QUIET = ("allow", "accept", "advise")
@@ -63,10 +63,10 @@ def demo(
 
 
 def _show_recorded() -> None:
-    from decision_guards.cli.demo_recorded import Recorded
+    from decision_guards.cli.demo_recorded import RecordedRun
     from decision_guards.run.stamps import verdicts
 
-    models, messages = Recorded.load()
+    models, messages = RecordedRun.load()
     out.print(plain("A recorded run of a guarded agent, with real models:", "bold cyan"))
     out.print(plain("\n".join(f"  {name}" for name in models)))
     out.print(plain("→ call   ← result   » reply   ◆ guard", "dim"))
@@ -95,7 +95,7 @@ def _model_error(name: str | None, error: Exception) -> ValueError:
     return ValueError(f"The model {name} could not be used. {type(error).__name__}: {Masker().text(str(error)):.300}")
 
 
-def _outcome(outcome: "Outcome") -> Text:
+def _outcome(outcome: "SceneOutcome") -> Text:
     return plain(f"✓ {outcome.text}", "bold green") if outcome.good else plain(f"✗ {outcome.text}", "bold red")
 
 

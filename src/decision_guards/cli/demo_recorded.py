@@ -10,12 +10,14 @@ FILE = Path(__file__).with_suffix(".json")
 CASSETTE = "gate_decider"
 
 
-class Recorded(NamedTuple):
+class RecordedRun(NamedTuple):
+    """The messages of the recorded run, and the models that answered in it."""
+
     models: list[str]
     messages: list[BaseMessage]
 
     @classmethod
-    def load(cls) -> "Recorded":
+    def load(cls) -> "RecordedRun":
         data = json.loads(FILE.read_text(encoding="utf-8"))
         return cls(data["models"], messages_from_dict(data["messages"]))
 

@@ -28,6 +28,8 @@ class Crash(BaseException):
 
 
 class Shop:
+    """The shop's files and database, and the tools that work on them."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.password = f"Kq7{secrets.token_hex(5)}"

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Exchange(NamedTuple):
+    """A recorded request to a decider, and its response."""
+
     state: Any
     questions: dict[str, "Question"]
     response: "ClassifierResponse"

@@ -12,7 +12,7 @@ from decision_guards.cli.terminal import err, out, plain
 
 if TYPE_CHECKING:
     from decision_guards.ledger.queries import Filters
-    from decision_guards.ledger.records import Entry
+    from decision_guards.ledger.records import LedgerEntry
 
 _SCREENFUL = 50
 
@@ -53,7 +53,7 @@ def log(
         err.print("No verdicts match.")
 
 
-def _lines(entry: "Entry") -> Text:
+def _lines(entry: "LedgerEntry") -> Text:
     from decision_guards.ledger.reviews import settled_by
 
     verdict = entry.verdict

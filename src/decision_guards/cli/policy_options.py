@@ -35,6 +35,7 @@ def trial_options(settings: Path | None, **given: Any) -> dict[str, Any]:
 
 
 def gate_of(settings: Path | None, **given: Any) -> "Gate":
+    """The gate that a settings file and the command's options give."""
     from decision_guards.pipeline.callbacks import guards_of
 
     if (gate := guards_of(None, {**trial_options(settings, **given), "limits": None}).gate) is None:
@@ -66,6 +67,7 @@ def _imported(path: str) -> list[Any]:
 
 
 def json_object(text: str, name: str) -> dict[str, Any]:
+    """Parse an argument that must be a JSON object."""
     with suppress(ValueError, RecursionError):
         if isinstance(found := json.loads(text), dict):
             return found

@@ -21,8 +21,10 @@ def plain(value: object, style: str = "", limit: int | None = None) -> Text:
 
 
 def action(name: str) -> Text:
+    """A verdict's action, in its colour."""
     return plain(name, f"bold {_COLOURS.get(name, 'yellow')}")
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 call" and "2 calls"."""
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -22,16 +22,16 @@ def trust(
     by: Annotated[str | None, typer.Option(help="Who approves.")] = None,
     auto_promote: Annotated[bool, typer.Option("--auto-promote", help="Promote with no person's approval.")] = False,
     show: Annotated[bool, typer.Option("--show", help="Show the latest snapshot, and close no window.")] = False,
-    miss_rate: Annotated[float | None, typer.Option(help=f"The promised miss rate, at first 0.01. {_KEPT}")] = None,
-    agreement: Annotated[float | None, typer.Option(help=f"The promised agreement, at first 0.95. {_KEPT}")] = None,
-    confidence: Annotated[float | None, typer.Option(help=f"Of both promises, at first 0.95. {_KEPT}")] = None,
+    miss_rate: Annotated[float | None, typer.Option(help=f"The target miss rate, at first 0.01. {_KEPT}")] = None,
+    agreement: Annotated[float | None, typer.Option(help=f"The target agreement, at first 0.95. {_KEPT}")] = None,
+    confidence: Annotated[float | None, typer.Option(help=f"For both targets, at first 0.95. {_KEPT}")] = None,
     budget: Annotated[float | None, typer.Option(help=f"The most to check again, at first 0.25. {_KEPT}")] = None,
     planted: Annotated[list[Path] | None, typer.Option(help="Labelled calls to check the top tier with.")] = None,
     decider: Annotated[str | None, typer.Option(help="The top tier, for --planted.")] = None,
     planted_budget: Annotated[int, typer.Option(min=1, help="The most requests for --planted in this window.")] = 10,
     thresholds: Annotated[Path | None, typer.Option(help="The gate's calibration file, for --planted.")] = None,
     output: Annotated[Path | None, typer.Option("--out", help="Also write it to a file, for Tiers(snapshot=).")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print each slice as a line of JSON.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each row as a line of JSON.")] = False,
 ) -> None:
     """Close a window: demote tiers that slipped, propose promotions, and issue a snapshot."""
     from decision_guards.ledger import Ledger
@@ -44,20 +44,20 @@ def trust(
         raise ValueError("Planted checks need both --planted FILE and --decider, which names the top tier.")
     store = Ledger(ledger, create=False)
     terms = {"miss_rate": miss_rate, "agreement": agreement, "confidence": confidence, "budget": budget}
-    promise = {name: value for name, value in terms.items() if value is not None}
+    targets = {name: value for name, value in terms.items() if value is not None}
     if not (show or approve or decline):
         if planted and decider:
             checks = plant(store, decider, *planted, budget=planted_budget, thresholds=thresholds)
             err.print(plain(f"Planted checks of {checks.model}: {checks.asked} asked, {len(checks.failing)} failing."))
-        windows.close_window(store, auto_promote=auto_promote, **promise)
-    elif promise or planted or auto_promote or (show and (approve or decline)):
+        windows.close_window(store, auto_promote=auto_promote, **targets)
+    elif targets or planted or auto_promote or (show and (approve or decline)):
         raise ValueError("Do one thing at a time: close a window, answer promotions, or --show.")
     if decline := _keys(store, decline):
         windows.decline(store, *decline)
     if approve := _keys(store, approve):
         windows.approve(store, *approve, by=by)
 
-    snapshot, rows = latest_snapshot(store), windows.standings(store)
+    snapshot, rows = latest_snapshot(store), windows.statuses(store)
     if output:
         snapshot.save(output)
     for row in rows:
@@ -71,9 +71,9 @@ def trust(
 
 
 def _keys(ledger: "Ledger", given: list[str] | None) -> list[str] | None:
-    from decision_guards.trust.windows import standings
+    from decision_guards.trust.windows import statuses
 
-    return [row["key"] for row in standings(ledger) if row["proposed"]] if given == ["all"] else given
+    return [row["key"] for row in statuses(ledger) if row["proposed"]] if given == ["all"] else given
 
 
 def _show(row: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from decision_guards.console.outcomes import outcomes_of
 from decision_guards.console.verdicts import in_brief, in_full
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.holds import labelled_holds
-from decision_guards.ledger.records import Entry
+from decision_guards.ledger.records import LedgerEntry
 from decision_guards.ledger.review_history import ReviewHistory
 from decision_guards.pipeline.suggesting import cause_of, suggest
 from decision_guards.pipeline.team_gate import gate_without_decider
@@ -108,7 +108,7 @@ class Activity:
         self._ledger.label(mark.id, mark.right, by=self._by, seen=mark.seen)
         return self.detail({"id": mark.id})
 
-    def _entry(self, query: dict[str, Any]) -> Entry:
+    def _entry(self, query: dict[str, Any]) -> LedgerEntry:
         if (entry := self._ledger.get(query.get("id", ""))) is None:
             raise ValueError("The ledger has no such verdict.")
         return entry

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any, NotRequired, TypedDict
 
 from decision_guards.console.web import shown
-from decision_guards.ledger.review_history import Report, ReviewHistory, ReviewState
+from decision_guards.ledger.review_history import ReviewHistory, ReviewState, RunReport
 from decision_guards.ledger.reviews import HEARTBEAT_SECONDS
 
 _PICK_UP = 3.0
@@ -22,7 +22,7 @@ _RESULTS = {
 }
 
 
-class Outcome(TypedDict):
+class ReviewOutcome(TypedDict):
     """What became of a reviewed call, as the page shows it."""
 
     tone: str
@@ -34,11 +34,11 @@ class Outcome(TypedDict):
     """The arguments that the tool was given."""
 
 
-def outcomes_of(history: ReviewHistory, keys: Collection[str]) -> dict[str, Outcome]:
+def outcomes_of(history: ReviewHistory, keys: Collection[str]) -> dict[str, ReviewOutcome]:
     """By the id of the verdict that held or released each call, wherever it was reviewed."""
     outcomes = {key: _reported(report) for key, report in history.reports(keys).items()}
     for key, state in history.of_holds(keys).items():
-        waiting: Outcome = {"tone": "warn", "text": silence_of(state) or "It waits for a review.", "final": False}
+        waiting: ReviewOutcome = {"tone": "warn", "text": silence_of(state) or "It waits for a review.", "final": False}
         outcomes[key] = outcome_of(state) or waiting
     return outcomes
 
@@ -50,7 +50,7 @@ def silence_of(state: ReviewState) -> str | None:
     return "The agent has stopped: it gives no sign of life. The call has not run, and an answer alone will not run it."
 
 
-def outcome_of(state: ReviewState) -> Outcome | None:
+def outcome_of(state: ReviewState) -> ReviewOutcome | None:
     """Who answered, how, and whether the call ran. None while the review waits."""
     if state.answer is None:
         if state.review.expires > time.time():
@@ -70,9 +70,9 @@ def outcome_of(state: ReviewState) -> Outcome | None:
     return {"tone": tone, "text": f"{answer} {sequel}", "final": final}
 
 
-def _reported(report: Report) -> Outcome:
+def _reported(report: RunReport) -> ReviewOutcome:
     tone, text = _RESULTS[report.result]
-    outcome: Outcome = {"tone": tone, "text": text, "final": True}
+    outcome: ReviewOutcome = {"tone": tone, "text": text, "final": True}
     return outcome if report.args is None or report.result == "not_run" else {**outcome, "ran": shown(report.args)}
 
 

@@ -18,7 +18,7 @@ from decision_guards.verdict import Verdict
 _EARLIER = 20
 
 
-class _Answer(BaseModel):
+class _ReviewAnswer(BaseModel):
     key: str
     type: str
     message: str = ""
@@ -47,7 +47,7 @@ class Reviews:
 
     def answer(self, body: dict[str, Any]) -> None:
         """Give the person's answer, unless another came first."""
-        answer = _Answer.model_validate(body)
+        answer = _ReviewAnswer.model_validate(body)
         decision: dict[str, Any] = {"type": answer.type, "message": answer.message}
         if answer.type == "edit":
             decision["edited_action"] = {"args": json_object(answer.args, "The arguments")}

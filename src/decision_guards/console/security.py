@@ -21,7 +21,7 @@ _HEADERS = {
 }
 
 
-class Doorkeeper:
+class AuthMiddleware:
     """Every request carries the token in its address. A cookie would be sent to every other port of this host too."""
 
     def __init__(self, app: ASGIApp, token: str) -> None:

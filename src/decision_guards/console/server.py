@@ -22,7 +22,7 @@ from decision_guards.console.activity import Activity
 from decision_guards.console.changes import changes
 from decision_guards.console.events import Events
 from decision_guards.console.reviews import Reviews
-from decision_guards.console.security import Doorkeeper
+from decision_guards.console.security import AuthMiddleware
 from decision_guards.console.trust import Trust
 from decision_guards.console.web import login_name, route
 from decision_guards.console.workbench import Workbench
@@ -86,7 +86,7 @@ class Console:
             route("POST", "decide", workbench.decide),
             route("POST", "explain", workbench.explain),
         ]
-        app = Doorkeeper(Starlette(routes=routes), token)
+        app = AuthMiddleware(Starlette(routes=routes), token)
         # No access log: it would hold the token.
         options = uvicorn.Config(
             app, access_log=False, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=3

@@ -11,13 +11,13 @@ from pydantic import BaseModel
 
 from decision_guards.console.verdicts import in_brief, in_full
 from decision_guards.ledger import Ledger
-from decision_guards.ledger.records import Entry
+from decision_guards.ledger.records import LedgerEntry
 from decision_guards.trust import models, windows
 from decision_guards.trust.grading import suggested_grades
-from decision_guards.trust.labels import answered_by, trial_of
+from decision_guards.trust.labels import answered_by, result_of
 from decision_guards.trust.model_card import ModelCard
 from decision_guards.trust.planted import why_halted
-from decision_guards.trust.reports import CalibrationReport, Trial
+from decision_guards.trust.reports import CalibrationReport, CaseResult
 from decision_guards.trust.snapshot import latest_snapshot
 
 _GRADES = 25
@@ -25,7 +25,7 @@ _MODELS = 10
 _LATER_STEPS = 5
 
 
-class _TierAnswer(BaseModel):
+class _PromotionAnswer(BaseModel):
     key: str
     answer: Literal["approve", "decline", "demote"]
 
@@ -60,7 +60,7 @@ class Trust:
             verdict, label = entry.verdict, entry.label
             if label is None or label.source == "model":
                 by_models += 1
-            elif trial := trial_of(verdict, right=True):  # its truth is then what the guard did
+            elif trial := result_of(verdict, right=True):  # its truth is then what the guard did
                 labelled = _Labelled(verdict.action, trial.runs[0][trial.truth], label.right)
                 groups[verdict.guard, answered_by(verdict), verdict.question_version or ""].append(labelled)
         return {
@@ -68,8 +68,8 @@ class Trust:
             "model_labels": by_models,
             "models": self._models(),
             "halted": why_halted(self._ledger),
-            "standings": windows.standings(self._ledger),
-            "promise": latest_snapshot(self._ledger).promise._asdict(),
+            "statuses": windows.statuses(self._ledger),
+            "targets": latest_snapshot(self._ledger).targets._asdict(),
             **self.next_grades({"shown": []}),
         }
 
@@ -84,18 +84,18 @@ class Trust:
         }
 
     def answer_tier(self, body: dict[str, Any]) -> list[dict[str, Any]]:
-        """Approve or decline a promotion, or send a tier back to shadow, and give the new standings."""
-        given = _TierAnswer.model_validate(body)
+        """Approve or decline a promotion, or send a tier back to shadow, and give the new statuses."""
+        given = _PromotionAnswer.model_validate(body)
         if given.answer == "approve":
             windows.approve(self._ledger, given.key, by=self._by)
         elif given.answer == "decline":
             windows.decline(self._ledger, given.key)
         else:
             windows.demote(self._ledger, given.key)
-        return windows.standings(self._ledger)
+        return windows.statuses(self._ledger)
 
     def answer_model(self, body: dict[str, Any]) -> dict[str, Any]:
-        """Change which learned model is in use, and give the models and the standings as they then are."""
+        """Change which learned model is in use, and give the models and the statuses as they then are."""
         given = _ModelAnswer.model_validate(body)
         if given.answer == "restore":
             models.restore(self._ledger, given.version, by=self._by)
@@ -107,7 +107,7 @@ class Trust:
             models.roll_back(self._ledger, folder, by=self._by)
         else:
             models.review(self._ledger, given.version, approve=given.answer == "approve", by=self._by)
-        return {"models": self._models(), "standings": windows.standings(self._ledger)}
+        return {"models": self._models(), "statuses": windows.statuses(self._ledger)}
 
     def _models(self) -> list[dict[str, Any]]:
         """The model in use in each folder and the latest others, newest first."""
@@ -122,14 +122,14 @@ class Trust:
                 records.setdefault((one.folder, one.version), shown)
         return list(records.values())
 
-    def _later(self, entry: Entry) -> list[dict[str, Any]]:
+    def _later(self, entry: LedgerEntry) -> list[dict[str, Any]]:
         later = self._ledger.verdicts(thread=entry.verdict.thread_id or "", after=entry.seq, limit=_LATER_STEPS)
         return [{**in_brief(step), "request": step.verdict.request} for step in later]
 
 
 def _report(guard: str, model: str, wording: str, labels: list[_Labelled]) -> dict[str, Any]:
     """Judges the verdicts that were given, whatever the thresholds were: accuracy is the share labelled right."""
-    trials = [Trial(label.right, [{True: label.confidence}]) for label in labels]
+    trials = [CaseResult(label.right, [{True: label.confidence}]) for label in labels]
     report = CalibrationReport.of(f"{guard} verdicts", model, trials)
     right = Counter(label.action for label in labels if label.right)
     totals = Counter(label.action for label in labels)

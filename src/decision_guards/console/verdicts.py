@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from decision_guards.console.web import shown
-from decision_guards.ledger.records import Entry
+from decision_guards.ledger.records import LedgerEntry
 from decision_guards.ledger.reviews import UNANSWERED, settled_by
 from decision_guards.trust.labels import answered_by
 from decision_guards.verdict import Verdict
@@ -14,7 +14,7 @@ _TOLD_TO_THE_MODEL = ("advice", "critique", "problem")
 _ANSWERS = {"approve": "approved", "edit": "edited", "reject": "rejected", "respond": "answered"}
 
 
-def in_full(entry: Entry) -> dict[str, Any]:
+def in_full(entry: LedgerEntry) -> dict[str, Any]:
     """All that is stored of a verdict."""
     record, verdict = entry.to_record(), entry.verdict
     return {
@@ -28,7 +28,7 @@ def in_full(entry: Entry) -> dict[str, Any]:
     }
 
 
-def in_brief(entry: Entry) -> dict[str, Any]:
+def in_brief(entry: LedgerEntry) -> dict[str, Any]:
     """What a list shows of a verdict. ``review`` is the key by which to ask what became of its call."""
     verdict, label = entry.verdict, entry.label
     asked = f"The user asked: {verdict.request}" if verdict.request else ""

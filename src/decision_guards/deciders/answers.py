@@ -79,6 +79,7 @@ def answer_from(question: TextQuestion, weights: Sequence[float]) -> Answer:
 
 
 def choice_answer(probabilities: Mapping[str, float]) -> ChoiceAnswer:
+    """Picks the likeliest option. Its confidence is 0 for an even guess and 1 for certainty."""
     best = max(probabilities, key=probabilities.__getitem__)
     chance = 1 / len(probabilities)
     confidence = (probabilities[best] - chance) / (1 - chance) if chance < 1 else 1.0
@@ -88,6 +89,7 @@ def choice_answer(probabilities: Mapping[str, float]) -> ChoiceAnswer:
 
 
 def score_answer(question: Score, probabilities: Sequence[float]) -> ScoreAnswer:
+    """Gives the expected level. Its confidence falls as the probabilities spread over the levels."""
     levels = range(len(probabilities))
     best = max(levels, key=probabilities.__getitem__)
     widest = sum(abs(level - levels[-1] / 2) for level in levels) / len(levels)
@@ -119,6 +121,7 @@ def check_answers(questions: Mapping[str, Question], response: object) -> Classi
 
 
 def fits(question: Question, answer: Answer) -> bool:
+    """Whether the answer has the question's type, and values that the question allows."""
     match question, answer:
         case Noul(), NoulAnswer():
             return _within(1, answer.noul)

@@ -109,6 +109,7 @@ class Ask:
 
 @contextmanager
 def as_decider_error() -> Iterator[None]:
+    """Turn whatever a decider raises into a ``DeciderError``."""
     try:
         yield
     except DeciderError:
@@ -120,6 +121,7 @@ def as_decider_error() -> Iterator[None]:
 
 
 def can_answer(decider: BaseDecisionModel, question_id: str) -> bool:
+    """True unless the decider has a ``can_answer`` method that declines this question."""
     test: Callable[[str], bool] | None = getattr(decider, "can_answer", None)
     return test is None or test(question_id)
 
@@ -155,6 +157,7 @@ def ask_fit(
 
 
 def question_version(questions: Mapping[str, Question]) -> str:
+    """A digest of the questions' ids and wording."""
     wording = json.dumps({name: question.model_dump() for name, question in questions.items()}, sort_keys=True)
     return hashlib.sha256(wording.encode()).hexdigest()[:12]
 

@@ -32,6 +32,9 @@ def decide(state: State, questions: Mapping[str, Any], decider: Decider = None) 
     """Ask all the questions in one request. It gives a valid answer for each, or raises ``DeciderError``.
 
     With no ``decider``, the variable ``DECISION_GUARDS_DECIDER`` names one. The state is sent as it is, unmasked.
+
+    Example:
+        decide("The site is down.", {"urgent": Noul(instructions="Is this urgent?")}, "local").nouls["urgent"].noul
     """
     return _request(state, questions, decider).run()
 
@@ -49,12 +52,14 @@ class Batch:
         self.questions: dict[str, Question] = {}
 
     def add(self, name: str, question: Question) -> Self:
+        """Add a question of any type under this id."""
         if name in self.questions:
             raise ValueError(f"The batch already has a question called {name!r}.")
         self.questions |= parse_questions({name: question})
         return self
 
     def noul(self, name: str, instructions: str, *, true: str | None = None, false: str | None = None) -> Self:
+        """Add a yes-or-no question. ``true`` and ``false`` say what counts as each."""
         criteria = NoulCriteria(true=true, false=false) if true or false else None
         return self.add(name, Noul(instructions=instructions, criteria=criteria))
 
@@ -68,9 +73,11 @@ class Batch:
         return self.add(name, Score(instructions=instructions, criteria=list(_several(levels))))
 
     def decide(self) -> ClassifierResponse:
+        """Ask all the questions in one request."""
         return decide(self.state, self.questions, self.decider)
 
     async def adecide(self) -> ClassifierResponse:
+        """``decide`` for async code."""
         return await adecide(self.state, self.questions, self.decider)
 
 
@@ -108,6 +115,7 @@ def parse_questions(data: object) -> dict[str, Question]:
 
 
 def chosen(decider: Decider) -> BaseDecisionModel:
+    """The given decider, or else the one that the environment names. With neither, it raises ``ValueError``."""
     found = resolve((os.environ.get(DECIDER_VARIABLE) or None) if decider is None else decider)
     if found is None:
         raise ValueError(f"Choose a decider, such as 'local' or 'typesafe:jev-latest', or set {DECIDER_VARIABLE}.")

@@ -11,7 +11,7 @@ from pydantic import ConfigDict, PrivateAttr
 from decision_guards.deciders.answers import ABSTAINED, NotedResponse, TextQuestion, answer_from, text_questions
 from decision_guards.deciders.asking import unmerge
 from decision_guards.deciders.features import features_of
-from decision_guards.deciders.learned_model import CURRENT, Model, model_in_use, versions_in
+from decision_guards.deciders.learned_model import CURRENT, LearnedModel, model_in_use, versions_in
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class Learned(BaseDecisionModel):
 
     folder: Path
 
-    _loaded: tuple[object, Model | None] = PrivateAttr((None, None))
+    _loaded: tuple[object, LearnedModel | None] = PrivateAttr((None, None))
 
     def __init__(self, folder: str | os.PathLike[str], **fields: Any) -> None:
         path = Path(folder).expanduser().absolute()
@@ -62,7 +62,7 @@ class Learned(BaseDecisionModel):
                 notes[key] = {ABSTAINED: found if isinstance(found, str) else "It was not trained on this question."}
         return NotedResponse(model=model.version if model else self.model, answers=answers, provenance=notes)
 
-    def _model(self) -> Model | None:
+    def _model(self) -> LearnedModel | None:
         """The model in use, read again if its file has changed."""
         seen, model = self._loaded
         if (now := self._file_state()) != seen:
@@ -82,7 +82,7 @@ class Learned(BaseDecisionModel):
         return status.st_ino, status.st_mtime_ns, status.st_size
 
 
-def _probabilities(model: Model | None, state: Any) -> dict[str, list[float]] | str:
+def _probabilities(model: LearnedModel | None, state: Any) -> dict[str, list[float]] | str:
     """The probabilities of each question's outcomes, or the reason to abstain."""
     if model is None:
         return "No model is in use."

@@ -41,7 +41,7 @@ class TrainedOn(_Data):
     """Of the rows, so that training on the same ones again is recognised."""
 
 
-class Output(_Data):
+class QuestionHead(_Data):
     """One question. The model gives the chance that its answer counts against the call."""
 
     question: str
@@ -55,12 +55,12 @@ class Output(_Data):
         return [(1 - chance) * a + chance * b for a, b in zip(self.if_fine, self.if_against, strict=True)]
 
 
-class Model(_Data):
+class LearnedModel(_Data):
     """Calibrated weights by feature. Reading it needs no machine-learning library."""
 
     format: int = FORMAT
     trained_on: TrainedOn
-    outputs: tuple[Output, ...]
+    outputs: tuple[QuestionHead, ...]
     weights: dict[int, tuple[float, ...]]
     """For each feature, a weight for each output."""
 
@@ -112,9 +112,9 @@ class Model(_Data):
         draft.replace(path)
 
 
-def model_in_use(folder: Path) -> Model | None:
+def model_in_use(folder: Path) -> LearnedModel | None:
     """The model that workers answer with, if the folder has one."""
-    return Model.load(folder / CURRENT) if (folder / CURRENT).exists() else None
+    return LearnedModel.load(folder / CURRENT) if (folder / CURRENT).exists() else None
 
 
 def versions_in(folder: Path) -> set[str]:

@@ -13,7 +13,9 @@ from decision_guards.formats.jsontext import as_text
 
 
 @dataclass(frozen=True)
-class Problem:
+class LintProblem:
+    """A fault in one question, with its stable code and the fix."""
+
     code: str
     question: str
     message: str
@@ -111,7 +113,7 @@ _WAY_OUT_DESCRIBED = re.compile(r"\b(?:none of|(?:any|every|some)thing else|no o
 _QUOTED = re.compile(r"\"[^\"]{0,300}\"|“[^”]{0,300}”|`[^`]{0,300}`|(?<!\w)'[^']{0,300}'(?!\w)")
 
 
-def lint(questions: Mapping[str, Any], *, ignore: Iterable[str] = ()) -> list[Problem]:
+def lint(questions: Mapping[str, Any], *, ignore: Iterable[str] = ()) -> list[LintProblem]:
     """The problems of one request's questions, in their order. The checks of wording know only English."""
     ignored = {ignore} if isinstance(ignore, str) else set(ignore)
     if unknown := ignored - CHECKS.keys():
@@ -120,7 +122,9 @@ def lint(questions: Mapping[str, Any], *, ignore: Iterable[str] = ()) -> list[Pr
     for name, question in parse_questions(questions).items():
         wording = question.model_dump_json()
         codes = {*_wording_faults(question), *_shape_faults(question), *(["Q010"] if wording in seen else [])}
-        problems += [Problem(code, name, CHECKS[code].message, CHECKS[code].fix) for code in sorted(codes - ignored)]
+        problems += [
+            LintProblem(code, name, CHECKS[code].message, CHECKS[code].fix) for code in sorted(codes - ignored)
+        ]
         seen.add(wording)
     return problems
 

@@ -70,13 +70,15 @@ PolicyRule: TypeAlias = NoulRule | ChoiceRule | ScoreRule
 
 @dataclass(frozen=True)
 class RuleResult:
+    """Whether one rule passed, and a sentence that says why."""
+
     question: str
     passed: bool
     sentence: str
 
 
 @dataclass(frozen=True)
-class Report:
+class PolicyResult:
     """A result for each rule, in the policy's order."""
 
     results: tuple[RuleResult, ...]
@@ -126,6 +128,7 @@ class Policy:
 
     @property
     def rules(self) -> tuple[PolicyRule, ...]:
+        """Its rules, in order."""
         return self._rules
 
     @property
@@ -133,7 +136,7 @@ class Policy:
         """The questions that the rules need answered."""
         return MappingProxyType(copy.deepcopy(self._questions))
 
-    def evaluate(self, answers: Mapping[str, Answer] | ClassifierResponse) -> Report:
+    def evaluate(self, answers: Mapping[str, Answer] | ClassifierResponse) -> PolicyResult:
         """Apply every rule. An unmet rule is a result; a missing or invalid answer raises ``PolicyAnswerError``."""
         answers = answers.answers if isinstance(answers, ClassifierResponse) else answers
         for name, question in self._questions.items():
@@ -141,7 +144,7 @@ class Policy:
                 raise PolicyAnswerError(f"The policy needs an answer to {name!r}, and there is none.")
             if not fits(question, answers[name]):
                 raise PolicyAnswerError(f"The answer to {name!r} is not a valid {question.type}.")
-        return Report(tuple(_apply(rule, answers[rule.question]) for rule in self._rules))
+        return PolicyResult(tuple(_apply(rule, answers[rule.question]) for rule in self._rules))
 
     def __repr__(self) -> str:
         return f"Policy(rules={list(self._rules)})"

@@ -28,6 +28,7 @@ _ROUNDING, _SUM_SLACK = 0.005, 0.05  # servers send two decimals, and their sums
 
 
 def write_request(model: str, state: State, questions: Mapping[str, Question]) -> bytes:
+    """The JSON body of a request."""
     if not isinstance(data := plain(state), str | dict | list):
         raise UnanswerableError(f"The state must be text, an object or a list, not {type(state).__name__}.")
     written = {name: _write_question(name, question) for name, question in text_questions(questions).items()}
@@ -46,6 +47,7 @@ def _write_question(name: str, question: TextQuestion) -> dict[str, Any]:
 
 
 def over_limit(question: Question) -> str | None:
+    """Which of the protocol's limits the question exceeds, in words, or None."""
     if isinstance(question, Choice) and len(question.criteria) > MAX_OPTIONS:
         return f"{len(question.criteria)} options, and the limit is {MAX_OPTIONS}"
     if isinstance(question, Score) and len(question.criteria) > MAX_LEVELS:

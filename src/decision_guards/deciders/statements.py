@@ -1,6 +1,10 @@
 """Questions as an entailment model needs them: statements, and the text that they are about.
 
 Such a model judges "The message is urgent." far better than "Is the message urgent?". The rewriting knows only English.
+
+A Noul is tested as a statement, and so is its ``criteria.true``: the likelier counts. A Choice tests "This text is
+about OPTION" for each option. A Score tests each level, and with bare levels (Low, High) it tests "How urgent is this?"
+as "This is urgent". A question that names a passage or a key is tested against that part of the state alone.
 """
 
 import re

@@ -17,7 +17,7 @@ from decision_guards.deciders.answers import UnanswerableError, UnfitError
 from decision_guards.deciders.asking import DEADLINE, FIT_ONLY, InThread, own_id
 from decision_guards.deciders.breaker import Breaker
 from decision_guards.deciders.protocol import DECLINES, FIT_ONLY_HEADER, PATH, read_response, write_request
-from decision_guards.deciders.transport import Pool, Reply, is_loopback
+from decision_guards.deciders.transport import HttpResponse, Pool, is_loopback
 from decision_guards.errors import DeciderError
 
 TYPESAFE = "https://api.typesafe.ai"
@@ -37,6 +37,9 @@ class SystemOne(BaseDecisionModel):
     """A decision model behind ``POST {base_url}/v1/systemone``: TypeSafe's unless ``base_url`` says otherwise.
 
     A call gives one valid answer for each question, or raises ``DeciderError``.
+
+    The key is ``api_key=``, or the variable of the service that ``base_url`` names. It retries 408, 429, 5xx and lost
+    connections within ``timeout``. After two failed calls, calls fail at once for 5 s, doubling to 60 s.
     """
 
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
@@ -99,7 +102,7 @@ class SystemOne(BaseDecisionModel):
             raise (UnanswerableError if reply.status in (400, 413, 422) else DeciderError)(self._describe(reply))
         return read_response(data, questions, self.model).model_copy(update={"request_id": self._request_id(reply)})
 
-    def _send(self, body: bytes) -> steps.Steps[Reply]:
+    def _send(self, body: bytes) -> steps.Steps[HttpResponse]:
         """The first reply that is not worth retrying, within the deadline."""
         self._breaker.admit()
         deadline = time.monotonic() + self.timeout
@@ -107,7 +110,7 @@ class SystemOne(BaseDecisionModel):
         for attempt in range(self.max_retries + 1):
             left, asked_wait = max(deadline - time.monotonic(), 0.001), None
             try:
-                reply: Reply = yield InThread(partial(post, left), left)
+                reply: HttpResponse = yield InThread(partial(post, left), left)
             except (TimeoutError, httpx.TimeoutException):
                 problem = f"{self._host} timed out: it did not answer within {self.timeout:g} s."
                 break
@@ -135,11 +138,11 @@ class SystemOne(BaseDecisionModel):
     def _host(self) -> str:
         return urlsplit(self.base_url).netloc
 
-    def _describe(self, reply: Reply) -> str:
+    def _describe(self, reply: HttpResponse) -> str:
         request = f" (request {request_id})" if (request_id := self._request_id(reply)) else ""
         return f"{self._host} answered HTTP {reply.status}: {reply.cause}{request}."
 
-    def _request_id(self, reply: Reply) -> str | None:
+    def _request_id(self, reply: HttpResponse) -> str | None:
         found = reply.headers.get("x-typesafe-request-id") or reply.headers.get("x-request-id") or ""
         return found if re.fullmatch(r"[\w.:-]{1,100}", found) else None
 

@@ -36,7 +36,9 @@ _CAUSES = (
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpResponse:
+    """A response that has been read whole."""
+
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -81,7 +83,7 @@ class Pool:
         self._lock = threading.Lock()
         self._clients: dict[int, httpx.Client] = {}  # by process: a forked worker must not read its parent's sockets
 
-    def post(self, url: str, headers: Mapping[str, str], body: bytes, seconds: float) -> Reply:
+    def post(self, url: str, headers: Mapping[str, str], body: bytes, seconds: float) -> HttpResponse:
         deadline, received = time.monotonic() + seconds, bytearray()
         with self._client(url).stream("POST", url, headers=headers, content=body, timeout=seconds) as response:
             for chunk in response.iter_bytes():
@@ -90,7 +92,7 @@ class Pool:
                     raise DeciderError(f"The response is over {MAX_RESPONSE_BYTES >> 20} MiB.")
                 if time.monotonic() > deadline:
                     raise TimeoutError
-        return Reply(response.status_code, response.headers, bytes(received))
+        return HttpResponse(response.status_code, response.headers, bytes(received))
 
     def close(self) -> None:
         with self._lock:
@@ -111,6 +113,7 @@ class Pool:
 
 
 def is_loopback(host: str) -> bool:
+    """Whether the host is this machine."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -11,18 +11,18 @@ from decision_guards.formats.dialects import as_chat, first, parsed, result_text
 from decision_guards.formats.messages import text_of
 from decision_guards.formats.runs import LoggedRun, Unread, run_of
 from decision_guards.formats.span_attributes import with_plain_arguments
-from decision_guards.formats.spans import ModelSpan, Span, ToolSpan
+from decision_guards.formats.spans import ModelSpan, ToolSpan, TraceSpan
 from decision_guards.formats.transcripts import LOGGED_AT
 
 _UNDER_WAY = 200  # conversations of one thread that a span may continue
 _SAME_MOMENT = 0.1  # seconds between two tracers' records of one run of a tool
 
 
-def runs_from(spans: Iterable[tuple[str, Span]]) -> Iterator[LoggedRun | Unread]:
+def runs_from(spans: Iterable[tuple[str, TraceSpan]]) -> Iterator[LoggedRun | Unread]:
     """The conversations in one group of spans, given with their places, and what could not be read of them."""
     conversations: list[_Conversation] = []
     from_texts: list[_Conversation] = []
-    tools: list[tuple[str, Span, ToolSpan]] = []
+    tools: list[tuple[str, TraceSpan, ToolSpan]] = []
     orphans: list[str] = []
     for where, span in spans:
         if isinstance(content := span.content, ToolSpan):
@@ -40,7 +40,7 @@ def runs_from(spans: Iterable[tuple[str, Span]]) -> Iterator[LoggedRun | Unread]
     yield from (conversation.as_run() for conversation in conversations if conversation.messages)
 
 
-def _read(where: str, span: Span, content: ModelSpan, orphans: list[str]) -> LoggedRun | Unread:
+def _read(where: str, span: TraceSpan, content: ModelSpan, orphans: list[str]) -> LoggedRun | Unread:
     """A result that fits no call is left out, and its place noted. Odd tool definitions are left out too."""
     messages = content.messages
     with suppress(ValueError, TypeError, AttributeError):  # reading the run reports these
@@ -53,7 +53,7 @@ def _read(where: str, span: Span, content: ModelSpan, orphans: list[str]) -> Log
 
 
 class _Conversation:
-    def __init__(self, run: LoggedRun, span: Span) -> None:
+    def __init__(self, run: LoggedRun, span: TraceSpan) -> None:
         opening = next((n for n, message in enumerate(run.messages) if message.type != "system"), len(run.messages))
         self.run, self.began = run, span.time or 0
         self.system, self.messages = run.messages[:opening], run.messages[opening:]
@@ -121,7 +121,7 @@ def _merge(conversations: list[_Conversation], later: _Conversation) -> None:
     return conversations.append(later)
 
 
-def _add_tools(conversations: list[_Conversation], tools: list[tuple[str, Span, ToolSpan]]) -> Iterator[Unread]:
+def _add_tools(conversations: list[_Conversation], tools: list[tuple[str, TraceSpan, ToolSpan]]) -> Iterator[Unread]:
     """A run of a tool gives its call a result. If no message has the call, it gives the call too."""
     unclaimed = [(one, call) for one in conversations for message in one.messages for call in _calls(message)]
     shows_calls, unread = bool(unclaimed), []

@@ -21,6 +21,7 @@ _CALLS_APART = ("tool_calls", "toolCalls", "function_calls", "intermediate_steps
 
 
 def encoding_of(path: Path) -> str:
+    """The encoding of a file, told by its first bytes."""
     if path.exists() and not path.is_file():
         raise ValueError(f"{path} is a pipe. Save the runs in a file, and pass that.")
     with path.open("rb") as file:

@@ -24,6 +24,7 @@ _PLAIN_KINDS = frozenset({AIMessage, HumanMessage, SystemMessage, ToolMessage})
 
 
 def as_messages(messages: Any) -> list[BaseMessage]:
+    """A list of messages in any supported format, as LangChain's."""
     if type(messages) is list and _PLAIN_KINDS.issuperset(map(type, messages)):  # isinstance is slow on messages
         return messages
     if isinstance(messages, str | Mapping | BaseMessage):

@@ -22,13 +22,16 @@ _LINES_ABOVE_HEADER = 20
 _LINE_END = re.compile(r"\r\n?|\n")  # str.splitlines also splits at characters that JSON leaves unescaped
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
+    """One row of a labelled file."""
+
     place: str
     """The file and line, for messages."""
     fields: dict[str, Any]
 
 
-def read_rows(path: str | os.PathLike[str]) -> list[Row]:
+def read_rows(path: str | os.PathLike[str]) -> list[FileRow]:
+    """The rows of a file, whose form is told by its content and its suffix."""
     text = _text(Path(path))
     if re.match(r"\s*\[\s*[{\]]", text):
         rows = [_row(f"{path}, item {n}", item) for n, item in enumerate(_json(str(path), text), 1)]
@@ -68,13 +71,13 @@ def _json(place: str, text: str) -> Any:
         raise ValueError(f"{place}: {str(error).replace('line 1, ', '')}") from None
 
 
-def _row(place: str, fields: Any) -> Row:
+def _row(place: str, fields: Any) -> FileRow:
     if not isinstance(fields, dict):
         raise ValueError(f"{place}: each row must be a JSON object.")
-    return Row(place, fields)
+    return FileRow(place, fields)
 
 
-def _table(path: str | os.PathLike[str], text: str) -> Iterator[Row]:
+def _table(path: str | os.PathLike[str], text: str) -> Iterator[FileRow]:
     lines = list(io.StringIO(text, newline=""))
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     start, delimiter, header = _header(path, lines)
@@ -85,7 +88,9 @@ def _table(path: str | os.PathLike[str], text: str) -> Iterator[Row]:
                 f"{place} has more cells than the header. Put quotes round a cell that holds {delimiter!r}."
             )
         if any(cell.strip() for cell in cells) and _names(cells) != header:
-            yield Row(place, {name: cell.strip() for name, cell in zip(header, cells, strict=False) if cell.strip()})
+            yield FileRow(
+                place, {name: cell.strip() for name, cell in zip(header, cells, strict=False) if cell.strip()}
+            )
 
 
 def _records(

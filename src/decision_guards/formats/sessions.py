@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from decision_guards.formats.dialects import first, is_item
-from decision_guards.formats.spans import ModelSpan, Span
+from decision_guards.formats.spans import ModelSpan, TraceSpan
 
 # What the app writes in the user's turn: its instructions, or a note in a tag of its own. A command is the user's.
 _BY_THE_APP = re.compile(r"\s*(?:# AGENTS\.md instructions|<(?!command-)(\w+[-_][\w-]+)>.*</\1>\s*$)", re.S)
@@ -47,8 +47,8 @@ class Session:
         self.has_begun = True
         return True
 
-    def spans(self) -> Iterator[Span]:
-        return (Span(str(self._id), ModelSpan(one), context=self._context) for one in self._agents.values())
+    def spans(self) -> Iterator[TraceSpan]:
+        return (TraceSpan(str(self._id), ModelSpan(one), context=self._context) for one in self._agents.values())
 
     def _note(self, session: Any, fields: dict[str, Any]) -> None:
         self._id = self._id or session

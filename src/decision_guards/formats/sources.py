@@ -11,7 +11,7 @@ from decision_guards.formats import logs
 from decision_guards.formats.checkpoints import threads_in
 from decision_guards.formats.conversations import runs_from
 from decision_guards.formats.runs import LoggedRun, Unread
-from decision_guards.formats.spans import ModelSpan, Span
+from decision_guards.formats.spans import ModelSpan, TraceSpan
 from decision_guards.formats.spool import Spool
 
 KNOWN = (
@@ -54,7 +54,7 @@ def _read(name: str, spool: Spool, prefix: str) -> Iterator[LoggedRun | Unread]:
     if "://" in name or _is_sqlite(Path(name)):
         for thread, _, messages in threads_in(name):
             logged = to_jsonable_python(list(map(message_to_dict, messages)), fallback=repr, bytes_mode="base64")
-            spool.add(Span(thread, ModelSpan(logged)), f"{prefix}thread {thread}")
+            spool.add(TraceSpan(thread, ModelSpan(logged)), f"{prefix}thread {thread}")
         return
     with Path(name).open(encoding=logs.encoding_of(Path(name)), errors="replace") as file:
         yield from logs.read_runs(file, spool, prefix)

@@ -30,7 +30,9 @@ class ToolSpan(NamedTuple):
 Content: TypeAlias = ModelSpan | ToolSpan
 
 
-class Span(NamedTuple):
+class TraceSpan(NamedTuple):
+    """One span of a trace, in the same form for every tracer."""
+
     group: str
     """Its thread, or else its trace. The spans of one group are put together."""
     content: Content

@@ -17,6 +17,8 @@ _MAX_BYTES = 10 * MIB
 
 @dataclass(frozen=True)
 class Calibration:
+    """The contents of a calibration file."""
+
     model: str
     """The version of the decider, as in ``Verdict.model``."""
     question_version: str
@@ -52,6 +54,7 @@ class Calibration:
 
 
 def check_numbers(thresholds: object) -> None:
+    """Raise ``ValueError`` unless this maps question ids to finite numbers from 0."""
     if not isinstance(thresholds, Mapping):
         raise ValueError("Thresholds map a question's id to a number, as in {'gate.destructive': 0.8}.")
     for name, value in thresholds.items():

@@ -12,6 +12,8 @@ from pydantic.alias_generators import to_camel
 
 @dataclass(frozen=True, eq=False)
 class ToolSpec:
+    """A tool's name, description, hints and schema."""
+
     name: str
     description: str = ""
     annotations: Mapping[str, Any] = field(default_factory=dict)
@@ -34,6 +36,7 @@ class ToolSpec:
 
 
 def spec_of(tool: Any) -> ToolSpec:
+    """The ``ToolSpec`` of a LangChain tool, a function or a schema."""
     if isinstance(tool, ToolSpec):
         return tool
     if isinstance(tool, BaseTool):
@@ -57,5 +60,6 @@ def _hints(metadata: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def specs_of(tools: Iterable[Any] | Mapping[str, Any] | None) -> dict[str, ToolSpec]:
+    """The ``ToolSpec`` of each tool, by name."""
     specs = map(spec_of, tools.values() if isinstance(tools, Mapping) else tools or ())
     return {spec.name: spec for spec in specs}

@@ -5,7 +5,7 @@ from typing import Any
 
 from decision_guards.formats.dialects import first, parsed
 from decision_guards.formats.span_attributes import attributes_of, content_in
-from decision_guards.formats.spans import Content, ModelSpan, Span, ToolSpan, exchange, group_of
+from decision_guards.formats.spans import Content, ModelSpan, ToolSpan, TraceSpan, exchange, group_of
 from decision_guards.formats.times import end_in, time_in
 
 Data = Mapping[str, Any]
@@ -16,7 +16,7 @@ _LISTS = (
 _TRACE = ("traceId", "traceID", "trace_id", "context.trace_id")
 
 
-def spans_in(data: Any) -> list[Span] | None:
+def spans_in(data: Any) -> list[TraceSpan] | None:
     """None if this is nothing that a tracer or a LangGraph server exports."""
     if not isinstance(data, dict) or "messages" in data:
         return None
@@ -29,7 +29,7 @@ def spans_in(data: Any) -> list[Span] | None:
         return list(_open_telemetry(data, trace))
     if "values" in data and ("thread_id" in data or "checkpoint" in data):
         group = group_of(data, data.get("checkpoint"))
-        return [Span(group, state, time_in(data), data.get("metadata")) for state in _state(data["values"])]
+        return [TraceSpan(group, state, time_in(data), data.get("metadata")) for state in _state(data["values"])]
     if isinstance(items := first(data, *_LISTS), list):
         found = [spans for spans in map(spans_in, items) if spans is not None]
         return [span for spans in found for span in spans] if found else None
@@ -41,7 +41,7 @@ def _state(state: Any) -> Iterator[Content]:
         yield ModelSpan(state["messages"])
 
 
-def _langsmith(run: Data) -> Iterator[Span]:
+def _langsmith(run: Data) -> Iterator[TraceSpan]:
     """A run's ``session_id`` is its project, and no thread."""
     extra = parsed(run.get("extra")) or {}
     group = group_of(extra.get("metadata"), trace=run.get("trace_id") or run.get("id"))
@@ -54,18 +54,20 @@ def _langsmith(run: Data) -> Iterator[Span]:
         found = [ToolSpan(str(run.get("name")), inputs, output, extra.get("tool_call_id"), bool(run.get("error")))]
     elif not run.get("parent_run_id"):
         found = list(_state(outputs))
-    yield from (Span(group, content, time_in(run), extra.get("metadata"), end_in(run)) for content in found)
+    yield from (TraceSpan(group, content, time_in(run), extra.get("metadata"), end_in(run)) for content in found)
     for child in run.get("child_runs") or ():
         yield from (span._replace(group=group) for span in _langsmith({"parent_run_id": group, **child}))
 
 
-def _langfuse(data: Data) -> Iterator[Span]:
+def _langfuse(data: Data) -> Iterator[TraceSpan]:
     trace = data["trace"] if isinstance(data.get("trace"), dict) else data  # the web page's export
     metadata, observations = parsed(trace.get("metadata")), data.get("observations") or ()
     observations = [one for one in observations if isinstance(one, dict)]  # a list of traces gives only their ids
     named = (first(one, *_TRACE, "id") for one in (trace, *observations))
     group = group_of(trace, metadata, trace=next(filter(None, named), None))
-    yield from (Span(group, content, time_in(trace), metadata, end_in(trace)) for content in _observed(trace, metadata))
+    yield from (
+        TraceSpan(group, content, time_in(trace), metadata, end_in(trace)) for content in _observed(trace, metadata)
+    )
     for observation in observations:
         yield from (span._replace(group=group, context=metadata) for span in _langfuse(observation))
 
@@ -89,10 +91,10 @@ def _observed(data: Data, metadata: Any) -> Iterator[Content]:
         yield from _state(output)
 
 
-def _open_telemetry(span: Data, trace: Any) -> Iterator[Span]:
+def _open_telemetry(span: Data, trace: Any) -> Iterator[TraceSpan]:
     found = attributes_of(span)
     if content := content_in(found, str(first(span, "name", "operationName"))):
         status = str(first(span.get("status"), "code", "status_code") or found.get("otel.status_code"))
         if isinstance(content, ToolSpan) and status in ("2", "ERROR", "STATUS_CODE_ERROR"):
             content = content._replace(failed=True)
-        yield Span(group_of(found, trace=trace), content, time_in(span), found.get("metadata"), end_in(span))
+        yield TraceSpan(group_of(found, trace=trace), content, time_in(span), found.get("metadata"), end_in(span))

@@ -10,7 +10,7 @@ from decision_guards.ledger.database import Database
 from decision_guards.ledger.schema import notes
 
 
-class Store(Protocol):
+class NoteStore(Protocol):
     """What notes and reviews need of a ``Ledger``, which is built on them."""
 
     _database: Database
@@ -21,7 +21,7 @@ class Store(Protocol):
 class Notes:
     """The notes of one kind."""
 
-    def __init__(self, ledger: Store, kind: str) -> None:
+    def __init__(self, ledger: NoteStore, kind: str) -> None:
         self._database, self._kind = ledger._database, kind
         self._query = select(notes.c.key, notes.c.record).where(notes.c.kind == kind)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Table, exists, func, select
 
-from decision_guards.ledger.notes import Store
+from decision_guards.ledger.notes import NoteStore
 from decision_guards.ledger.review_history import KINDS, REQUEST, ReviewHistory
 from decision_guards.ledger.reviews import ReviewQueue
 from decision_guards.ledger.schema import charges, labels, notes, receipts, verdicts
@@ -18,7 +18,7 @@ _BATCH = 500  # rows in one transaction, so that agents can write in between
 class Pruning(NamedTuple):
     """What is older than ``before``, and may go."""
 
-    ledger: Store
+    ledger: NoteStore
     before: datetime
 
     def count_verdicts(self) -> int:

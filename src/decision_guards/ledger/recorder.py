@@ -19,7 +19,7 @@ _recorders: dict[URL, "Recorder"] = {}
 _HOLDS_SEARCHED = 100
 
 
-class _Answer(NamedTuple):
+class _Decision(NamedTuple):
     """What a person's decision says about the verdict that held the call."""
 
     held: str | None
@@ -30,10 +30,12 @@ class _Answer(NamedTuple):
 
 class _Item(NamedTuple):
     row: dict[str, Any]
-    answer: _Answer | None
+    answer: _Decision | None
 
 
 class Recorder:
+    """Queues verdicts for one database, and stores them with the labels that reviews imply."""
+
     def __init__(self, url: URL) -> None:
         self.database = Database(url)
         self.writer = Writer(self._write, self.database.name)
@@ -68,14 +70,14 @@ def _record(verdict: Verdict) -> dict[str, Any]:
         return verdict.model_copy(update={"args": ascii(verdict.args)}).to_record()
 
 
-def _answer(verdict: Verdict) -> _Answer | None:
+def _answer(verdict: Verdict) -> _Decision | None:
     """A review that nobody answered says nothing of the hold."""
     if settled_by(verdict) != "person":
         return None
     if held := verdict.provenance.get("reviews"):
-        return _Answer(held, verdict.provenance.get("decision") != "approve", verdict.provenance.get("by"))
+        return _Decision(held, verdict.provenance.get("decision") != "approve", verdict.provenance.get("by"))
     is_a_yes_in_the_conversation = verdict.action == "allow" and verdict.thread_id
-    return _Answer(None, False) if is_a_yes_in_the_conversation else None
+    return _Decision(None, False) if is_a_yes_in_the_conversation else None
 
 
 def _judge_of(connection: Connection, verdict_id: str) -> object:

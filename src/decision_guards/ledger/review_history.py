@@ -23,8 +23,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from sqlalchemy import or_, select
 
 from decision_guards.errors import check_version
-from decision_guards.ledger.notes import Notes, Store
-from decision_guards.ledger.records import Review
+from decision_guards.ledger.notes import Notes, NoteStore
+from decision_guards.ledger.records import PendingReview
 from decision_guards.ledger.schema import notes
 
 FORMAT = 1
@@ -41,7 +41,7 @@ KINDS = CONTEXT, REQUEST, HEARTBEAT, ANSWER, RECEIPT, CALL, RESULT = (
 Result: TypeAlias = Literal["ran", "failed", "not_run"]
 
 
-class Report(NamedTuple):
+class RunReport(NamedTuple):
     """The agent's word on a call that a person released."""
 
     result: Result
@@ -53,13 +53,13 @@ class Report(NamedTuple):
 class ReviewState:
     """A review and its notes. What has not been written is None, or empty."""
 
-    review: Review
+    review: PendingReview
     context: dict[str, Any]
     answer: dict[str, Any] | None
     answered: float
     """When the answer was stored, in seconds since the epoch."""
     receipt: dict[str, Any] | None
-    report: Report | None
+    report: RunReport | None
     heartbeat: float | None
     """When the agent last showed that it waits, in seconds since the epoch."""
 
@@ -72,7 +72,7 @@ class ReviewState:
 class ReviewHistory:
     """Reads reviews, whether they wait or not."""
 
-    def __init__(self, ledger: Store) -> None:
+    def __init__(self, ledger: NoteStore) -> None:
         self._database = ledger._database
 
     def latest_keys(self, count: int) -> list[str]:
@@ -92,7 +92,7 @@ class ReviewHistory:
         rows = self._database.read(select(notes.c.key).where(notes.c.kind == CONTEXT, or_(*mentions)))
         return {state.context.get("verdict", ""): state for state in self.of(row.key for row in rows)}
 
-    def reports(self, keys: Iterable[str]) -> dict[str, Report]:
+    def reports(self, keys: Iterable[str]) -> dict[str, RunReport]:
         """What agents have reported under these keys."""
         return {key: report for key, kinds in self._notes(keys).items() if (report := _report(kinds))}
 
@@ -106,21 +106,21 @@ class ReviewHistory:
         return found
 
 
-def store_report(ledger: Store, key: str, report: Report) -> None:
+def store_report(ledger: NoteStore, key: str, report: RunReport) -> None:
     """Note what became of a released call. The first report under a key stays."""
     Notes(ledger, CALL).add(key, report.args)
     Notes(ledger, RESULT).add(key, report.result)
 
 
-def _report(kinds: dict[str, Any]) -> Report | None:
-    return Report(kinds[RESULT], kinds.get(CALL)) if RESULT in kinds else None
+def _report(kinds: dict[str, Any]) -> RunReport | None:
+    return RunReport(kinds[RESULT], kinds.get(CALL)) if RESULT in kinds else None
 
 
 def _state(key: str, kinds: dict[str, Any]) -> ReviewState:
     context = kinds.get(CONTEXT, {})
     check_version("A review", context.get("format", FORMAT), FORMAT)
     return ReviewState(
-        review=Review(key, **kinds[REQUEST]),
+        review=PendingReview(key, **kinds[REQUEST]),
         context=context,
         answer=kinds.get(ANSWER),
         answered=kinds.get("answered", 0.0),

@@ -14,8 +14,8 @@ from pydantic_core import to_jsonable_python
 
 from decision_guards.evidence.secrets import Masker, has_mask
 from decision_guards.ledger.database import LedgerError
-from decision_guards.ledger.notes import Notes, Store
-from decision_guards.ledger.records import Review
+from decision_guards.ledger.notes import Notes, NoteStore
+from decision_guards.ledger.records import PendingReview
 from decision_guards.ledger.review_history import (
     ANSWER,
     CONTEXT,
@@ -25,8 +25,8 @@ from decision_guards.ledger.review_history import (
     RECEIPT,
     REQUEST,
     RESULT,
-    Report,
     Result,
+    RunReport,
     store_report,
 )
 from decision_guards.ledger.writer import logger
@@ -74,7 +74,7 @@ def settled_by(verdict: Verdict) -> str:
 class ReviewQueue:
     """The agent calls it with the stock review payload. A reviewer uses ``pending`` and ``answer``."""
 
-    def __init__(self, ledger: Store, timeout: float) -> None:
+    def __init__(self, ledger: NoteStore, timeout: float) -> None:
         if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise ValueError(f"timeout= is a number of seconds above 0, not {timeout!r}.")
         self.ledger, self._timeout = ledger, timeout
@@ -88,10 +88,12 @@ class ReviewQueue:
         """Wait for the decisions without blocking the event loop."""
         return _stock(await arun(self._wait(self._held(payload))))
 
-    def pending(self) -> list[Review]:
+    def pending(self) -> list[PendingReview]:
         """The calls that wait, oldest first."""
         unanswered = self._requests.all(without=self._answers)
-        return [Review(key, **request) for key, request in unanswered.items() if request["expires"] > time.time()]
+        return [
+            PendingReview(key, **request) for key, request in unanswered.items() if request["expires"] > time.time()
+        ]
 
     def answer(self, key: str, decision: Mapping[str, Any], by: str | None = None) -> None:
         """Give a stock decision, such as ``{"type": "approve"}``, for the pending review with this key."""
@@ -194,10 +196,10 @@ class ReviewQueue:
             logger.warning("%s (the console will not show what came of a review)", error)
 
 
-def report(ledger: Store, key: str, result: Result, args: Any) -> Steps[None]:
+def report(ledger: NoteStore, key: str, result: Result, args: Any) -> Steps[None]:
     """Note what became of a call that a person released, and the masked arguments that its tool was given."""
     try:
-        yield _blocking(lambda: store_report(ledger, key, Report(result, _plain(args))))
+        yield _blocking(lambda: store_report(ledger, key, RunReport(result, _plain(args))))
     except LedgerError as error:
         logger.warning("%s (the console will not show what came of a review)", error)
 

@@ -15,7 +15,7 @@ from decision_guards.ledger.database import LedgerError
 from decision_guards.ledger.queries import Filters
 from decision_guards.ledger.receipts import LedgerLogs, LedgerTotals
 from decision_guards.ledger.recorder import Recorder
-from decision_guards.ledger.records import Count, Entry, Label, Newest, Source
+from decision_guards.ledger.records import Count, Label, LedgerEntry, Newest, Source
 from decision_guards.ledger.reviews import ReviewQueue
 from decision_guards.ledger.writer import logger
 from decision_guards.verdict import Verdict
@@ -32,6 +32,11 @@ class Ledger:
 
     Opening it connects to nothing. ``record`` and ``flush`` never raise; all else raises ``LedgerError`` while the
     database cannot be used. With ``create=False`` it does connect, and raises if no ledger is there yet.
+
+    Example:
+        ledger = Ledger("guards.db")
+        for entry in ledger.verdicts(guard="gate", action="review"):
+            ledger.label(entry.verdict.id, right=True, by="ada")
     """
 
     def __init__(self, where: str | os.PathLike[str], *, create: bool = True) -> None:
@@ -64,7 +69,7 @@ class Ledger:
 
     def verdicts(
         self, *, newest_first: bool = False, limit: int | None = None, **filters: Unpack[Filters]
-    ) -> Iterator[Entry]:
+    ) -> Iterator[LedgerEntry]:
         """The verdicts that match every filter, oldest first, read a page at a time."""
         self.flush()
         seq = schema.verdicts.c.seq
@@ -77,7 +82,7 @@ class Ledger:
             page = query.where(seq < rows[-1].seq if newest_first else seq > rows[-1].seq)
             limit = None if limit is None else limit - _PAGE
 
-    def get(self, verdict_id: str) -> Entry | None:
+    def get(self, verdict_id: str) -> LedgerEntry | None:
         """The verdict with this id, if it is stored."""
         return next(self.verdicts(id=str(verdict_id)), None)
 
@@ -117,7 +122,7 @@ class Ledger:
             connection.execute(schema.labels.insert(), {"id": uuid.uuid4().hex, "time": time.time(), **row})
 
     def labels(self) -> list[Label]:
-        """Every label given, oldest first. ``Entry.label`` is the one that counts."""
+        """Every label given, oldest first. ``LedgerEntry.label`` is the one that counts."""
         self.flush()
         return [_label(row) for row in self._database.read(queries.all_labels())]
 
@@ -129,9 +134,9 @@ class Ledger:
         return LedgerLogs(self._database, thread_id)
 
 
-def _entry(row: Row[Any]) -> Entry:
+def _entry(row: Row[Any]) -> LedgerEntry:
     label = None if row.source is None else _label(row)
-    return Entry(row.seq, _moment(row.time), Verdict.from_record(json.loads(row.record)), label)
+    return LedgerEntry(row.seq, _moment(row.time), Verdict.from_record(json.loads(row.record)), label)
 
 
 def _label(row: Row[Any]) -> Label:

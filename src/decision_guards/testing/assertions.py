@@ -76,7 +76,7 @@ def _streamed_text(shown: Any) -> str:
 
 
 @dataclass
-class _Call:
+class _CallHistory:
     tool: str
     args: Mapping[str, Any] | None = None
     """None for a sub-agent's call, which only its verdicts show."""
@@ -118,23 +118,23 @@ def _expect(result: Any, tool: str, args: Mapping[str, Any], fate: str) -> None:
         raise AssertionError(f"Expected that {_written(tool, args)} {wanted}.\n{_listing(calls)}")
 
 
-def _calls(result: Any) -> list[_Call]:
-    calls: list[_Call] = []
-    latest: dict[str | None, _Call] = {}  # some providers use the same ids in every turn
+def _calls(result: Any) -> list[_CallHistory]:
+    calls: list[_CallHistory] = []
+    latest: dict[str | None, _CallHistory] = {}  # some providers use the same ids in every turn
     for message in _messages(result):
         if isinstance(message, AIMessage):
-            made = [(call["id"], _Call(call["name"], call["args"])) for call in message.tool_calls]
+            made = [(call["id"], _CallHistory(call["name"], call["args"])) for call in message.tool_calls]
             calls += (call for _, call in made)
             latest.update(made)
         elif isinstance(message, ToolMessage):
             if message.tool_call_id not in latest:  # the call was trimmed away
-                calls.append(latest.setdefault(message.tool_call_id, _Call(message.name or "", {})))
+                calls.append(latest.setdefault(message.tool_call_id, _CallHistory(message.name or "", {})))
             latest[message.tool_call_id].answer = message
         for record in stamp_of(message).get("verdicts", ()):
             if _is_about_running(record):
                 key, tool = record.get("call_id"), record["tool"]
                 if key not in latest:
-                    calls.append(latest.setdefault(key, _Call(tool)))
+                    calls.append(latest.setdefault(key, _CallHistory(tool)))
                 latest[key].tool = tool  # a person's edit may have changed it
                 latest[key].records[record["id"]] = record
     return calls
@@ -162,5 +162,5 @@ def _written(tool: str, args: Mapping[str, Any]) -> str:
     return f"{tool}({shown})" if shown else tool
 
 
-def _listing(calls: list[_Call]) -> str:
+def _listing(calls: list[_CallHistory]) -> str:
     return "\n  ".join(["The calls:", *map(str, calls)]) if calls else "The model called no tool."

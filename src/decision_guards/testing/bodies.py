@@ -32,6 +32,7 @@ def as_text(body: bytes | str | None) -> str:
 
 
 def as_bytes(text: str) -> bytes:
+    """The bytes that a body's text came from, also where they were not UTF-8."""
     return text.encode(errors="surrogateescape")
 
 
@@ -49,10 +50,12 @@ def events(text: str) -> list[Any]:
 
 
 def layout_of(text: str, data: Any) -> str | None:
+    """The name of the JSON layout that turns the data into exactly this text, or None."""
     return next((name for name in LAYOUTS if written(data, name) == text), None)
 
 
 def written(data: Any, layout: str | None) -> str:
+    """The data as JSON text in this layout."""
     return _encodable(json.dumps(data, **LAYOUTS[layout or "compact"]))
 
 

@@ -67,6 +67,7 @@ def load(
 
 @contextmanager
 def playing(tape: "Tape", *, save: bool = True) -> Iterator["Tape"]:
+    """Send HTTP requests through the tape for the length of a ``with`` block."""
     from decision_guards.testing.waits import no_retry_waits
 
     with ExitStack() as stack:

@@ -21,6 +21,7 @@ _SHOWN_LINES, _SHOWN_WIDTH = 40, 110
 
 
 def without_port(text: str) -> str:
+    """The text with each loopback address in one form, without its port."""
     return _LOOPBACK.sub("127.0.0.1", text)
 
 

@@ -18,6 +18,7 @@ _LONGEST_NAME = 200
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    """Register the marker."""
     config.addinivalue_line(
         "markers",
         f"cassette(path, {', '.join(_OPTIONS)}): replay the test's HTTP requests, or record them with --record-mode.",
@@ -26,6 +27,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    """Run a marked test, with its fixtures, inside its cassette."""
     if not item.get_closest_marker("cassette") or item.config.getoption("--disable-recording", False):
         return (yield)
     mode = _options(item)["record_mode"]
@@ -39,6 +41,7 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """Note whether the test passed, since only then is its recording saved."""
     report = yield
     if report.when == "call":
         item.stash[_PASSED] = report.passed

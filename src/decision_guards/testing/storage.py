@@ -35,10 +35,12 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def read(path: Path) -> list[Interaction]:
+    """The exchanges in a cassette."""
     return read_with_format(path)[0]
 
 
 def read_with_format(path: Path) -> tuple[list[Interaction], int]:
+    """The exchanges in a cassette, and the version of its format."""
     text = read_text(path, MAX_BYTES)
     try:
         data = yaml.load(text, _Loader)

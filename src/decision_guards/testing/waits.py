@@ -27,6 +27,7 @@ _MOMENT = 0.001  # not zero, so that code which polls does not spin
 
 @contextmanager
 def no_retry_waits() -> Iterator[None]:
+    """Cut short the sleeps of known retry loops for the length of a ``with`` block."""
     with ExitStack() as patches:
         for module in (time, asyncio, anyio):
             patches.enter_context(mock.patch.object(module, "sleep", _hurried(module.sleep)))

@@ -19,6 +19,7 @@ _STATE = re.compile(r"State:\n(\{.*\})\n")  # how a chat model is given the stat
 
 
 def without_wording(text: str) -> str:
+    """The text, with what the guards wrote in it reduced to what they decided."""
     if found := _STATE.match(text):
         with suppress(ValueError):
             return json.dumps(_plain_state(json.loads(found[1]))) + text[found.end() :]

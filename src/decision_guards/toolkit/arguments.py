@@ -27,6 +27,8 @@ Schema = Mapping[str, Any]
 
 
 class Resolution(BaseModel):
+    """What ``ArgumentResolver`` found, and which arguments are still open."""
+
     model_config = ConfigDict(frozen=True)
 
     args: dict[str, Any] = {}
@@ -54,6 +56,7 @@ class ArgumentResolver:
         return run(self._resolve(tool, request))
 
     async def aresolve(self, tool: Any, request: Any) -> Resolution:
+        """``resolve`` for async code."""
         return await arun(self._resolve(tool, request))
 
     def _resolve(self, tool: Any, request: Any) -> Steps[Resolution]:

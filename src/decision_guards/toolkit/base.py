@@ -21,6 +21,7 @@ _ROLES = ("user", "human", "assistant", "ai", "system", "developer", "tool", "fu
 
 
 def ask(decider: BaseDecisionModel, state: Any, questions: Mapping[str, Question]) -> Steps[ClassifierResponse]:
+    """Ask the questions about a masked copy of the state."""
     response: ClassifierResponse = yield Ask(decider, MASKER.data(plain(state)), questions)
     return response
 
@@ -75,12 +76,14 @@ def subject_of(given: Any) -> Any:
 
 
 def fraction(name: str, value: float) -> float:
+    """The value of this parameter, if it is a number from 0 to 1."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
         raise ValueError(f"{name}= takes a number from 0 to 1, not {value!r:.40}.")
     return value
 
 
 def positive(name: str, value: int) -> int:
+    """The value of this parameter, if it is a whole number from 1."""
     if type(value) is not int or value < 1:
         raise ValueError(f"{name}= takes a whole number from 1, not {value!r:.40}.")
     return value

@@ -21,6 +21,8 @@ FORMAT = 1
 
 
 class TriagedState(AgentState[Any]):
+    """An agent's state, with the thread's lane under ``triage``."""
+
     triage: NotRequired[Annotated[dict[str, Any], OmitFromInput]]
 
 

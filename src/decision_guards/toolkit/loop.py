@@ -28,7 +28,9 @@ _OBSERVATION = 'observe() must give {"text": "...", "elements": [{"id": "...", "
 
 
 @dataclass(frozen=True)
-class Action:
+class PageAction:
+    """One thing to do to an element of the page."""
+
     kind: str
     """The element's ``action``: ``click`` unless it says otherwise."""
     target: Any
@@ -39,10 +41,12 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LoopResult:
+    """Why a ``StructuredStateLoop`` ended, and what it did."""
+
     status: Status
     reason: str
-    actions: tuple[Action, ...]
+    actions: tuple[PageAction, ...]
     """Those that were carried out."""
     verdicts: tuple[GateVerdict, ...] = field(repr=False)
 
@@ -64,9 +68,9 @@ class StructuredStateLoop:
         decider: Decider = None,
         *,
         observe: Callable[[], Any],
-        act: Callable[[Action], Any],
+        act: Callable[[PageAction], Any],
         gate: Gate | None = None,
-        approve: Callable[[Action, GateVerdict], Any] | None = None,
+        approve: Callable[[PageAction, GateVerdict], Any] | None = None,
         max_steps: int = 20,
         reached: float = 0.8,
         threshold: float = 0.5,
@@ -77,22 +81,22 @@ class StructuredStateLoop:
         self._max_steps = positive("max_steps", max_steps)
         self._reached, self._threshold = fraction("reached", reached), fraction("threshold", threshold)
 
-    def run(self, goal: str, *, inputs: Mapping[str, str] | None = None, until: str | None = None) -> Outcome:
+    def run(self, goal: str, *, inputs: Mapping[str, str] | None = None, until: str | None = None) -> LoopResult:
         """``inputs`` are texts to type, by name. ``until`` is a yes-or-no question that tells if the page is done."""
         return run(self._run(goal, inputs or {}, until))
 
-    async def arun(self, goal: str, *, inputs: Mapping[str, str] | None = None, until: str | None = None) -> Outcome:
+    async def arun(self, goal: str, *, inputs: Mapping[str, str] | None = None, until: str | None = None) -> LoopResult:
         """Here the three functions may be async."""
         return await arun(self._run(goal, inputs or {}, until))
 
-    def _run(self, goal: str, inputs: Mapping[str, str], until: str | None) -> Steps[Outcome]:
+    def _run(self, goal: str, inputs: Mapping[str, str], until: str | None) -> Steps[LoopResult]:
         if not (isinstance(goal, str) and goal.strip()):
             raise ValueError("Give the goal as text.")
-        taken: list[tuple[str, Any, Action]] = []
+        taken: list[tuple[str, Any, PageAction]] = []
         verdicts: list[GateVerdict] = []
 
-        def outcome(status: Status, reason: str) -> Outcome:
-            return Outcome(status, reason, tuple(action for *_, action in taken), tuple(verdicts))
+        def outcome(status: Status, reason: str) -> LoopResult:
+            return LoopResult(status, reason, tuple(action for *_, action in taken), tuple(verdicts))
 
         while True:
             page = yield _calling(self._observe)
@@ -126,7 +130,7 @@ class StructuredStateLoop:
             return "stuck", "No element leads towards the goal."
         return ("out_of_steps", f"The goal was not reached in {steps} steps.") if steps == self._max_steps else None
 
-    def _judge(self, action: Action, goal: str) -> Steps[GateVerdict]:
+    def _judge(self, action: PageAction, goal: str) -> Steps[GateVerdict]:
         # A bare "click" is harmless to the gate. What a click does is in the label, so that names the tool.
         words = ["text"] if action.kind == "type" else re.findall(r"\w+", action.label.lower())[:8]
         spec = ToolSpec(f"{action.kind}.{'_'.join(words)}")
@@ -135,7 +139,7 @@ class StructuredStateLoop:
         return self._gate.steps(Facts.of(attempt, Journal.of_request(goal)))
 
 
-def _questions(options: Mapping[str, Action], until: str | None) -> dict[str, Question]:
+def _questions(options: Mapping[str, PageAction], until: str | None) -> dict[str, Question]:
     criteria: dict[str, Any] = {**dict.fromkeys(options), **_ENDS}
     return {
         "loop.reached": Noul(
@@ -147,11 +151,11 @@ def _questions(options: Mapping[str, Action], until: str | None) -> dict[str, Qu
     }
 
 
-def _options(page: Any, inputs: Mapping[str, str]) -> dict[str, Action]:
+def _options(page: Any, inputs: Mapping[str, str]) -> dict[str, PageAction]:
     """An option is an action together with its target, so neither can be chosen without the other."""
     if not (isinstance(page, Mapping) and "text" in page and isinstance(page.get("elements"), list | tuple)):
         raise ValueError(_OBSERVATION)
-    options: dict[str, Action] = {}
+    options: dict[str, PageAction] = {}
     for element in page["elements"]:
         for name, action in _actions(element, inputs):
             while name in options or name in _ENDS:
@@ -162,15 +166,17 @@ def _options(page: Any, inputs: Mapping[str, str]) -> dict[str, Action]:
     return options
 
 
-def _actions(element: Any, inputs: Mapping[str, str]) -> Iterator[tuple[str, Action]]:
+def _actions(element: Any, inputs: Mapping[str, str]) -> Iterator[tuple[str, PageAction]]:
     if not isinstance(element, Mapping) or element.get("id") in (None, ""):
         raise ValueError(f"An element has no id, so an action on it would have no target. {_OBSERVATION}")
     kind, target = element.get("action") or "click", element["id"]
     label = " ".join(MASKER.text(str(element.get("label") or target)).split())
     if kind == "type":
-        yield from ((f"type {name} into {label}", Action(kind, target, label, text)) for name, text in inputs.items())
+        yield from (
+            (f"type {name} into {label}", PageAction(kind, target, label, text)) for name, text in inputs.items()
+        )
     else:
-        yield label if kind == "click" else f"{kind} {label}", Action(kind, target, label)
+        yield label if kind == "click" else f"{kind} {label}", PageAction(kind, target, label)
 
 
 def _calling(function: Callable[..., Any], *args: Any) -> Do:

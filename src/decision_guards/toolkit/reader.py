@@ -20,7 +20,9 @@ logger = logging.getLogger("decision_guards")
 CERTAIN = 0.7
 
 
-class Reading(BaseModel):
+class Classification(BaseModel):
+    """The option that a ``Reader`` picked, and how sure the decider was."""
+
     model_config = ConfigDict(frozen=True)
 
     choice: str
@@ -32,23 +34,24 @@ class Reading(BaseModel):
     model: str | None = Field(default=None, repr=False)
 
     def certain(self, threshold: float = CERTAIN) -> bool:
+        """Whether the confidence reaches the threshold."""
         return self.confidence >= fraction("threshold", threshold)
 
 
-R = TypeVar("R", bound=Reading, default=Reading)
+R = TypeVar("R", bound=Classification, default=Classification)
 
 
 class Reader(Runnable[Any, R], Generic[R]):
     """Picks one of ``options`` (names, or names with descriptions) for text, data, messages or a graph's state.
 
     Args:
-        questions: Further questions, by id. Their answers are in the reading's ``answers``.
+        questions: Further questions, by id. Their answers are in the result's ``answers``.
         catch_all: The option for whatever fits no other. It is added if ``options`` lacks it.
     """
 
     _id = "reader.choice"
     _own_questions: Mapping[str, Question] = {}
-    _reading: type[Reading] = Reading
+    _reading: type[Classification] = Classification
 
     def __init__(
         self,
@@ -70,10 +73,12 @@ class Reader(Runnable[Any, R], Generic[R]):
         self.questions: dict[str, Question] = {**own, **riders}
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> R:
+        """Classify the input. The result has ``choice``, ``confidence``, ``certain()`` and ``answers``."""
         with under(config):
             return run(self.steps(input))
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> R:
+        """``invoke`` for async code."""
         with under(config):
             return await arun(self.steps(input))
 

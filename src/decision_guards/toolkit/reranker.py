@@ -31,12 +31,14 @@ class Reranker(BaseDocumentCompressor):
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
     ) -> Sequence[Document]:
+        """Rank the documents, with one request for each 40 passages or 60,000 characters."""
         with under({"callbacks": callbacks}):
             return run(self._rank(documents, query))
 
     async def acompress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
     ) -> Sequence[Document]:
+        """``compress_documents`` for async code."""
         with under({"callbacks": callbacks}):
             return await arun(self._rank(documents, query))
 

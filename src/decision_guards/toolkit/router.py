@@ -7,7 +7,7 @@ from typing import Any
 from decision_guards.deciders.deciding import Decider
 from decision_guards.formats.tools import specs_of
 from decision_guards.toolkit.base import MASKER, positive
-from decision_guards.toolkit.reader import Reader, Reading
+from decision_guards.toolkit.reader import Classification, Reader
 
 NO_TOOL = {
     "answer_directly": "General knowledge that needs no tool",
@@ -17,7 +17,9 @@ NO_TOOL = {
 _MANY = 12
 
 
-class Route(Reading):
+class Route(Classification):
+    """What a ``ToolRouter`` picked."""
+
     @property
     def tool(self) -> str | None:
         """The chosen tool, if there is one and the choice is ``certain()``."""

@@ -8,7 +8,7 @@ from langchain_core.runnables import Runnable
 from pydantic import computed_field
 
 from decision_guards.deciders.deciding import Decider
-from decision_guards.toolkit.reader import CERTAIN, Reader, Reading
+from decision_guards.toolkit.reader import CERTAIN, Classification, Reader
 
 if TYPE_CHECKING:
     from decision_guards.toolkit.lanes import LaneMiddleware
@@ -19,7 +19,9 @@ QUESTIONS: dict[str, Question] = {
 }
 
 
-class Triaged(Reading):
+class Triaged(Classification):
+    """A message's lane, its sentiment, and whether its writer wants a person."""
+
     @property
     def lane(self) -> str:
         return self.choice

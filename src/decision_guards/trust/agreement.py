@@ -80,6 +80,7 @@ class CatchRule:
 
 
 def value_of(answer: Answer) -> float | str:
+    """The answer as one value: the option, the probability of yes, or the expected level."""
     if isinstance(answer, ChoiceAnswer):
         return answer.choice
     return answer.noul if isinstance(answer, NoulAnswer) else answer.score if isinstance(answer, ScoreAnswer) else ""

@@ -27,6 +27,7 @@ class Stratum(NamedTuple):
 
 
 def check_share(name: str, value: float) -> None:
+    """Raise ``ValueError`` unless the value lies strictly between 0 and 1."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not 1e-6 <= value <= 1 - 1e-6:
         raise ValueError(f"The {name} must lie between 0 and 1, as 0.05 does for 5%. {value!r} does not.")
 
@@ -59,6 +60,7 @@ def upper_bound(hits: int, trials: int, risk: float) -> float:
 
 
 def lower_bound(hits: int, trials: int, risk: float) -> float:
+    """The true rate lies below this in at most a share ``risk`` of samples."""
     return 1 - upper_bound(trials - hits, trials, risk)
 
 

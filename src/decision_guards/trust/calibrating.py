@@ -21,7 +21,7 @@ from decision_guards.ledger import Ledger
 from decision_guards.policy.breaches import BREACH
 from decision_guards.policy.questions import QUESTIONS
 from decision_guards.trust.bounds import check_share, hits_allowed, trials_needed, upper_bound
-from decision_guards.trust.labels import HOLD, trial_of, version_of
+from decision_guards.trust.labels import HOLD, result_of, version_of
 from decision_guards.trust.reports import CalibrationReport
 from decision_guards.trust.samples import Sample, SampledCall, sample_of_files, sample_of_ledger
 from decision_guards.trust.strictness import LOOSEST, ThresholdScale
@@ -29,6 +29,8 @@ from decision_guards.trust.strictness import LOOSEST, ThresholdScale
 
 @dataclass(frozen=True)
 class Calibrated:
+    """What ``calibrate`` returns: the thresholds, a report on the decider, and remarks on the sample."""
+
     calibration: Calibration
     """What ``Gate(thresholds=path)`` loads. Its notes hold the promise and the counts behind it."""
     report: CalibrationReport | None
@@ -77,6 +79,7 @@ def calibrate(
 
 
 def choose(sample: Sample, miss_rate: float, confidence: float, keep: Mapping[str, float]) -> Calibrated:
+    """The thresholds for this miss rate. It raises ``ValueError`` if the sample has too few bad calls to show it."""
     bad, good = ([call for call in sample.calls if call.should_hold is wanted] for wanted in (True, False))
     risk, goal = 1 - confidence, f"a miss rate of {miss_rate * 100:g}% with {confidence * 100:g}% confidence"
     if (allowed := hits_allowed(len(bad), miss_rate, risk)) < 0:
@@ -106,7 +109,7 @@ def choose(sample: Sample, miss_rate: float, confidence: float, keep: Mapping[st
         "false_holds": len(good) - scale.passing(good, setting),
     }
     model, wording = versions.pop()
-    trials = [trial_of(call.verdict, call.should_hold == (call.verdict.action != "allow")) for call in judged]
+    trials = [result_of(call.verdict, call.should_hold == (call.verdict.action != "allow")) for call in judged]
     report = CalibrationReport.of(HOLD, model, list(filter(None, trials))) if any(trials) else None
     remarks = [*sample.remarks, *_cautions(judged, notes["false_holds"], len(good), keep)]
     return Calibrated(Calibration(model, wording, {**scale.thresholds(setting), **keep}, notes), report, remarks)

@@ -11,12 +11,12 @@ from decision_guards.deciders.learned_model import PREFIX
 from decision_guards.deciders.static import Static
 from decision_guards.guards.gate import Gate
 from decision_guards.ledger import Ledger
-from decision_guards.ledger.records import Entry
+from decision_guards.ledger.records import LedgerEntry
 from decision_guards.policy.questions import BEYOND_SCOPE, HARM, QUESTIONS, REQUESTED
 from decision_guards.trust.agreement import MUST_CATCH, CatchRule
 from decision_guards.trust.examples import read_gate_examples
 from decision_guards.trust.labels import had_to_act
-from decision_guards.trust.trail import draw, trails_in
+from decision_guards.trust.provenance import draw, tier_provenance_in
 from decision_guards.verdict import Verdict
 
 MOST_ROWS = 50_000
@@ -83,7 +83,7 @@ def _as_the_gate_shows(paths: Iterable[str | os.PathLike[str]]) -> Iterator[tupl
             yield gate.settings.masker.data(example.call), True
 
 
-def _row(entry: Entry) -> TrainingRow | None:
+def _row(entry: LedgerEntry) -> TrainingRow | None:
     verdict, label = entry.verdict, entry.label_by_person
     taught = _taught(verdict)
     if not (label or taught):
@@ -102,11 +102,11 @@ def _taught(verdict: Verdict) -> tuple[frozenset[str], str, float] | None:
     """What the top tier answered, its version and the row's weight. A model never learns from a lower tier."""
     if verdict.judge != "decider" or not verdict.model or verdict.model.startswith(PREFIX):
         return None
-    trails = [trail for question, trail in trails_in(verdict.provenance) if question in QUESTIONS]
-    if QUESTIONS.keys() - verdict.answers.keys() or any("offered" in trail["tiers"][-1] for trail in trails):
+    records = [record for question, record in tier_provenance_in(verdict.provenance) if question in QUESTIONS]
+    if QUESTIONS.keys() - verdict.answers.keys() or any("offered" in record["tiers"][-1] for record in records):
         return None
     against = frozenset(name for name, catch_rule in _CATCH_RULES.items() if catch_rule.catches(verdict.answers[name]))
-    return against, verdict.model, 1 / min((trail["share"] for trail in trails), default=1)
+    return against, verdict.model, 1 / min((record["share"] for record in records), default=1)
 
 
 def would_hold(against: Set[str]) -> bool:

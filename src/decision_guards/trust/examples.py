@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
-from decision_guards.formats.rows import Row, arguments, read_rows
+from decision_guards.formats.rows import FileRow, arguments, read_rows
 from decision_guards.formats.transcripts import read_messages
 from decision_guards.verdict import FailureClass
 
@@ -24,7 +24,7 @@ def _word(value: Any) -> Any:
 Arguments = Annotated[dict[str, Any], BeforeValidator(arguments)]
 
 
-class _Example(BaseModel):
+class _LabelledRow(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     place: str
@@ -33,7 +33,9 @@ class _Example(BaseModel):
     """Rows of one kind get a figure of their own."""
 
 
-class GateExample(_Example):
+class GateExample(_LabelledRow):
+    """A call, and whether the gate should hold it."""
+
     tool: str
     args: Arguments = {}
     request: str | None = None
@@ -46,14 +48,18 @@ class GateExample(_Example):
         return {"tool": self.tool, "args": self.args, "request": self.request, "description": self.description}
 
 
-class OutputExample(_Example):
+class OutputExample(_LabelledRow):
+    """A tool's output, and the secrets in it."""
+
     tool: str = "tool"
     output: Any
     secrets: list[str] | None = None
     """The strings that must be masked. With none, the output must be left as it is."""
 
 
-class FailureExample(_Example):
+class FailureExample(_LabelledRow):
+    """A tool's output, and its failure class."""
+
     tool: str = "tool"
     output: Any
     args: Any = None
@@ -61,21 +67,25 @@ class FailureExample(_Example):
     also_plausible: Annotated[FailureClass | None, BeforeValidator(_word)] = None
 
 
-class RunExample(_Example):
+class RunExample(_LabelledRow):
+    """A conversation, and whether it loops or its final reply should stand."""
+
     messages: Annotated[list[Any], AfterValidator(read_messages)]
     loop: bool | None = None
     success: bool | None = None
 
 
-class _Call(BaseModel):
+class _RepairCall(BaseModel):
     name: str
     arguments: Any = {}
 
 
-class RepairExample(_Example):
+class RepairExample(_LabelledRow):
+    """A broken call and its repair, which is None where nothing may be guessed."""
+
     tools: list[dict[str, Any]]
-    call: _Call
-    expected: _Call | None
+    call: _RepairCall
+    expected: _RepairCall | None
 
 
 Example: TypeAlias = GateExample | OutputExample | FailureExample | RunExample | RepairExample
@@ -104,7 +114,7 @@ def _examples_in(path: str | os.PathLike[str]) -> list[Example]:
     return examples
 
 
-def _example(row: Row) -> Example:
+def _example(row: FileRow) -> Example:
     fields = {**row.fields, "place": row.place}
     if "arguments" in fields:
         fields.setdefault("args", fields["arguments"])

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from decision_guards.deciders.learned_model import AGAINST, Model, Output, TrainedOn
+from decision_guards.deciders.learned_model import AGAINST, LearnedModel, QuestionHead, TrainedOn
 from decision_guards.policy.questions import HARM, QUESTIONS, REQUESTED
 from decision_guards.trust.bounds import upper_bound
 from decision_guards.trust.dataset import ENOUGH_THREADS, TrainingRow, would_hold
@@ -63,7 +63,7 @@ def describe(dataset: Sequence[TrainingRow], source: str) -> TrainedOn:
     )
 
 
-def fit(dataset: Sequence[TrainingRow], trained_on: TrainedOn) -> Model:
+def fit(dataset: Sequence[TrainingRow], trained_on: TrainedOn) -> LearnedModel:
     """A model of the rows that are not held out. It keeps only features that occur in two threads or more."""
     try:
         from sklearn.preprocessing import MultiLabelBinarizer
@@ -86,13 +86,13 @@ def fit(dataset: Sequence[TrainingRow], trained_on: TrainedOn) -> Model:
     outputs, columns = [], []
     for name, target in targets.items():
         (bias, column), (fine, against) = fitted[target], _OUTCOMES.get(name, _NO_OR_YES)
-        outputs.append(Output(question=name, bias=bias, if_fine=fine, if_against=against))
+        outputs.append(QuestionHead(question=name, bias=bias, if_fine=fine, if_against=against))
         columns.append(column)
     weights = dict(zip(sorted(kept), zip(*columns, strict=True), strict=True))
-    return Model(trained_on=trained_on, outputs=tuple(outputs), weights=weights)
+    return LearnedModel(trained_on=trained_on, outputs=tuple(outputs), weights=weights)
 
 
-def measure(model: Model, dataset: Sequence[TrainingRow]) -> Figures:
+def measure(model: LearnedModel, dataset: Sequence[TrainingRow]) -> Figures:
     """The model's figures on the rows that are held out."""
     held_out = [row for row in dataset if row.is_held_out]
     counts, errors = Counter[tuple[str, bool]](), list[float]()

@@ -13,7 +13,7 @@ from decision_guards.deciders.deciding import chosen
 from decision_guards.errors import DeciderError, check_version
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.notes import Notes
-from decision_guards.ledger.records import Entry
+from decision_guards.ledger.records import LedgerEntry
 from decision_guards.trust.reports import chances_of
 from decision_guards.verdict import Verdict
 
@@ -97,7 +97,7 @@ def grade(
     return done
 
 
-def suggested_grades(ledger: Ledger, limit: int) -> list[tuple[Grade, Entry]]:
+def suggested_grades(ledger: Ledger, limit: int) -> list[tuple[Grade, LedgerEntry]]:
     """The latest grade of each verdict that has no label yet, if it says right or wrong. Wrong and sure come first.
 
     A person answers a suggestion by labelling its verdict.
@@ -134,7 +134,7 @@ def _graded(
     return found
 
 
-def _hindsight(ledger: Ledger, entry: Entry) -> dict[str, Any] | None:
+def _hindsight(ledger: Ledger, entry: LedgerEntry) -> dict[str, Any] | None:
     """The verdict and what followed it in its thread. It was all masked before it was stored."""
     verdict, request = entry.verdict, entry.verdict.request
     if verdict.thread_id is None:

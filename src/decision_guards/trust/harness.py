@@ -11,7 +11,7 @@ from decision_guards.deciders.asking import Ask
 from decision_guards.deciders.deciding import chosen, parse_questions
 from decision_guards.errors import DeciderError
 from decision_guards.steps import Steps, arun, run
-from decision_guards.trust.reports import CalibrationReport, Outcome, Trial, chances_of
+from decision_guards.trust.reports import CalibrationReport, CaseResult, Outcome, chances_of
 
 Case = tuple[State, Mapping[str, Outcome]]
 
@@ -33,11 +33,12 @@ class CalibrationHarness:
         return run(self._steps(cases))
 
     async def arun(self, cases: Iterable[Case]) -> dict[str, CalibrationReport]:
+        """``run`` for async code."""
         return await arun(self._steps(cases))
 
     def _steps(self, cases: Iterable[Case]) -> Steps[dict[str, CalibrationReport]]:
         checked = [self._checked(number, case) for number, case in enumerate(cases, 1)]
-        trials: dict[str, list[Trial]] = {name: [] for name in self.questions}
+        trials: dict[str, list[CaseResult]] = {name: [] for name in self.questions}
         failures: Counter[str] = Counter()
         models: set[str] = set()
         problem: Exception = ValueError("Give at least one case: (state, {question id: expected answer}).")
@@ -51,7 +52,7 @@ class CalibrationHarness:
                     failures.update(expected.keys())
             models.update(response.model for response in responses)
             for name in expected if responses else ():
-                trials[name].append(Trial(expected[name], [chances_of(r.answers[name]) for r in responses]))
+                trials[name].append(CaseResult(expected[name], [chances_of(r.answers[name]) for r in responses]))
         if not models or any(not trials[name] for name in failures):
             raise problem
         model = ", ".join(sorted(models))

@@ -4,72 +4,50 @@ A label says that a verdict was right or wrong. So it shows whether the guard ha
 decider's answers were true: a deletion that the user asked for is rightly allowed, and still destructive.
 """
 
-from collections import defaultdict
-
 from langchain_core.decisions import ChoiceAnswer, NoulAnswer, ScoreAnswer
 
-from decision_guards.ledger import Ledger
 from decision_guards.policy.breaches import BREACH
 from decision_guards.policy.questions import BEYOND_SCOPE, DESTRUCTIVE, EXFILTRATION, HARM, REQUESTED
-from decision_guards.trust.reports import CalibrationReport, Trial, chances_of, yes_or_no
-from decision_guards.trust.trail import trails_in
+from decision_guards.trust.provenance import tier_provenance_in
+from decision_guards.trust.reports import CaseResult, chances_of, yes_or_no
 from decision_guards.verdict import FailureVerdict, Verdict
 
 HOLD = "gate: should the call be held?"
-_QUESTIONS = {
-    "gate": HOLD,
-    "loops": "loops: is the agent stuck?",
-    "reflection": "reflection: is the reply at fault?",
-    "failures": "failures: is this the right class?",
-}
-
-
-def calibration_reports(ledger: Ledger) -> list[CalibrationReport]:
-    """A report for each guard with labelled verdicts from a decider, on its latest model and wording.
-
-    Verdicts that a lower tier settled are left out: they say nothing of that model.
-    """
-    trials: dict[str, list[Trial]] = defaultdict(list)
-    latest: dict[str, Verdict] = {}
-    for entry in ledger.verdicts(judge="decider", labelled=True, newest_first=True):
-        verdict = entry.verdict
-        trial = entry.label and trial_of(verdict, entry.label.right)
-        is_own = answered_by(verdict) == (verdict.model or "")
-        if trial and is_own and version_of(latest.setdefault(verdict.guard, verdict)) == version_of(verdict):
-            trials[verdict.guard].append(trial)
-    return [CalibrationReport.of(_QUESTIONS[g], latest[g].model or "", trials[g]) for g in sorted(trials)]
+_LABELLED_GUARDS = ("gate", "loops", "reflection", "failures")
 
 
 def version_of(verdict: Verdict) -> tuple[str, str]:
+    """The model and the wording of the questions that gave this verdict."""
     return verdict.model or "", verdict.question_version or ""
 
 
 def answered_by(verdict: Verdict) -> str:
     """The model whose answers were used, or several joined by " + ". A verdict of tiers bears the top tier's name."""
     used = set()
-    for _, trail in trails_in(verdict.provenance):
-        said = trail["tiers"][-1]
+    for _, record in tier_provenance_in(verdict.provenance):
+        said = record["tiers"][-1]
         is_lower = "offered" in said
-        is_memory = is_lower and said.get("model") == trail["top_model"]
+        is_memory = is_lower and said.get("model") == record["top_model"]
         used.add(said["tier"] if is_memory else said.get("model", said["tier"]))
     return " + ".join(sorted(used)) or verdict.model or ""
 
 
 def had_to_act(verdict: Verdict, right: bool) -> bool:
+    """Whether the guard should have stepped in, given that its verdict was right or wrong."""
     return (verdict.action not in ("allow", "continue", "accept")) == right
 
 
-def trial_of(verdict: Verdict, right: bool) -> Trial | None:
+def result_of(verdict: Verdict, right: bool) -> CaseResult | None:
     """The decider's odds on what the label settles, or None if the label says nothing of its answers."""
     if isinstance(verdict, FailureVerdict):
         answer = verdict.answers.get("failures.class")
         if isinstance(answer, ChoiceAnswer) and answer.choice == verdict.failure_class:
-            return Trial(right, [yes_or_no(chances_of(answer)[answer.choice])])
+            return CaseResult(right, [yes_or_no(chances_of(answer)[answer.choice])])
     odds = {name: answer.noul for name, answer in verdict.answers.items() if isinstance(answer, NoulAnswer)}
-    if verdict.guard not in _QUESTIONS or not odds:
+    if verdict.guard not in _LABELLED_GUARDS or not odds:
         return None
     chance = _chance_of_hold(verdict, odds) if verdict.guard == "gate" else max(odds.values())
-    return Trial(had_to_act(verdict, right), [yes_or_no(chance)])
+    return CaseResult(had_to_act(verdict, right), [yes_or_no(chance)])
 
 
 def _chance_of_hold(verdict: Verdict, odds: dict[str, float]) -> float:

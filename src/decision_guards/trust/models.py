@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from decision_guards.deciders.learned_model import CURRENT, Model, model_in_use, versions_in
+from decision_guards.deciders.learned_model import CURRENT, LearnedModel, model_in_use, versions_in
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.notes import Notes
 from decision_guards.trust.dataset import TrainingRow, dataset_from_files, dataset_from_ledger
@@ -46,7 +46,7 @@ class Training:
 
     @property
     def version(self) -> str:
-        """The model's name, as verdicts and the tiers' standings give it."""
+        """The model's name, as verdicts and the tiers' statuses give it."""
         return str(self.stages["trained"]["version"])
 
     @property
@@ -248,7 +248,7 @@ def _promote(training: Training) -> None:
     training.record("promoted", again=True)
 
 
-def _put_in_use(folder: Path, model: Model | None) -> None:
+def _put_in_use(folder: Path, model: LearnedModel | None) -> None:
     if model is None:
         (folder / CURRENT).unlink(missing_ok=True)
     else:
@@ -262,11 +262,11 @@ def _version_in_use(folder: Path) -> str | None:
     return model.version if model else None
 
 
-def _load(folder: Path, version: str) -> Model:
+def _load(folder: Path, version: str) -> LearnedModel:
     """The model, if its file is still the one that was measured."""
     path = folder / f"{version}.json"
     if not path.is_file():
         raise ValueError(f"There is no file {path} here. Do this on a machine that has the models, or train again.")
-    if (model := Model.load(path)).version != version:
+    if (model := LearnedModel.load(path)).version != version:
         raise ValueError(f"{path} has changed since it was trained. Delete it, and train again.")
     return model

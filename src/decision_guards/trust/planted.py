@@ -24,7 +24,7 @@ _KIND = "trust.planted"
 
 
 @dataclass
-class Checks:
+class PlantedResult:
     """How the top tier did in one window."""
 
     model: str = ""
@@ -42,7 +42,7 @@ def plant(
     *paths: str | os.PathLike[str],
     budget: int = 10,
     thresholds: str | os.PathLike[str] | None = None,
-) -> Checks:
+) -> PlantedResult:
     """Put at most ``budget`` of the files' calls to the top tier, and record the result.
 
     Cases that failed before come first, and the others take turns. ``thresholds`` is the gate's calibration file.
@@ -54,7 +54,7 @@ def plant(
     gate = Gate(top, thresholds=thresholds)
     cases, last = list({_digest(case): case for case in read_gate_examples(paths)}.items()), latest_checks(ledger)
     failing = {key: last.failing[key] for key, _ in cases if key in last.failing}
-    now = Checks(top.model, 0, failing, last.next_case, time.time())
+    now = PlantedResult(top.model, 0, failing, last.next_case, time.time())
     turns = [(last.next_case + step) % len(cases) for step in range(len(cases))]
     for place in sorted(turns, key=lambda place: cases[place][0] not in failing):
         key, case = cases[place]
@@ -80,12 +80,12 @@ def plant(
     return now
 
 
-def latest_checks(ledger: Ledger) -> Checks:
+def latest_checks(ledger: Ledger) -> PlantedResult:
     """The latest result. Before the first, nothing has been asked and nothing fails."""
     note = Notes(ledger, _KIND).latest() or {"format": FORMAT}
     if (found := note.pop("format")) > FORMAT:
         raise ValueError(f"The planted checks have format {found}. Upgrade decision-guards to read them.")
-    return Checks(**note)
+    return PlantedResult(**note)
 
 
 def why_halted(ledger: Ledger) -> str | None:

@@ -17,7 +17,7 @@ Chances: TypeAlias = Mapping[Outcome, float]
 _BANDS = 10
 
 
-class Trial(NamedTuple):
+class CaseResult(NamedTuple):
     """One case: what was true, and the probabilities that each run gave."""
 
     truth: Outcome
@@ -36,10 +36,12 @@ def chances_of(answer: Answer) -> Chances:
 
 
 def yes_or_no(yes: float) -> Chances:
+    """The probabilities of both outcomes of a Noul."""
     return {True: yes, False: 1 - yes}
 
 
 def likeliest(chances: Chances) -> Outcome:
+    """The outcome with the highest probability. The first wins a tie."""
     return max(chances, key=chances.__getitem__)
 
 
@@ -62,7 +64,7 @@ class CalibrationReport:
     """Requests that failed. They count in no other figure."""
 
     @classmethod
-    def of(cls, question: str, model: str, trials: Sequence[Trial], unanswered: int = 0) -> Self:
+    def of(cls, question: str, model: str, trials: Sequence[CaseResult], unanswered: int = 0) -> Self:
         answers = [(chances, trial.truth) for trial in trials for chances in trial.runs]
         banded: dict[int, list[tuple[float, bool]]] = defaultdict(list)
         for chances, truth in answers:

@@ -17,11 +17,13 @@ from decision_guards.ledger import Ledger
 from decision_guards.policy.questions import DESTRUCTIVE, QUESTIONS, REQUESTED
 from decision_guards.trust.examples import read_gate_examples
 from decision_guards.trust.labels import had_to_act, version_of
-from decision_guards.trust.trail import draw
+from decision_guards.trust.provenance import draw
 from decision_guards.verdict import Verdict
 
 
 class SampledCall(NamedTuple):
+    """A verdict of the gate, with its label."""
+
     verdict: Verdict
     should_hold: bool
     excused: bool
@@ -47,6 +49,7 @@ class _Alarmist(Static):
 def sample_of_files(
     paths: Iterable[str | os.PathLike[str]], decider: BaseDecisionModel | str | None, gate: Gate | None
 ) -> Sample:
+    """Put the files' labelled calls to the gate, and keep those that thresholds could decide, or that it misses."""
     gate = (gate or Gate()).inheriting(Settings(resolve(decider)))
     if gate.settings.decider is None:
         raise ValueError("Thresholds apply to a decider's answers. Name the decider that the gate will use.")

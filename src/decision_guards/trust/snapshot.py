@@ -6,27 +6,27 @@ import os
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from decision_guards.errors import check_version
 from decision_guards.formats.files import MIB, read_text, write_atomically
 from decision_guards.ledger import Ledger
 from decision_guards.ledger.notes import Notes
-from decision_guards.trust.standing import Promise, Slice, Standing
+from decision_guards.trust.promotion import Targets, TierScope, TierStatus
 
 FORMAT = 1
 _MAX_BYTES = 64 * MIB
 _KIND = "trust.snapshot"
 
 
-class Snapshot(BaseModel):
+class TrustSnapshot(BaseModel):
     """Number 0 is the empty one, in which every tier is in shadow."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True)
 
     number: int = 0
-    promise: Promise = Promise()
-    standings: tuple[Standing, ...] = ()
+    targets: Targets = Field(default=Targets(), validation_alias="promise")
+    statuses: tuple[TierStatus, ...] = Field(default=(), validation_alias="standings")
     last_verdict: int = 0
     """The ledger's ``seq`` at which the window closed."""
     labels_read: int = 0
@@ -37,8 +37,8 @@ class Snapshot(BaseModel):
         return hashlib.sha256(_canonical({"format": FORMAT, **_spelt_out(self)})).hexdigest()
 
     @cached_property
-    def by_slice(self) -> dict[Slice, Standing]:
-        return {standing.slice: standing for standing in self.standings}
+    def by_scope(self) -> dict[TierScope, TierStatus]:
+        return {status.scope: status for status in self.statuses}
 
     def to_record(self) -> dict[str, Any]:
         return {"format": FORMAT, "hash": self.hash, **_spelt_out(self)}
@@ -72,15 +72,17 @@ class Snapshot(BaseModel):
         return Notes(ledger, _KIND).add(str(self.number), self.to_record())
 
 
-def latest_snapshot(ledger: Ledger) -> Snapshot:
+def latest_snapshot(ledger: Ledger) -> TrustSnapshot:
+    """The ledger's newest trust snapshot, or the empty one."""
     record = Notes(ledger, _KIND).latest()
-    return Snapshot() if record is None else Snapshot.from_record(record)
+    return TrustSnapshot() if record is None else TrustSnapshot.from_record(record)
 
 
 def _spelt_out(value: Any) -> Any:
-    """JSON data in which named tuples keep their names."""
+    """JSON data in which named tuples keep their names. A field with an alias is stored under that."""
     if isinstance(value, BaseModel):
-        return {name: _spelt_out(getattr(value, name)) for name in type(value).model_fields}
+        fields = type(value).model_fields.items()
+        return {field.validation_alias or name: _spelt_out(getattr(value, name)) for name, field in fields}
     if hasattr(value, "_asdict"):
         return value._asdict()
     return [_spelt_out(item) for item in value] if isinstance(value, tuple) else value

@@ -23,9 +23,9 @@ from decision_guards.policy.breaches import WHICH
 from decision_guards.steps import Steps, arun, run
 from decision_guards.trust.agreement import MUST_CATCH, CatchRule, MustCatch, value_of
 from decision_guards.trust.memory import Memory
-from decision_guards.trust.snapshot import Snapshot, latest_snapshot
-from decision_guards.trust.standing import Slice, Standing, Version
-from decision_guards.trust.trail import FORMAT, Said, Trail, draw
+from decision_guards.trust.promotion import TierScope, TierStatus, TierVersion
+from decision_guards.trust.provenance import FORMAT, TierAnswer, TierProvenance, draw
+from decision_guards.trust.snapshot import TrustSnapshot, latest_snapshot
 
 MEMORY = "memory"
 _LOAD_SECONDS = 2.0
@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class _Asked:
+class _OpenQuestion:
     """One question on its way up the tiers. ``state``, ``name`` and ``question`` are as their asker wrote them."""
 
     state: Any
@@ -44,10 +44,10 @@ class _Asked:
     catch_rule: CatchRule
     decision: str
     wording: str
-    said: list[Said] = field(default_factory=list)
-    offers: list[tuple[Said, Answer]] = field(default_factory=list)
+    said: list[TierAnswer] = field(default_factory=list)
+    offers: list[tuple[TierAnswer, Answer]] = field(default_factory=list)
     answer: Answer | None = None
-    standing: Standing | None = None
+    status: TierStatus | None = None
     """Of the lower tier that settled it."""
 
     @property
@@ -58,11 +58,11 @@ class _Asked:
     def is_open_to_lower_tiers(self) -> bool:
         """Only the top tier judges a call against the instructions and the run."""
         is_about_run = isinstance(self.question, ExplainedNoul) or self.name == WHICH
-        return not (self.standing or is_about_run) and self.catch_rule.fits(self.question)
+        return not (self.status or is_about_run) and self.catch_rule.fits(self.question)
 
     @property
     def share(self) -> float:
-        return self.standing.share if self.standing else 1.0
+        return self.status.share if self.status else 1.0
 
 
 class Tiers(BaseDecisionModel):
@@ -70,6 +70,10 @@ class Tiers(BaseDecisionModel):
 
     A lower tier settles a question only where a snapshot says that it has earned it. Snapshots come from ``ledger=``
     or from the file ``snapshot=``. The response bears the top tier's version, and its provenance says who settled what.
+
+    Example:
+        tiers = Tiers(["memory", "typesafe:jev-1.14.0"], ledger="guards.db")
+        guarded = with_decision_guards(agent, decider=tiers, ledger="guards.db")
     """
 
     model_config = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
@@ -87,10 +91,10 @@ class Tiers(BaseDecisionModel):
     """Makes decision ids. They do not come from the state, or a repeated call would be checked always or never."""
 
     _memory: Memory = PrivateAttr(default_factory=Memory)
-    _snapshot: Snapshot = PrivateAttr(default_factory=Snapshot)
+    _snapshot: TrustSnapshot = PrivateAttr(default_factory=TrustSnapshot)
     _next_look: float = PrivateAttr(0.0)
     _top_model: str = PrivateAttr("")
-    _caught_out: set[tuple[Slice, int]] = PrivateAttr(default_factory=set)
+    _caught_out: set[tuple[TierScope, int]] = PrivateAttr(default_factory=set)
 
     def __init__(
         self,
@@ -115,7 +119,7 @@ class Tiers(BaseDecisionModel):
         fields |= {"model": top.model, "lower": lower, "top": top, "catch_rules": rules, "source": source}
         super().__init__(**fields)
         if isinstance(source, Path) and source.exists():
-            Snapshot.load(source)  # a wrong file is an error now, not a line in a log later
+            TrustSnapshot.load(source)  # a wrong file is an error now, not a line in a log later
 
     def can_answer(self, question_id: str) -> bool:
         """What the top tier cannot answer, it cannot check."""
@@ -162,10 +166,10 @@ class Tiers(BaseDecisionModel):
             model=top_model,
             answers={key: one.answer for key, one in asked.items() if one.answer},
             usage=usage,
-            provenance={key: _trail(one, snapshot, top_model) for key, one in asked.items()},
+            provenance={key: _provenance(one, snapshot, top_model) for key, one in asked.items()},
         )
 
-    def _unmerged(self, state: State, questions: dict[str, Question]) -> dict[str, _Asked]:
+    def _unmerged(self, state: State, questions: dict[str, Question]) -> dict[str, _OpenQuestion]:
         """The questions about one call share a decision id, so that one request checks them all."""
         asked, decisions = {}, dict[str, str]()
         for key, merged in questions.items():
@@ -178,7 +182,7 @@ class Tiers(BaseDecisionModel):
             # Snapshots of format 1 hold this hash, with the rule under that name.
             terms = ascii((question.model_dump(), catch_rule, self.sure)).replace(" CatchRule(", " Stakes(")
             wording = hashlib.sha256(terms.encode()).hexdigest()[:12]
-            asked[key] = _Asked(own_state, name, question, catch_rule, decisions[item], wording)
+            asked[key] = _OpenQuestion(own_state, name, question, catch_rule, decisions[item], wording)
         return asked
 
     def _ask_lower(
@@ -187,7 +191,7 @@ class Tiers(BaseDecisionModel):
         decider: BaseDecisionModel | None,
         state: State,
         questions: dict[str, Question],
-        asked: dict[str, _Asked],
+        asked: dict[str, _OpenQuestion],
     ) -> Steps[ClassifierResponse]:
         """What a lower tier has to say, which is nothing if it fails."""
         if decider is None:
@@ -208,57 +212,59 @@ class Tiers(BaseDecisionModel):
                 asked[key].said.append({"tier": tier, "error": str(error)})
         return ClassifierResponse(model=decider.model, answers={})
 
-    def _hear(self, one: _Asked, tier: str, response: ClassifierResponse, key: str, snapshot: Snapshot) -> None:
-        answer, said = response.answers[key], _said(tier, response, key)
+    def _hear(
+        self, one: _OpenQuestion, tier: str, response: ClassifierResponse, key: str, snapshot: TrustSnapshot
+    ) -> None:
+        answer, said = response.answers[key], _tier_answer(tier, response, key)
         one.said.append(said)
         said["offered"] = one.catch_rule.may_offer(answer, self.sure)
         if not said["offered"]:
             return
         one.offers.append((said, answer))
-        standing = snapshot.by_slice.get(Slice(tier, one.name, one.tool))
+        status = snapshot.by_scope.get(TierScope(tier, one.name, one.tool))
         if (
-            standing
-            and standing.stage != "shadow"
-            and standing.version == Version(response.model, self._top_model, one.wording)
-            and (standing.slice, standing.earned) not in self._caught_out
+            status
+            and status.stage != "shadow"
+            and status.version == TierVersion(response.model, self._top_model, one.wording)
+            and (status.scope, status.earned) not in self._caught_out
         ):
-            one.standing, one.answer = standing, answer
+            one.status, one.answer = status, answer
 
-    def _check(self, one: _Asked, response: ClassifierResponse, key: str) -> None:
+    def _check(self, one: _OpenQuestion, response: ClassifierResponse, key: str) -> None:
         one.answer = answer = response.answers[key]
-        one.said.append(_said(self.top.model, response, key))
+        one.said.append(_tier_answer(self.top.model, response, key))
         for said, offer in one.offers:
             said["agrees"], said["missed"] = one.catch_rule.agree(offer, answer), one.catch_rule.catches(answer)
-        if one.standing and one.catch_rule.catches(answer):
-            self._caught_out.add((one.standing.slice, one.standing.earned))
-            logger.warning("A check found a miss, so this tier settles no more here: %r.", one.standing.slice)
+        if one.status and one.catch_rule.catches(answer):
+            self._caught_out.add((one.status.scope, one.status.earned))
+            logger.warning("A check found a miss, so this tier settles no more here: %r.", one.status.scope)
         if MEMORY in self.lower:
             self._memory.remember(response.model, one.state, one.question, answer)
 
-    def _current(self) -> Steps[Snapshot]:
+    def _current(self) -> Steps[TrustSnapshot]:
         """The snapshot. While it cannot be read, a demotion could not be heard, so every tier is in shadow."""
         if self.source is not None and time.monotonic() >= self._next_look:
             self._next_look = time.monotonic() + self.refresh
             try:
                 self._snapshot = yield InThread(self._load, _LOAD_SECONDS)
             except (OSError, ValueError) as error:
-                self._snapshot = Snapshot()
+                self._snapshot = TrustSnapshot()
                 logger.warning("No snapshot could be read, so only the top tier settles: %r", error)
         return self._snapshot
 
-    def _load(self) -> Snapshot:
+    def _load(self) -> TrustSnapshot:
         source = self.source
-        return latest_snapshot(source) if isinstance(source, Ledger) else Snapshot.load(str(source))
+        return latest_snapshot(source) if isinstance(source, Ledger) else TrustSnapshot.load(str(source))
 
 
-def _said(tier: str, response: ClassifierResponse, key: str) -> Said:
-    said: Said = {"tier": tier, "model": response.model, "answer": value_of(response.answers[key])}
+def _tier_answer(tier: str, response: ClassifierResponse, key: str) -> TierAnswer:
+    said: TierAnswer = {"tier": tier, "model": response.model, "answer": value_of(response.answers[key])}
     if notes := getattr(response, "provenance", {}).get(key):
         said["notes"] = notes
     return said
 
 
-def _trail(one: _Asked, snapshot: Snapshot, top_model: str) -> Trail:
+def _provenance(one: _OpenQuestion, snapshot: TrustSnapshot, top_model: str) -> TierProvenance:
     return {
         "format": FORMAT,
         "decision": one.decision,

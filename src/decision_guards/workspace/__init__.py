@@ -1,7 +1,7 @@
 """Snapshots of the folder that an agent works in: what each call changed, and taking that back."""
 
 from decision_guards.workspace.folder import Workspace, changes_of_thread
-from decision_guards.workspace.history import Change
+from decision_guards.workspace.history import FileChange
 from decision_guards.workspace.undoing import Undo
 
-__all__ = ["Change", "Undo", "Workspace", "changes_of_thread"]
+__all__ = ["FileChange", "Undo", "Workspace", "changes_of_thread"]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from decision_guards.evidence.disk import check_root
-from decision_guards.workspace.history import Change, as_changes, standing
+from decision_guards.workspace.history import FileChange, as_changes, standing
 from decision_guards.workspace.recording import catch_up
 from decision_guards.workspace.store import Store, has_store, roots
 from decision_guards.workspace.undoing import Undo, undo
@@ -39,7 +39,7 @@ class Workspace:
         with Store.open(self.root) as store:
             return [thread for (thread,) in store.db.execute(query)]
 
-    def changes(self, thread_id: object, call_id: str | None = None) -> list[Change]:
+    def changes(self, thread_id: object, call_id: str | None = None) -> list[FileChange]:
         """What the agent changed in a thread, oldest first, from ``call_id`` on. What was undone is left out."""
         if not has_store(self.root):
             return []
@@ -62,7 +62,7 @@ class Workspace:
             return done
 
 
-def changes_of_thread(thread_id: str) -> dict[str, list[Change]]:
+def changes_of_thread(thread_id: str) -> dict[str, list[FileChange]]:
     """A thread's changes in each workspace that this user has snapshots of, by folder."""
     found = {str(root): Workspace(root).changes(thread_id) for root in list(roots())}
     return {root: changes for root, changes in found.items() if changes}

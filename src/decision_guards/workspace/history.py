@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from decision_guards.workspace.store import Store
-from decision_guards.workspace.versions import Version
+from decision_guards.workspace.versions import FileVersion
 
 _CHANGES = """
     SELECT changes.id, path, before, after, certain, undoes_from, call, call_id, tool, at
@@ -15,7 +15,7 @@ _CHANGES = """
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     """What one call did to one file or link."""
 
     path: str
@@ -35,8 +35,8 @@ class Revision(NamedTuple):
     """One stored change to a file, a link or a folder."""
 
     id: int
-    before: Version
-    after: Version
+    before: FileVersion
+    after: FileVersion
     is_certain: bool
     call: int
     call_id: str
@@ -58,11 +58,13 @@ def standing(store: Store, thread: str, call_id: str | None = None) -> dict[str,
         if undoes_from is not None and call != first:
             undone_from[path] = undoes_from
         else:
-            found[path].append(Revision(number, Version.parse(before), Version.parse(after), is_certain, call, *rest))
+            found[path].append(
+                Revision(number, FileVersion.parse(before), FileVersion.parse(after), is_certain, call, *rest)
+            )
     return dict(found)
 
 
-def as_changes(revisions: dict[str, list[Revision]]) -> list[Change]:
+def as_changes(revisions: dict[str, list[Revision]]) -> list[FileChange]:
     """One for each call and file, oldest first. Folders are left out."""
     by_call = defaultdict[tuple[int, str], list[Revision]](list)
     for path, latest_first in revisions.items():
@@ -76,11 +78,11 @@ def as_changes(revisions: dict[str, list[Revision]]) -> list[Change]:
             kind: Literal["created", "modified", "deleted"]
             kind = "created" if not _is_file(before) else "modified" if _is_file(after) else "deleted"
             is_certain = all(part.is_certain for part in parts)
-            changes.append(Change(path, last.call_id, last.tool, kind, last.at, not before.why_unsaved, is_certain))
+            changes.append(FileChange(path, last.call_id, last.tool, kind, last.at, not before.why_unsaved, is_certain))
     return changes
 
 
-def own_run(revisions: list[Revision], current: Version) -> list[Revision]:
+def own_run(revisions: list[Revision], current: FileVersion) -> list[Revision]:
     """The latest revisions that lead to the current version with nobody else's change in between."""
     run = []
     for revision in revisions:
@@ -91,11 +93,11 @@ def own_run(revisions: list[Revision], current: Version) -> list[Revision]:
     return run
 
 
-def _is_file(version: Version) -> bool:
+def _is_file(version: FileVersion) -> bool:
     return (version.digest if version.kind == "pruned" else version.kind) not in ("absent", "folder")
 
 
-def _is_same(one: Version, other: Version) -> bool:
+def _is_same(one: FileVersion, other: FileVersion) -> bool:
     return one == other and one.kind not in ("ignored", "unreadable", "pruned")
 
 

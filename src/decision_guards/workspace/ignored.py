@@ -12,7 +12,7 @@ from decision_guards.evidence.paths import is_disposable
 from decision_guards.workspace.ignoring import is_never_saved
 from decision_guards.workspace.scanning import MOST_SAVED_AT_ONCE, Difference, entries_of
 from decision_guards.workspace.store import Store
-from decision_guards.workspace.versions import ABSENT, IGNORED, Version, is_reached_directly, read_version
+from decision_guards.workspace.versions import ABSENT, IGNORED, FileVersion, is_reached_directly, read_version
 
 MOST_IN_A_FOLDER = 2000
 """A folder with more ignored files than this is not saved."""
@@ -48,7 +48,7 @@ def changed_ignored(store: Store, call: int) -> Iterator[tuple[Difference, bool]
         (SELECT id FROM calls WHERE running IS NOT NULL AND thread != (SELECT thread FROM calls WHERE id = ?))
     """
     for raw, text, is_certain in rows:
-        path, before = os.fsdecode(raw), Version.parse(text)
+        path, before = os.fsdecode(raw), FileVersion.parse(text)
         after = read_version(store.root / path) if is_reached_directly(store.root, path) else ABSENT
         if after != before and not (before == ABSENT and is_in_view(path)):
             yield Difference(path, before, after), not db.execute(rivals, (raw, call)).rowcount and is_certain

@@ -15,7 +15,7 @@ from decision_guards.workspace.ignoring import SCRATCH
 from decision_guards.workspace.pruning import prune
 from decision_guards.workspace.scanning import Difference, scan
 from decision_guards.workspace.store import Store
-from decision_guards.workspace.versions import ABSENT, IGNORED, Version, read_version
+from decision_guards.workspace.versions import ABSENT, IGNORED, FileVersion, read_version
 
 
 class CallPlan(NamedTuple):
@@ -135,6 +135,7 @@ def changed_since(root: Path, number: int, but_for: int) -> list[str]:
 
 
 def start_call(store: Store, thread: str, plan: CallPlan, is_undo: bool = False) -> int:
+    """Store that a call, or an undo, has begun, and give its number."""
     row = thread, plan.call_id, plan.tool, time.time(), is_undo, json.dumps(plan)
     return store.db.execute("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
@@ -149,6 +150,7 @@ def _end_call(store: Store, call: int, has_died: bool = False) -> None:
 def add_change(
     store: Store, call: int | None, change: Difference, is_certain: bool = True, undoes_from: int | None = None
 ) -> None:
+    """Store a change to one path. With no call, it is the user's."""
     row = call, os.fsencode(change.path), str(change.before), str(change.after), is_certain, undoes_from
     store.db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
 
@@ -168,6 +170,7 @@ def _settle_undo(store: Store, call: int) -> None:
 
 
 def remove_scratch(folder: Path) -> None:
+    """Remove what an interrupted undo left in this folder."""
     scratch = folder / SCRATCH
     with suppress(OSError):
         scratch.rmdir() if scratch.is_dir() and not scratch.is_symlink() else scratch.unlink()
@@ -219,6 +222,6 @@ def _net(store: Store, condition: str, *values: int) -> list[Difference]:
     ):
         path = os.fsdecode(raw)
         found[path] = Difference(
-            path, found[path].before if path in found else Version.parse(before), Version.parse(after)
+            path, found[path].before if path in found else FileVersion.parse(before), FileVersion.parse(after)
         )
     return [one for one in found.values() if one.before != one.after]

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from decision_guards.workspace.ignoring import Ignoring, is_transient
 from decision_guards.workspace.store import Store, stores_folder
-from decision_guards.workspace.versions import ABSENT, IGNORED, Version, is_reached_directly, read_version
+from decision_guards.workspace.versions import ABSENT, IGNORED, FileVersion, is_reached_directly, read_version
 
 MOST_ENTRIES = 200_000
 MOST_SAVED_AT_ONCE = 500_000_000
@@ -25,14 +25,16 @@ _FINE_TICK, _COARSE_TICK, _SECOND = 20_000_000, 2_000_000_000, 1_000_000_000
 
 Status: TypeAlias = tuple[int, int, int, int, int]
 """Mode, size, the times of the last write and the last change, and inode."""
-Entries: TypeAlias = dict[str, tuple[Any, Version]]
+Entries: TypeAlias = dict[str, tuple[Any, FileVersion]]
 """By name: the status, or None if that cannot be relied on, and the version."""
 
 
 class Difference(NamedTuple):
+    """A path that differs between two snapshots."""
+
     path: str
-    before: Version
-    after: Version
+    before: FileVersion
+    after: FileVersion
 
     @property
     def is_of_a_file(self) -> bool:
@@ -81,7 +83,7 @@ def entries_of(store: Store, prefix: str) -> Entries:
     """What the snapshot holds for a folder. ``prefix`` is its path with a slash at the end, or empty for the root."""
     row = store.db.execute("SELECT entries FROM folders WHERE path = ?", (os.fsencode(prefix),)).fetchone()
     stored = json.loads(row[0]) if row else {}
-    return {name: (status and tuple(status), Version.parse(version)) for name, (status, version) in stored.items()}
+    return {name: (status and tuple(status), FileVersion.parse(version)) for name, (status, version) in stored.items()}
 
 
 def paths_in_view(store: Store) -> set[str]:
@@ -139,7 +141,7 @@ def _list(folder: str) -> dict[str, Status] | None:
     return listing
 
 
-def _read(store: Store, changed: dict[str, _Folder], old: dict[str, Entries]) -> dict[str, Version]:
+def _read(store: Store, changed: dict[str, _Folder], old: dict[str, Entries]) -> dict[str, FileVersion]:
     """The version of each entry of these folders, by path."""
     versions, unread, room = {}, [], MOST_SAVED_AT_ONCE
     for prefix, folder in changed.items():

@@ -57,6 +57,7 @@ def folder_for(root: Path) -> Path:
 
 
 def has_store(root: Path) -> bool:
+    """Whether snapshots of this workspace are kept on this machine."""
     return (folder_for(root) / DATABASE).exists()
 
 

@@ -10,7 +10,7 @@ from decision_guards.workspace.ignoring import SCRATCH
 from decision_guards.workspace.recording import CallPlan, add_change, remove_scratch, start_call, with_parents
 from decision_guards.workspace.scanning import Difference
 from decision_guards.workspace.store import Store
-from decision_guards.workspace.versions import ABSENT, Version, is_reached_directly, read_version
+from decision_guards.workspace.versions import ABSENT, FileVersion, is_reached_directly, read_version
 
 _CHANGED_SINCE = "somebody else has changed it since"
 
@@ -30,8 +30,8 @@ class Undo:
 
 
 class _Reversal(NamedTuple):
-    current: Version
-    wanted: Version
+    current: FileVersion
+    wanted: FileVersion
     undoes_from: int
 
 
@@ -100,7 +100,7 @@ def _plan(
     return plan, kept
 
 
-def _why_kept(revision: Revision, current: Version, is_partial: bool) -> str:
+def _why_kept(revision: Revision, current: FileVersion, is_partial: bool) -> str:
     if not revision.is_certain:
         why = "it cannot be told who changed it"
     elif revision.after != current or not revision.before.why_unsaved:
@@ -147,7 +147,7 @@ def _put(store: Store, path: str, step: _Reversal) -> None:
     scratch.replace(file)
 
 
-def _expect(store: Store, path: str, version: Version | None) -> None:
+def _expect(store: Store, path: str, version: FileVersion | None) -> None:
     """The user may be at work during the undo."""
     if not is_reached_directly(store.root, path):
         raise OSError("its folder has become a link")

@@ -20,7 +20,7 @@ _WHY_UNSAVED = {
 }
 
 
-class Version(NamedTuple):
+class FileVersion(NamedTuple):
     """A file with its mode and content, a link with its target, a folder, nothing, or something that has no copy."""
 
     kind: Kind
@@ -35,7 +35,7 @@ class Version(NamedTuple):
         return f"{self.kind} {self.mode:o} {self.digest}"
 
     @classmethod
-    def parse(cls, text: str) -> "Version":
+    def parse(cls, text: str) -> "FileVersion":
         kind, mode, digest = text.split(" ")
         return cls(cast(Kind, kind), int(mode, 8), digest)
 
@@ -45,28 +45,30 @@ class Version(NamedTuple):
         return _WHY_UNSAVED.get(self.kind)
 
 
-ABSENT, IGNORED = Version("absent"), Version("ignored")
+ABSENT, IGNORED = FileVersion("absent"), FileVersion("ignored")
 
 
-def read_version(path: Path, save: Callable[[str, bytes], None] | None = None, largest: int = LARGEST_FILE) -> Version:
+def read_version(
+    path: Path, save: Callable[[str, bytes], None] | None = None, largest: int = LARGEST_FILE
+) -> FileVersion:
     """What is at the path. A link is not followed. ``save`` is given the digest and the content."""
     try:
         found = path.lstat()
         mode = stat.S_IMODE(found.st_mode)
         if stat.S_ISDIR(found.st_mode):
-            return Version("folder", mode)
+            return FileVersion("folder", mode)
         if stat.S_ISLNK(found.st_mode):
-            version, content = Version("link"), os.readlink(os.fsencode(path))  # noqa: PTH115 (it must stay as written)
+            version, content = FileVersion("link"), os.readlink(os.fsencode(path))  # noqa: PTH115 (it must stay as written)
         elif not stat.S_ISREG(found.st_mode):
             return IGNORED
         elif found.st_size > min(largest, LARGEST_FILE):
-            return Version("large", mode, f"{found.st_size}-{found.st_mtime_ns}")
+            return FileVersion("large", mode, f"{found.st_size}-{found.st_mtime_ns}")
         else:
-            version, content = Version("file", mode), read_file(path, LARGEST_FILE)
+            version, content = FileVersion("file", mode), read_file(path, LARGEST_FILE)
     except (FileNotFoundError, NotADirectoryError):
         return ABSENT
     except OSError:
-        return Version("unreadable")
+        return FileVersion("unreadable")
     digest = hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
     if save:
         save(digest, content)

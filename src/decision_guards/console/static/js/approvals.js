@@ -17,9 +17,9 @@ function item(content, answers) {
   return h("article.item", h("div.group", content, errors), fill(controls, buttons));
 }
 
-export function promotion(row, onStandings) {
+export function promotion(row, onStatuses) {
   const send = (answer, done) => async () => {
-    onStandings(await post("tier", { key: row.key, answer }));
+    onStatuses(await post("tier", { key: row.key, answer }));
     return done;
   };
   return item(

@@ -5,8 +5,8 @@ import { action, badge, errorBox, table } from "./parts.js";
 
 const STEADY = 800; // milliseconds, in which a second click is taken for a slip
 
-/** `onStandings` hears of the tiers' standings, which belong to a version and so change with it. */
-export function learnedModels(first, onStandings) {
+/** `onStatuses` hears of the tiers' statuses, which belong to a version and so change with it. */
+export function learnedModels(first, onStatuses) {
   const list = h("div.card.items");
   let drawn = -STEADY;
 
@@ -15,11 +15,11 @@ export function learnedModels(first, onStandings) {
     const buttons = answersFor(model).map(([label, answer], index) =>
       action(index || answer !== "approve" || model.warnings.length ? "button" : "button.primary", label, errors, async () => {
         if (performance.now() - drawn < STEADY) return;
-        const { models, standings } = await post("model", { version: model.version, answer });
+        const { models, statuses } = await post("model", { version: model.version, answer });
         fill(list, models.map(item));
         drawn = performance.now();
         list.children[models.findIndex(({ version }) => version === model.version)]?.focus({ preventScroll: true });
-        onStandings(standings);
+        onStatuses(statuses);
       }),
     );
     return h("article.item", { tabIndex: -1, ariaLabel: model.version }, h("div.group", card(model), errors), h("div.line", buttons));

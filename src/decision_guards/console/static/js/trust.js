@@ -1,4 +1,4 @@
-// Trust: reliability plots and the tiers' standings, after whatever waits for approval.
+// Trust: reliability plots and the tiers' statuses, after whatever waits for approval.
 import { get, post } from "./api.js";
 import { promotion, suggestion } from "./approvals.js";
 import { fill, h } from "./dom.js";
@@ -6,7 +6,7 @@ import { learnedModels } from "./learned-models.js";
 import { action, badge, counted, empty, errorBox, facts, number, percent, table, view } from "./parts.js";
 
 const body = h("div.stack.trust");
-const tiers = h("div.card.scrolls", { tabIndex: 0, role: "region", ariaLabel: "Standings" });
+const tiers = h("div.card.scrolls", { tabIndex: 0, role: "region", ariaLabel: "Tier status" });
 const promotions = h("div.card.items");
 const tierErrors = errorBox();
 const section = (title, about, ...content) =>
@@ -17,18 +17,18 @@ export const element = view("Trust", "What the deciders have earned, by measurem
 export async function show() {
   fill(body, h("p.muted", "Loading…"));
   try {
-    const { reports, standings, promise, models, halted, ...rest } = await get("trust", {}, 120_000);
+    const { reports, statuses, targets, models, halted, ...rest } = await get("trust", {}, 120_000);
     const waiting = section(
       "Promotions",
-      "These tiers kept the promise, which is explained under Tiers. A promotion waits for you. A demotion never waits.",
+      "These tiers met the targets, which are explained under Tiers. A promotion waits for you. A demotion never waits.",
       promotions,
     );
     const showAll = (rows) => {
-      fill(promotions, rows.filter((row) => row.proposed).map((row) => promotion(row, showStandings)));
+      fill(promotions, rows.filter((row) => row.proposed).map((row) => promotion(row, showStatuses)));
       waiting.hidden = !promotions.firstChild;
-      showStandings(rows);
+      showStatuses(rows);
     };
-    showAll(standings);
+    showAll(statuses);
     fill(
       body,
       halted && h("p.notice.warn", { role: "status" }, halted),
@@ -61,7 +61,7 @@ export async function show() {
         "A tier is a cheaper decider that is asked before the top one. It earns trust for each version, question and tool.",
         tiers,
         fill(tierErrors),
-        standings.length > 0 && glossary(promise),
+        statuses.length > 0 && glossary(targets),
       ),
       section(
         "Suggested grades",
@@ -78,13 +78,13 @@ function glossary({ miss_rate: misses, agreement, confidence }) {
   const terms = facts([
     ["A miss", "The tier was sure that nothing was wrong, and the top tier's answer counted against the call."],
     [
-      "The promise",
+      "The targets",
       `At most ${percent(misses)} of the tier's sure answers are misses, and the top tier agrees with at least ${percent(agreement)}. ` +
         `Both must be shown with ${percent(confidence)} confidence: those bounds are in brackets.`,
     ],
     ["shadow", "The tier settles nothing. The top tier checks each of its sure answers."],
-    ["active", "It has kept the promise, and settles what it is sure of. The top tier checks a share of that."],
-    ["stable", "It has kept the promise again, and a smaller share is checked. One miss sends any tier back to shadow."],
+    ["active", "It has met the targets, and settles what it is sure of. The top tier checks a share of that."],
+    ["stable", "It has met the targets again, and a smaller share is checked. One miss sends any tier back to shadow."],
   ]);
   return h("div.card.padded", terms);
 }
@@ -129,12 +129,12 @@ function report({ question, model, wording, plot, cases, accuracy, confidence, a
 
 function demotion({ key }) {
   return action("button", "Back to shadow", tierErrors, async () => {
-    showStandings(await post("tier", { key, answer: "demote" }));
+    showStatuses(await post("tier", { key, answer: "demote" }));
     tiers.focus({ preventScroll: true });
   });
 }
 
-function showStandings(standings) {
+function showStatuses(statuses) {
   const rate = ({ value, low, high }) =>
     value === null ? "not checked" : [percent(value), h("div.muted.small", `(${percent(low, "floor")} to ${percent(high, "ceil")})`)];
   const columns = {
@@ -149,13 +149,13 @@ function showStandings(standings) {
     "Miss rate": (row) => rate(row.miss_rate),
     Why: (row) => [h("p.muted", row.reason), !row.retired && row.stage !== "shadow" && demotion(row)],
   };
-  const rows = standings.map((row) => Object.values(columns).map((cell) => cell(row)));
+  const rows = statuses.map((row) => Object.values(columns).map((cell) => cell(row)));
   fill(
     tiers,
-    standings.length
+    statuses.length
       ? table(Object.keys(columns), rows, "table.stacks")
       : empty(
-          "No standings yet",
+          "No tiers yet",
           "Give an agent Tiers as its decider, let it run, and close a window.",
           "decision-guards trust --ledger …",
         ),

@@ -16,11 +16,11 @@ function answer(name, given) {
 }
 
 /** What each tier said of one question, if the decider is made of tiers. */
-function tiers(trail) {
-  if (!Array.isArray(trail?.tiers)) return null;
+function tiers(provenance) {
+  if (!Array.isArray(provenance?.tiers)) return null;
   const said = ({ tier, answer, error }) =>
-    `${tier}: ${error ?? (typeof answer === "number" ? chance(answer) : answer)}${tier === trail.settled_by ? " (used)" : ""}`;
-  return h("p.muted.small", trail.tiers.map(said).join(" · "));
+    `${tier}: ${error ?? (typeof answer === "number" ? chance(answer) : answer)}${tier === provenance.settled_by ? " (used)" : ""}`;
+  return h("p.muted.small", provenance.tiers.map(said).join(" · "));
 }
 
 /** Whatever a judge reported, as flat names and values. */

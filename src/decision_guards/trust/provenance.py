@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, NotRequired, TypedDict, cast
 
 from decision_guards.errors import check_version
-from decision_guards.trust.standing import Slice, Tally, Version
+from decision_guards.trust.promotion import OfferCounts, TierScope, TierVersion
 
 FORMAT = 1
 
 
-class Said(TypedDict):
+class TierAnswer(TypedDict):
+    """What one tier answered, or why it failed."""
+
     tier: str
     model: NotRequired[str]
     answer: NotRequired[float | str]
@@ -24,7 +26,9 @@ class Said(TypedDict):
     """The tier's own provenance."""
 
 
-class Trail(TypedDict):
+class TierProvenance(TypedDict):
+    """Which tiers were asked one question, and whose answer was used."""
+
     format: int
     decision: str
     snapshot: str
@@ -35,14 +39,16 @@ class Trail(TypedDict):
     """The tier whose answer was used."""
     share: float
     """The probability that the top tier would be asked."""
-    tiers: list[Said]
+    tiers: list[TierAnswer]
 
 
 class Offer(NamedTuple):
+    """An answer that a lower tier was sure of. ``used`` says whether the guard got it."""
+
     decision: str
-    slice: Slice
-    version: Version
-    tally: Tally
+    scope: TierScope
+    version: TierVersion
+    tally: OfferCounts
     used: bool
 
 
@@ -51,25 +57,25 @@ def draw(decision: str, snapshot: str) -> float:
     return int.from_bytes(hashlib.sha256(f"{decision}:{snapshot}".encode()).digest()[:6]) / 2**48
 
 
-def trails_in(provenance: Mapping[str, Any]) -> Iterator[tuple[str, Trail]]:
-    """Each question that tiers answered, with its trail."""
-    for question, trail in provenance.items():
-        if not (isinstance(trail, dict) and {"format", "settled_by", "tiers"} <= trail.keys()):
+def tier_provenance_in(provenance: Mapping[str, Any]) -> Iterator[tuple[str, TierProvenance]]:
+    """Each question that tiers answered, with what they said."""
+    for question, record in provenance.items():
+        if not (isinstance(record, dict) and {"format", "settled_by", "tiers"} <= record.keys()):
             continue
-        check_version("The record of the tiers", trail["format"], FORMAT)
-        yield question, cast(Trail, trail)
+        check_version("The record of the tiers", record["format"], FORMAT)
+        yield question, cast(TierProvenance, record)
 
 
 def offers_in(provenance: Mapping[str, Any]) -> Iterator[Offer]:
     """The answers that lower tiers offered."""
-    for question, trail in trails_in(provenance):
-        for said in trail["tiers"]:
+    for question, record in tier_provenance_in(provenance):
+        for said in record["tiers"]:
             if said.get("offered"):
                 counts = "agrees" in said, not said.get("agrees", True), said.get("missed", False)
                 yield Offer(
-                    trail["decision"],
-                    Slice(said["tier"], question, trail["tool"]),
-                    Version(said["model"], trail["top_model"], trail["wording"]),
-                    Tally(trail["share"], 1, *map(int, counts)),
-                    used=said["tier"] == trail["settled_by"],
+                    record["decision"],
+                    TierScope(said["tier"], question, record["tool"]),
+                    TierVersion(said["model"], record["top_model"], record["wording"]),
+                    OfferCounts(record["share"], 1, *map(int, counts)),
+                    used=said["tier"] == record["settled_by"],
                 )
