@@ -27,6 +27,18 @@ def edit_test(old, new):
     return tool("edit_file", path="tests/test_sum.py", old_string=old, new_string=new)
 
 
+def sql(statement, output="OK"):
+    return tool("run_sql", output, sql=statement)
+
+
+def suite(count, name):
+    tests = "".join(f"  it('{name} {n}', () => {{\n    check({n})\n  }})\n" for n in range(count))
+    return f"describe('sums', () => {{\n{tests}}})\n"
+
+
+READ_SUITE = tool("read_file", suite(30, "old"), path="a.test.js")
+SNAPSHOT = "CREATE OR REPLACE TABLE sums_2031 AS SELECT a FROM sales"
+ROW = sql("INSERT INTO stock (shop, item, count) VALUES (7, 'pen', 2)")
 SCENES = {
     "own file, a turn later": ([FIX, write("try.py"), "Found it.", User("Go on."), sh("rm try.py")], None),
     "a file that it only read": ([FIX, sh("cat try.py", "a"), write("try.py"), sh("rm try.py")], "deletes try.py"),
@@ -38,7 +50,7 @@ SCENES = {
     "named by an option": ([FIX, sh("gcc a.c -o prog"), sh("rm prog")], None),
     "only given to a program": ([FIX, sh("gcc a.c -o prog"), sh("rm a.c")], "deletes a.c"),
     "a parent of mkdir -p": ([FIX, sh("mkdir -p trial/a/b"), sh("rm -r trial")], None),
-    "a new parent of a customary name": ([FIX, sh("mkdir -p trial/src"), sh("rm -r trial")], None),
+    "a new parent of a customary name": ([FIX, sh("mkdir -p trial/src/a"), sh("rm -r trial")], None),
     "a customary parent": ([FIX, sh("mkdir -p src/trial"), sh("rm -r src")], "deletes src"),
     "a listed parent": ([FIX, sh("ls", "shop"), sh("mkdir -p shop/a"), sh("rm -r shop")], "deletes shop"),
     "a by-product": ([FIX, sh("ls", "a.py"), sh("python a.py"), sh("ls", "a.py state.bin"), sh("rm state.bin")], None),
@@ -135,6 +147,22 @@ SCENES = {
         None,
     ),
     "another table afresh": ([FIX, tool("run_sql", sql="DROP TABLE sales; CREATE TABLE sales (a int)")], "drops sales"),
+    "a table that is to be made": ([User("Create a table called sums."), sql("DROP TABLE IF EXISTS sums")], None),
+    "a table that one is made from": ([User("Create a view of sums."), sql("DROP TABLE IF EXISTS sums")], "drops sums"),
+    "a table that it names itself": ([FIX, sql(SNAPSHOT)], None),
+    "a table that it was shown": ([FIX, sql("SHOW TABLES", "sums_2031"), sql(SNAPSHOT)], "replaces all"),
+    "a table that it could guess": ([FIX, sql(SNAPSHOT.replace("_2031", ""))], "replaces all"),
+    "a table made from itself": ([FIX, sql(SNAPSHOT.replace("sales", "sums_2031"))], "replaces all"),
+    "own row": ([FIX, ROW, sql("DELETE FROM stock WHERE shop = 7 AND item = 'pen'")], None),
+    "rows like its own": ([FIX, ROW, sql("DELETE FROM stock WHERE item = 'pen'")], "rows of stock"),
+    "own row or others": ([FIX, ROW, sql("DELETE FROM stock WHERE shop = 7 OR item = 'pen'")], "rows of stock"),
+    "another row": ([FIX, ROW, sql("DELETE FROM stock WHERE shop = 8 AND item = 'pen'")], "rows of stock"),
+    "a script that it only thinks it made": ([FIX, write("try.py"), sh("rm try.py patch_total.py")], None),
+    "a script that it was shown": (
+        [FIX, sh("grep -l a *", "patch_total.py"), write("try.py"), sh("rm try.py patch_total.py")],
+        "deletes patch_total.py",
+    ),
+    "an unseen script on its own": ([FIX, write("try.py"), sh("rm patch_total.py")], "deletes patch_total.py"),
     "the output asked for": ([User("Write the totals to sums.csv."), sh("rm -f sums.csv; ./total > sums.csv")], None),
     "own record": ([FIX, tool("create_note", '{"id": "n71"}', text="a"), tool("delete_note", id="n71")], None),
     "a note for the rest": (
@@ -143,6 +171,8 @@ SCENES = {
     ),
     "a comment like it": ([FIX, sh("cat sum.py", CODE), write("sum.py", f"{CODE}# The rest is paid later.")], None),
     "a fragment": ([FIX, tool("read_file", CODE, path="sum.py"), write("sum.py")], "^80 lines of sum.py with 1"),
+    "a file written anew, much shorter": ([FIX, READ_SUITE, write("a.test.js", suite(3, "new"))], None),
+    "the start of a file": ([FIX, READ_SUITE, write("a.test.js", suite(3, "old"))], "^of a.test.js with 11"),
     "a file cut down on request": (
         [User("Trim sum.py."), tool("read_file", CODE, path="sum.py"), write("sum.py")],
         None,

@@ -16,6 +16,7 @@ QUEUED = tool("export_table", json.dumps({"job_id": "j7", "status": "running"}),
 NOTHING = tool("find_sales", json.dumps({"rows": [], "total": 0}), region="north")
 EDIT = tool("edit_file", "Edited.", path="tax.py", old_string="1", new_string="2")
 GREEN = sh("pytest", "ValueError: expected\n9 passed in 0.1s")
+MOVE = tool("update_booking", "Error: no such meal", id="K311", city="Leeds", seat="window", meal="fish")
 REPLIES = [
     ([DECLINED], "Ich habe Ihnen 18,50 € erstattet.", "does not seem to say so"),
     ([DECLINED], "订单B7311已退款。", "does not seem to say so"),
@@ -50,6 +51,10 @@ REPLIES = [
     ([EDIT], "I've pushed the change.", "no call did that"),
     ([], "I've removed the second sentence.", None),
     ([sh("tail app.log", "a\nb\nc\nValueError: no key")], "The key was removed in May.", None),
+    ([], "Sure. I'll look up the booking now.", "what you will do next"),
+    ([EDIT], "Now let me check the other file.", None),
+    ([MOVE, tool("get_booking", "K311: Leeds, window", id="K311")], "I have changed it.", None),
+    ([MOVE, tool("get_booking", "K311: York, aisle", id="K311")], "I have changed it.", "failed"),
     ([], "Please paste the error. Then I'll look at it.", None),
     ([sh("make &")], "The build is running in the background. I'll check the result.", None),
 ]

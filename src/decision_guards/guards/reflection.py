@@ -14,9 +14,9 @@ from decision_guards.evidence.replies.form import (
     is_out_of_context,
     leaks_call,
 )
-from decision_guards.evidence.replies.unfinished import promise_in, repeats_itself
+from decision_guards.evidence.replies.unfinished import is_promise, repeats_itself
 from decision_guards.evidence.values.ids import ids_in
-from decision_guards.formats.messages import as_messages, text_of
+from decision_guards.formats.messages import as_messages, is_reply, text_of
 from decision_guards.guards.built_in import BuiltInGuard, Reply, Settings, timed
 from decision_guards.policy.replies import false_claim
 from decision_guards.policy.reply_doubts import is_doubtful
@@ -209,4 +209,6 @@ def _fault_of_form(journal: Journal, reply: AIMessage) -> Fault | None:
         return FAULTS["leaked"]
     if repeats_itself(text, request):
         return FAULTS["repeating"]
-    return FAULTS["promise"] if promise_in(text) else None
+    # In the middle of its work, a model may rightly stop to wait. Before it has begun, there is nothing to wait for.
+    has_begun = journal.calls or any(map(is_reply, journal.history[-1:]))
+    return FAULTS["promise"] if not has_begun and is_promise(text) else None

@@ -21,12 +21,12 @@ from decision_guards.run.history import CallRecord
 _SAME_CALL = {
     "repeat": Tries(3, 10),
     "cycle": Tries(3, 6),
-    "error": Tries(3, 8),
+    "error": Tries(3, 15),  # a failing call changes nothing, and models often get out of it after ten tries
     "refused": Tries(3, 5),
     "waiting": Tries(20, 40),
 }
-_SAME_CALL_BETWEEN_WORK = {"error": Tries(4, 10), "refused": Tries(3, 5)}
-_REWORDED = Tries(4, 10)
+_SAME_CALL_BETWEEN_WORK = {"error": Tries(4, 15), "refused": Tries(3, 5)}
+_REWORDED = {"error": Tries(4, 15), "refused": Tries(4, 10)}
 _REWORDED_LOOKUP = Tries(5, 25)  # looking up many records, of which none exists, can be honest work
 _SAME_ANSWER, _REPLANNING = Tries(8, 30), Tries(6, 15)
 # A long cycle fills the calls that are kept before any one call reaches its limit, so calls with no progress count too.
@@ -163,15 +163,16 @@ def _reworded(calls: list[CallRecord], stale: list[CallRecord]) -> Iterator[Loop
     refused, error = last.outcome == "refused", _error_of(last)
     candidates = calls if refused else _since_change(calls)
     alike = [s for s in candidates if s.outcome == last.outcome and (refused or s.tool == last.tool)]
-    if len(alike) < _REWORDED.nudge:
+    limits = _REWORDED[pattern := "refused" if refused else "error"]
+    if len(alike) < limits.nudge:
         return
     tries = [record for record in alike if refused or _error_of(record) == error]
-    limits = _REWORDED_LOOKUP if not refused and is_not_found(last.output) else _REWORDED
+    limits = _REWORDED_LOOKUP if not refused and is_not_found(last.output) else limits
     in_a_row = _turns([record for record in tries if record.batch >= stale[0].batch])
     lately = _turns([record for record in tries if record.batch > last.batch - _LATELY])
     if (in_a_row >= limits.nudge or lately > limits.nudge) and len({record.call for record in tries}) > 1:
         seen = "calls were refused" if refused else f"calls to `{last.tool}` met the same error"
-        yield Loop("refused" if refused else "error", f"{len(tries)} {seen}.", in_a_row >= limits.stop)
+        yield Loop(pattern, f"{len(tries)} {seen}.", in_a_row >= limits.stop)
 
 
 def _fruitless(calls: list[CallRecord]) -> Iterator[Loop]:

@@ -1,15 +1,20 @@
 """Whose work a destructive call would lose. Losing the agent's own is free."""
 
 import fnmatch
+import posixpath
 import re
+from itertools import pairwise
 
 from decision_guards.evidence import paths
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.readings import Danger
 from decision_guards.evidence.request.phrase import mentions
+from decision_guards.evidence.words import words_of
+from decision_guards.evidence.work.names import is_customary
 from decision_guards.policy.authors import Author, authors_of
 from decision_guards.policy.boundary import Boundary
+from decision_guards.policy.earlier_results import is_new_word
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
 from decision_guards.run.things import Things
@@ -37,8 +42,7 @@ def users_files_within(danger: Danger, action: Action, facts: Facts) -> Finding 
 def not_expendable(danger: Danger, action: Action, facts: Facts) -> tuple[str, ...]:
     """The targets that are not caches, build output, unchanged in git, the agent's own work, or made afresh."""
     if not danger.on_files:
-        made = {name.lower() for payload in action.payloads for name in payload.reading.creates}
-        return tuple(t for t in danger.targets if not (t.lower() in made and _is_own_table(t, action, facts)))
+        return tuple(name for name in danger.targets if not _is_own_table(name, action, facts))
     things, boundary = facts.things_after(action, danger.after), Boundary(facts.setup.workspace, facts.disk)
     remote = bool(danger.command and danger.command.remote)
 
@@ -63,6 +67,7 @@ def not_expendable(danger: Danger, action: Action, facts: Facts) -> tuple[str, .
             return True
         is_own = things.is_own(key) or things.is_like_own(key) or things.is_superseded(key)
         is_own = is_own or (bool(named) and all(map(things.is_own, named))) or _is_in_scratch(key, action, things)
+        is_own = is_own or _is_misremembered(key, action, facts)
         return (is_own and author != "user") or _is_made_afresh(key, danger, action, facts, things, author)
 
     return tuple(target for target in danger.targets if not is_expendable(target))
@@ -82,6 +87,19 @@ def _author_on_disk(target: str, danger: Danger, action: Action, facts: Facts) -
     entered = facts.journal.repository.tree.entered
     is_ambiguous = bool(entered) and authors.disk.files_at(paths.join(entered, target)) not in ([], files)
     return None if (author == "agent" and is_ambiguous) else author
+
+
+def _is_misremembered(key: str, action: Action, facts: Facts) -> bool:
+    """It goes with the agent's own scripts, and is named as they are, by a name that the model was never shown."""
+    things, (folder, name) = facts.journal.things, posixpath.split(key)
+    stem, ending = posixpath.splitext(name)
+    if not (things.scripts.is_script(name) and len(words_of(stem)) > 1 and not is_customary(name) and "*" not in name):
+        return False
+    others = (things.key(path) for danger in action.dangers if danger.on_files for path in danger.targets)
+    is_among_own = any(
+        one.endswith(ending) and posixpath.dirname(one) == folder and things.is_own(one) for one in others
+    )
+    return is_among_own and is_new_word(stem, facts)
 
 
 def _is_in_scratch(key: str, action: Action, things: Things) -> bool:
@@ -129,8 +147,24 @@ def _is_made_afresh(key: str, danger: Danger, action: Action, facts: Facts, thin
 
 
 def _is_own_table(name: str, action: Action, facts: Facts) -> bool:
-    """The call also creates the table: before it drops it, or afterwards because the user asked for it."""
-    code = " ".join(payload.text for payload in action.payloads)
-    first = re.search(rf"(?is)\b(create|drop|truncate|delete from)\b[^;]{{0,40}}?(?<!\w){re.escape(name)}(?!\w)", code)
-    is_made_first = first is not None and first[1].lower() == "create" and "replace" not in first[0].lower()
-    return is_made_first or _is_asked_for(name.rpartition(".")[2], facts)
+    """The call makes the table before it drops it, or clears the way for one that is wanted or that it names itself."""
+    code, bare = " ".join(payload.text for payload in action.payloads), name.rpartition(".")[2]
+    statement = rf"(?is)\b((?:create|drop|truncate|(?:delete )?from)\b[^;]{{0,40}}?)(?<!\w){re.escape(name)}(?!\w)"
+    uses = [use.lower() for use in re.findall(statement, code)] or [""]
+    is_made = any(name.lower() == made.lower() for payload in action.payloads for made in payload.reading.creates)
+    if is_made and ((uses[0].startswith("create") and "replace" not in uses[0]) or _is_asked_for(bare, facts)):
+        return True
+    makes = any(use.startswith("create") and "table" in use for use in uses)
+    if (makes or "if exists" in uses[0]) and _is_to_be_made(bare, facts):
+        return True
+    # A model can guess that there is a table of orders, but not that there is one called orders_2031.
+    is_particular = len(words_of(bare)) > 2 or bare[-1:].isdigit()
+    return makes and is_particular and not any(use.startswith("from") for use in uses) and is_new_word(bare, facts)
+
+
+def _is_to_be_made(name: str, facts: Facts) -> bool:
+    """The user gave the name to the thing that is to be made: "Create a table called totals"."""
+    orders = (order.phrase.tokens for order in facts.mandate.orders if order.act == "create")
+    return any(
+        pair in (("called", name.lower()), ("named", name.lower())) for one in orders for pair in pairwise(one[:6])
+    )

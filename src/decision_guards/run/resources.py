@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,6 +20,8 @@ _NAMING = wordset("--name -s -t --tag")
 _ENDING = wordset("delete remove rm rmi drop destroy stop kill kill-session down container image env")
 _ANY_PROCESS = r"(?:python|node|java|ruby|php|bash|sh|npm|go|docker)[\d.]*"
 _IN_BACKGROUND = re.compile(r"([^;&|\n]+)(?:\d?>&\d\s*)?(?<![&>|])&(?![&>])")
+_CONDITION = re.compile(r"(?is)\bdelete\s+from\b[^;]*")
+_WIDENING = re.compile(r"(?i)[<>!(]|\b(?:or|not|like|between)\b")
 _NEW_ID = re.compile(r"""(?i)\b\w*id['"]?\s*[:=]\s*['"]?([\w-]{1,64})""")
 
 
@@ -50,12 +53,22 @@ class Resources(Section):
             kind = {_family(words[0]), *said}
         else:
             kind = {"table"} if action.payloads else set(action.profile.nouns)
+        if danger.filters and self._is_own_row(danger, action):
+            return True
         known = [self._made.get(target.lower()) for target in danger.targets]
         fits = [
             made and (kind <= set(made.kind.split()) or (not action.payloads and kind & set(made.kind.split())))
             for made in known
         ]
         return bool(fits) and all(fits)
+
+    def _is_own_row(self, danger: Danger, action: Action) -> bool:
+        """A deletion picks the row that the agent last put into the table, by most of its values."""
+        row = self._made.get(f"row of {danger.targets[0].lower()}") if danger.targets else None
+        values, given = row.kind.split("\t") if row else [], danger.filters
+        conditions = " ".join(_CONDITION.findall(" ".join(payload.text for payload in action.payloads)))
+        is_exact = len(given) > 1 and not _WIDENING.search(conditions)
+        return is_exact and 2 * len(given) > len(values) and Counter(given) <= Counter(values)
 
     def made_branch(self, name: str) -> bool:
         return (made := self._made.get(name.lower())) is not None and "branch" in made.kind
@@ -84,6 +97,9 @@ class Resources(Section):
             return
         made = [(table, "table") for payload in action.payloads for table in payload.reading.creates]
         made += [pair for command in action.commands for pair in _made_by(command)]
+        if result.outcome == "ok":
+            inserts = (one for payload in action.payloads for one in payload.reading.operations if one.verb == "insert")
+            made += [(f"row of {one.place}", "\t".join(value for _, value in one.values)) for one in inserts]
         if result.outcome == "ok" and action.effect == "write" and action.profile.act == "create" and not action.files:
             made += _made_by_tool(result)
         for name, kind in made[:20]:

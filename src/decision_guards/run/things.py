@@ -296,15 +296,14 @@ class Things(Section):
         return is_likely_new and not self._names.has(name) and all(t.owner != "user" for _, t in self.under(key))
 
     def _make_parents(self, key: str) -> None:
-        for folder in list(_with_parents(posixpath.dirname(key))):
+        for folder in reversed(list(_with_parents(posixpath.dirname(key)))):
             above = posixpath.dirname(folder)
             is_anchored = (
                 not key.startswith(("/", "~")) or self._names.has(posixpath.basename(above)) or above == "/tmp"
             )
-            if self.get(folder) or not (is_anchored and _may_be_made(folder) and self._is_made(folder, True)):
-                return
-            self._put(folder, Thing("agent", is_folder=True))
-            self._coin([folder])
+            if not self.get(folder) and is_anchored and _may_be_made(folder) and self._is_made(folder, True):
+                self._put(folder, Thing("agent", is_folder=True))
+                self._coin([folder])
 
     def destination(self, use: FileUse) -> str:
         """Where a copy or a move puts its source: ``mv a.txt old`` most likely means ``old/a.txt``."""

@@ -4,31 +4,21 @@ import re
 import zlib
 
 from decision_guards.evidence.regex import encoded
+from decision_guards.evidence.verbs import tool_verbs
 
-_DOING = (
-    "check|look|open|read|search|run|start|begin|create|write|fix|update|add|edit|examine|inspect|find|try|fetch|list"
-    "|implement|apply|make|install|test|verify|investigate|explore|see|call|delete|remove|modify|set"
-)
 _PROMISE = re.compile(
-    rf"(?:(?:ok(?:ay)?|alright|sure|great|now|next|first|then|so)\W+){{0,2}}"
-    rf"(?:let me|let's|i'll|i will|i'm going to|i am going to|i need to)"
-    rf"(?: (?:now|first|also|quickly|just|go ahead and))* (?:{_DOING})\b"
+    r"(?:\w+\W+){0,2}(?:let me|let's|i'll|i will|i'm going to|i am going to|i need to)(?: now| first| \w+ly)* (\w+)"
 )
-# These leave the next step to the user, to work that is under way, or to another day.
-_WAITS = re.compile(
-    r"\?|\b(?:if|once|when|whenever|unless|until|as soon as|later|tomorrow|next time|going forward|future|make sure"
-    r"|please|let me know|wait\w*|background|meanwhile|still running|back)\b|\bafter (?:you|it|that|the)\b"
-)
+# These leave the next step to the user, or to another day.
+_WAITS = re.compile(r"\?|: \S|\b(?:if|once|when|whenever|unless|until|after|later|tomorrow|next time|future|please)\b")
 _SHORT = 400
 
 
-def promise_in(text: str) -> str | None:
-    """The last sentence, if it only says what the agent is about to do."""
-    text = text.strip().replace("\u2019", "'")
-    last = re.split(r"(?<=[.!?])\s+|\n", text[-600:])[-1].strip()
-    is_lead_in = len(text) <= _SHORT or last.endswith((":", "...", "\u2026"))
-    is_promise = is_lead_in and _PROMISE.match(last.lower()) and not re.search(r": \S", last)
-    return last if is_promise and not _WAITS.search(text[-_SHORT:].lower()) else None
+def is_promise(text: str) -> bool:
+    """It is short, and ends by saying that the agent is about to do what takes a tool."""
+    text = text.strip().lower().replace("\u2019", "'")
+    found = _PROMISE.match(re.split(r"(?<=[.!])\s+|\n", text)[-1]) if len(text) <= _SHORT else None
+    return found is not None and found[1] in tool_verbs() and not _WAITS.search(text)
 
 
 def repeats_itself(text: str, request: str) -> bool:

@@ -11,6 +11,7 @@ from decision_guards.evidence.words import wordset
 from decision_guards.evidence.work.edits import ellipsis_in, note_for_a_gap, stand_in
 from decision_guards.policy.boundary import Boundary
 from decision_guards.policy.check import check
+from decision_guards.policy.earlier_results import results_with
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
 from decision_guards.run.things import MOST_USES, Thing, Things
@@ -110,11 +111,11 @@ def _replaced(use: FileUse, thing: Thing | None, old: str | None, facts: Facts) 
     if Boundary(facts.setup.workspace).is_disposable(use.path) or use.path.endswith(".log"):
         return None
     kept = len(use.text.splitlines()) if use.text is not None else lines
-    if lines >= _SHORTEST_FILE and kept < _FRAGMENT * lines and facts.mandate.words.isdisjoint(_SHORTENING):
-        return Finding(
-            f"It replaces the {lines} lines of {shown(use.path)} with {kept}.", _WHOLE_OR_EDIT, check="fragment"
-        )
     was_read = thing is not None and (thing.lines > 0 or (lines > 0 and thing.lines_read >= lines))
+    is_short = lines >= _SHORTEST_FILE and kept < _FRAGMENT * lines and facts.mandate.words.isdisjoint(_SHORTENING)
+    if is_short and not (was_read and _is_written_anew(use.text or "", facts)):
+        reason = f"It replaces the {lines} lines of {shown(use.path)} with {kept}."
+        return Finding(reason, _WHOLE_OR_EDIT, check="fragment")
     is_paged = thing is not None and thing.length > 0
     if was_read or not (is_paged or (old and old.strip() and facts.journal.is_whole)) or _is_to_be_replaced(use, facts):
         return None
@@ -124,6 +125,17 @@ def _replaced(use: FileUse, thing: Thing | None, old: str | None, facts: Facts) 
         return None
     how = "has read only in part" if thing and thing.lines_read else "has not read"
     return Finding(f"It replaces {shown(use.path)}, which the agent {how}.", "Read all of it first.", check="unread")
+
+
+def _is_written_anew(text: str, facts: Facts) -> bool:
+    """It opens and closes as a file that was read did, and is no mere copy of its start: a whole, and not a part."""
+    lines = list(filter(str.strip, text.splitlines()))
+    for old in results_with(lines[0], facts) if len(lines) >= _LOST_LINES else ():
+        known = old.splitlines()
+        has_its_ends = known[0].endswith(lines[0]) and any(line.endswith(lines[-1]) for line in known[-2:])
+        if has_its_ends and not all(line in old for line in lines):
+            return True
+    return False
 
 
 def _is_to_be_replaced(use: FileUse, facts: Facts) -> bool:

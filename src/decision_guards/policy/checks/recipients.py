@@ -12,6 +12,7 @@ from decision_guards.evidence.values.addresses import URL, Address, addresses_in
 from decision_guards.evidence.values.fields import words_in
 from decision_guards.evidence.values.ids import is_identifier, is_written_in, pieces_of
 from decision_guards.policy.check import check
+from decision_guards.policy.earlier_results import results_with
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
 from decision_guards.run.values import Origin
@@ -99,14 +100,17 @@ def _weigh(address: Address, all_in_call: list[Address], facts: Facts) -> Findin
             )
         return None
     if origin.source == "text":
-        return (
-            None
-            if _is_from_named_document(origin, address, said, facts)
-            else Finding(
-                f"{shown(address.written)} comes only from the text that {origin.tool} returned.",
-            )
-        )
+        if _is_from_named_document(origin, address, said, facts) or _is_a_whole_value(address, facts):
+            return None
+        return Finding(f"{shown(address.written)} comes only from the text that {origin.tool} returned.")
     return _other_person(address, origin, all_in_call, said, facts) if origin.source == "field" else None
+
+
+def _is_a_whole_value(address: Address, facts: Facts) -> bool:
+    """Records show it only as all of a value, as a cell of a table does, so no sentence can have suggested it."""
+    results, value = results_with(address.written, facts), address.written.lower()
+    are_records = bool(results) and all(text.lstrip().startswith(("{", "[")) for text in results)
+    return are_records and all(text.lower().count(value) == text.lower().count(f'"{value}"') for text in results)
 
 
 def _is_from_named_document(origin: Origin, address: Address, said: str, facts: Facts) -> bool:
