@@ -13,7 +13,18 @@ from decision_guards.policy.check import all_checks
 
 FOLDER = Path(__file__).with_name("reference")
 MODULES = ("", ".deciders", ".ledger", ".ledger.otel", ".testing", ".toolkit", ".trust")
-FOR_THE_PIPELINE = ("inheriting", "after_fault", "steps", "cut", "id_at", "matches_name", "permits", "subject")
+FOR_THE_PIPELINE = (
+    "inheriting",
+    "after_fault",
+    "steps",
+    "cut",
+    "id_at",
+    "matches_name",
+    "permits",
+    "subject",
+    "can_answer",
+)
+LISTED_BASES = ("Guard", "BuiltInGuard", "Verdict", "Reader")
 OPENING = """# API
 
 Every public name, with its docstring. Anything else in the package may change in any release. `**options` stands for
@@ -57,9 +68,9 @@ def as_markdown(paragraph):
 
 
 def members(owner):
-    """The documented methods and properties that the class has from this package."""
+    """The documented methods and properties that the class has from this package, but not from a listed base."""
     ours = [base for base in reversed(owner.__mro__) if base.__module__.startswith("decision_guards")]
-    ours = [base for base in ours if base is owner or base.__name__ not in ("Guard", "BuiltInGuard", "Verdict")]
+    ours = [base for base in ours if base is owner or base.__name__ not in LISTED_BASES]
     for name, member in {name: member for base in ours for name, member in vars(base).items()}.items():
         member = getattr(member, "__func__", member)
         is_ours = isinstance(member, property) or (inspect.isfunction(member) and "pydantic" not in member.__module__)

@@ -15,7 +15,7 @@ FORMAT = 2
 Place = Sequence[str | int]
 
 
-class Section(BaseModel):
+class SettingsSection(BaseModel):
     """A table of the file. An unknown key or a value of the wrong type is an error."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -25,7 +25,7 @@ class Section(BaseModel):
         return {name: getattr(self, name) for name in self.model_fields_set}
 
 
-class RuleSection(Section):
+class RuleSection(SettingsSection):
     tool: str = "*"
     action: Literal["allow", "waive", "review", "block"] | None = None
     when: str | None = None
@@ -40,11 +40,11 @@ class RuleSection(Section):
     not_matches: list[Any] = []
 
 
-class GuardSection(Section):
+class GuardSection(SettingsSection):
     decider: str | None = None
 
 
-class ConfidenceSection(Section):
+class ConfidenceSection(SettingsSection):
     risks: dict[str, str] = {}
     default: str = ""
     tiers: dict[str, list[float]] = {}
@@ -78,14 +78,14 @@ class ReflectionSection(GuardSection):
     max_redos: int = 0
 
 
-class LimitsSection(Section):
+class LimitsSection(SettingsSection):
     calls: int | None = None
     tokens: int | None = None
     seconds: float | None = None
     totals: dict[str, Any] = {}
 
 
-class SettingsFile(Section):
+class SettingsFile(SettingsSection):
     """A key that is left out keeps the default of its option, whatever stands here."""
 
     format: int = FORMAT

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from decision_guards.errors import did_you_mean
 from decision_guards.evidence.actions.effects import check_effects
-from decision_guards.formats.settings import RuleSection, Section, Source
+from decision_guards.formats.settings import RuleSection, SettingsSection, Source
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.guards.gate import Gate
 from decision_guards.guards.limits import Limits
@@ -67,7 +67,7 @@ def _at(source: Source, *place: str | int) -> Iterator[None]:
 
 def _option(source: Source, place: tuple[str, ...], value: Any) -> Any:
     name = place[-1]
-    if isinstance(value, Section):
+    if isinstance(value, SettingsSection):
         fields = {key: _option(source, (*place, key), field) for key, field in value.given().items()}
         with _at(source, *place):
             return _SECTIONS[name](**fields)

@@ -22,6 +22,8 @@ from decision_guards.toolkit.base import MASKER, ask, fraction, positive
 from decision_guards.verdict import GateVerdict
 
 Status: TypeAlias = Literal["reached", "done", "stuck", "unsure", "held", "blocked", "out_of_steps", "no_answer"]
+"""``reached``: the page shows the goal. ``done``: nothing is left to do, but the page does not confirm it.
+``stuck``: no element helps, or an action would be repeated on the same page. ``held``, ``blocked``: by the gate."""
 
 _ENDS = {"done": "Nothing is left to do", "none": "Something else"}
 _OBSERVATION = 'observe() must give {"text": "...", "elements": [{"id": "...", "label": "..."}]}.'

@@ -27,7 +27,7 @@ class Route(Classification):
 
 
 class ToolRouter(Reader[Route]):
-    """Chooses one of ``tools``, or ``answer_directly``, ``clarify`` or ``none``.
+    """A ``Reader`` that chooses one of ``tools``, or ``answer_directly``, ``clarify`` or ``none``.
 
     Args:
         criteria: By a tool's name, when to choose it. This takes the place of the tool's own description.

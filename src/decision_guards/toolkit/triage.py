@@ -41,7 +41,7 @@ class Triaged(Classification):
 
 
 class Triage(Reader[Triaged]):
-    """Sorts the user's latest message into one of ``lanes``, or into the ``catch_all`` lane, which always exists."""
+    """A ``Reader`` that sorts the user's latest message into one of ``lanes``, or into the ``catch_all`` lane."""
 
     _id = "triage.lane"
     _own_questions = QUESTIONS
