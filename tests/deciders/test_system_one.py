@@ -129,8 +129,10 @@ def test_the_servers_wait_is_honoured(call, waits, headers, wait):
 
 
 def test_a_wait_may_be_a_date_and_nonsense_is_ignored():
-    assert transport.Reply(429, {"retry-after": formatdate(time.time() + 100)}, b"").wait == pytest.approx(100, abs=30)
-    assert [transport.Reply(429, {"retry-after": text}, b"").wait for text in ("soon", "nan", "-1", "inf")] == [
+    assert transport.HttpResponse(429, {"retry-after": formatdate(time.time() + 100)}, b"").wait == pytest.approx(
+        100, abs=30
+    )
+    assert [transport.HttpResponse(429, {"retry-after": text}, b"").wait for text in ("soon", "nan", "-1", "inf")] == [
         None
     ] * 4
 
