@@ -53,7 +53,7 @@ class Scope(BaseCallbackHandler):
     def __init__(
         self, context: StepContext, calls: Sequence[GuardedCall] = (), notes: StampNotes | None = None
     ) -> None:
-        self.context, self.calls, self.notes = context, list(calls), notes or StampNotes()
+        self.context, self.calls, self.notes = context, list(calls), StampNotes() if notes is None else notes
         self.prompt: Sequence[BaseMessage] | None = None
         """What the model was last shown in this scope."""
         self._cleared: set[UUID] = set()

@@ -2,11 +2,11 @@
 
 import copy
 import dataclasses
-import functools
 import inspect
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from functools import lru_cache, partial
 from importlib import import_module
 from importlib.metadata import version
 from typing import Any, get_type_hints
@@ -131,6 +131,12 @@ def calling_graph(config: RunnableConfig | None) -> tuple[Any, Collection[str]]:
     return given if isinstance(given, dict | list) else {START: given}, nodes
 
 
+def node_names(config: RunnableConfig) -> list[str]:
+    """Those of the running graph."""
+    read = _task(config, "read")
+    return [name.removeprefix(_TRIGGER) for name in read.args[1] if name.startswith(_TRIGGER)] if read else []
+
+
 def was_resumed(config: RunnableConfig) -> bool:
     """An ``interrupt`` in this task has got its answer."""
     return bool(getattr(_task(config, "scratchpad"), "resume", None))
@@ -178,12 +184,17 @@ def memo_channel() -> DeltaChannel[Any]:
     return DeltaChannel(merge_all, dict, snapshot_frequency=_CHANGES_BETWEEN_SNAPSHOTS)
 
 
+def has_memo_channel(config: RunnableConfig) -> bool:
+    read = _task(config, "read")
+    return read is not None and KEY in read.args[1]
+
+
 def memos(config: RunnableConfig) -> Mapping[str, Any] | None:
     """The memos in the checkpoint, by messages key. None if this graph has no channel for them."""
-    read = _task(config, "read")
-    if read is None or KEY not in read.args[1]:
+    if not has_memo_channel(config):
         return None
-    return read([KEY], False).get(KEY) or {}
+    channel = _task(config, "read").args[1][KEY]
+    return channel.get() if channel.is_available() else {}
 
 
 def overwrites(config: RunnableConfig, key: str) -> bool:
@@ -232,7 +243,7 @@ def around_body(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
     sync, asynchronous = _private(tool, "_run"), _private(tool, "_arun")
 
     def body(args: Any, kwargs: Any) -> Steps[Any]:
-        return steps(Do(lambda: sync(*args, **kwargs), lambda: asynchronous(*args, **kwargs)))
+        return steps(Do(partial(sync, *args, **kwargs), partial(asynchronous, *args, **kwargs)))
 
     def _run(*args: Any, **kwargs: Any) -> Any:
         return run(body(args, kwargs))
@@ -249,7 +260,7 @@ def around_body(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
     return guarded
 
 
-@functools.lru_cache(maxsize=256)
+@lru_cache(maxsize=256)
 def _declared(function: Callable[..., Any]) -> tuple[inspect.Signature, dict[str, Any]]:
     try:
         hints = get_type_hints(function)
@@ -284,7 +295,7 @@ def hook_tool_node(
     sync, asynchronous = clone._execute_tool_sync, clone._execute_tool_async
 
     def steps(request: ToolCallRequest, *rest: Any) -> Steps[Any]:
-        return innermost(request, lambda final: Do(lambda: sync(final, *rest), lambda: asynchronous(final, *rest)))
+        return innermost(request, lambda final: Do(partial(sync, final, *rest), partial(asynchronous, final, *rest)))
 
     vars(clone).update(
         _execute_tool_sync=lambda *args: run(steps(*args)), _execute_tool_async=lambda *args: arun(steps(*args))

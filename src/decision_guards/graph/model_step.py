@@ -43,6 +43,7 @@ def model_step(
     not be a model's has a ``role``. Until that is known, the node gets its input as it is.
     """
     check_can_pause(node)
+    node.is_model_turn = True
     prepares = role is None or role.is_known(node.history)
     amendments = (
         amend(node.graph.guards, node.history, node.by_id) if prepares else Amendments(node.history, node.by_id)

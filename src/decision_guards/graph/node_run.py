@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.runnables import RunnableConfig
 
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.graph import internals
+from decision_guards.graph import internals, tasks
 from decision_guards.graph.backstop import current, is_control_flow
 from decision_guards.graph.receipts import receipts_of
 from decision_guards.graph.state import (
@@ -71,6 +71,8 @@ class NodeRun:
     forgotten: bool = False
     is_root: bool = field(default_factory=lambda: current.get() is None)
     """No guarded agent called this one."""
+    is_model_turn: bool = False
+    """It takes over the run's journal. Any other node works on a copy, made from the memo."""
     _by_id: bool | None = None
 
     def context(self, history: Sequence[BaseMessage] | None = None, step: str | None = None) -> StepContext:
@@ -89,7 +91,7 @@ class NodeRun:
             edits=internals.stock_edits(self.state),
             is_control_flow=is_control_flow,
             find_receipts=lambda: receipts_of(
-                graph.guards, self.config, messages, above.context.receipts if above else None
+                graph.guards, self.config, messages, above.context.open_receipts() if above else None
             ),
         )
 
@@ -120,7 +122,7 @@ class NodeRun:
 
     def with_notes(self, notes: StampNotes, output: Any) -> Any:
         """The output, with what was decided beneath the node stamped on its last message."""
-        returned = messages_out(output, self.key) if notes.records or notes.consent or notes.facts else ()
+        returned = messages_out(output, self.key) if notes else ()
         if not returned or self.dicts:
             return output
         shown = {record["id"] for record in records([*self.history, *returned])}
@@ -131,7 +133,7 @@ class NodeRun:
         """Stamp the message with its step, and save the memo of all that came before it."""
         if self.dicts:
             return message
-        journal, has_channel = context.journal, internals.memos(self.config) is not None
+        journal, has_channel = context.journal, internals.has_memo_channel(self.config)
         try:
             memo = journal.memo(context.step, changes_only=has_channel)
         except Exception:
@@ -139,6 +141,7 @@ class NodeRun:
             return stamped(message, **more)
         if has_channel:
             internals.save_memo(self.config, self.key, memo)
+            tasks.kept_for_run(self.config)[f"journal of {self.key}"] = journal
             return stamped(message, step=context.step, **more)
         # A graph built by hand has no channel of ours, so the newest reply carries the memo.
         if carrier := self._carrier():
@@ -166,6 +169,7 @@ class NodeRun:
             tools=self.graph.tools,
             words=words,
             agents=self.graph.nodes,
+            live=tasks.kept_for_run(self.config).pop(f"journal of {self.key}", None) if self.is_model_turn else None,
         )
         journal.stays_in_memory = memos is not None and not (
             self.graph.is_cached or internals.has_checkpointer(self.config)

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 from uuid import UUID
-from weakref import WeakKeyDictionary
 
 from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
 from langchain_core.runnables import RunnableConfig
@@ -29,7 +28,6 @@ from decision_guards.steps import Do, Request, Steps
 
 _CHANNEL = "receipts"
 _running: ContextVar[tuple[StepContext, GuardedCall] | None] = ContextVar("decision_guards_call", default=None)
-_memories: WeakKeyDictionary[Any, MemoryLogs] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
@@ -95,12 +93,12 @@ def receipts_of(
     """The receipts for a node: in the checkpointer, or else the ledger, or else the run's memory."""
     reply, task = last_reply(history), tasks.name_of(config) or new_step()
     step = stamp_of(reply).get("step") if reply else None
-    written = {call["id"]: call for call in reply.tool_calls} if reply and step else {}
+    made = reply.tool_calls if reply and step else ()
+    names = {call["id"]: digest(step, call["id"], call["name"], call["args"]) for call in made}
 
     def identify(call: ToolCall) -> str:
         """Middleware may change a call in another way each time, so the model's own wording names it."""
-        own = written.get(call["id"])
-        return digest(step if own else task, call["id"], (own or call)["name"], (own or call)["args"])
+        return names.get(call["id"]) or digest(task, call["id"], call["name"], call["args"])
 
     saver, thread_id = tasks.checkpointer(config), config.get("configurable", {}).get("thread_id")
     if above and (above.is_durable or saver is None):
@@ -108,8 +106,7 @@ def receipts_of(
     if saver is not None and thread_id is not None:
         logs = SaverLogs(saver, str(thread_id))
         return ThreadReceipts(logs, logs, True, step or task, identify)
-    with _lock:
-        memory = _memories.setdefault(run, MemoryLogs()) if (run := tasks.run_of(config)) else MemoryLogs()
+    memory = tasks.kept_for_run(config).setdefault("receipts", MemoryLogs())
     book: Logs = guards.ledger._logs(str(thread_id)) if guards.ledger and thread_id is not None else memory
     return ThreadReceipts(memory, book, book is not memory, step or task, identify)
 
@@ -194,9 +191,9 @@ def idempotency_key() -> str:
             return payments.refund(order, amount, idempotency_key=idempotency_key())
     """
     context, one = _running.get() or (None, None)
-    if context is None or one is None or context.receipts is None:
+    if context is None or one is None or (receipts := context.open_receipts()) is None:
         raise RuntimeError(
             "idempotency_key() works only inside a LangChain tool that a guarded agent is running. "
             "In a loop of your own, use the call's id."
         )
-    return digest(context.thread_id, context.receipts.identify(one.call))
+    return digest(context.thread_id, receipts.identify(one.call))

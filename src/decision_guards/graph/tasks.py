@@ -8,6 +8,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from decision_guards.graph.internals import _private, _task
+from decision_guards.run.stamps import KEY
 
 _COUNTERS = ("interrupt_counter", "subgraph_counter", "call_counter")
 _lock = threading.Lock()
@@ -22,10 +23,10 @@ def name_of(config: RunnableConfig) -> str | None:
     return config.get("configurable", {}).get("checkpoint_ns")
 
 
-def run_of(config: RunnableConfig) -> Any:
-    """An object that lives as long as this run of the graph. None outside a graph."""
+def kept_for_run(config: RunnableConfig) -> dict[str, Any]:
+    """A place for what lives as long as this run of the graph. Outside a graph, nothing is kept."""
     call = _task(config, "call")
-    return call and _private(_private(call, "keywords")["schedule_task"], "__self__")
+    return vars(_private(_private(call, "keywords")["schedule_task"], "__self__")).setdefault(KEY, {}) if call else {}
 
 
 def watch_counters(config: RunnableConfig, note: Callable[[str], None]) -> None:

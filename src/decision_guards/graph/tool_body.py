@@ -1,5 +1,6 @@
 """Tools that mask and retry inside themselves, before LangChain's callbacks show a result to any stream or tracer."""
 
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import ToolCall, ToolMessage
@@ -30,6 +31,15 @@ def known_to_state(state: Any) -> set[int]:
     return known
 
 
+def _handed_back(state: Any, call_id: str | None, output: Any) -> set[int]:
+    """The ids of the objects in a tool's ``Command`` that come from the state, and are not the call's result."""
+    commands = output if isinstance(output, list) else [output]
+    if not (commands and isinstance(commands[-1], Command)):
+        return set()
+    messages = messages_out(output, find_key(state, "messages"))
+    return known_to_state(state) - {id(m.content) for m in messages if getattr(m, "tool_call_id", None) == call_id}
+
+
 def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
     """Runs a call inside all other middleware. It is judged again if that changed it, or supplied its tool."""
     scope, call, tool = current.get(), request.tool_call, request.tool
@@ -46,23 +56,17 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
             if tool is None:
                 one.become("broken", f"{NOT_RUN}. {one.edit} But there is no such tool.")
         request = request.override(tool_call=one.call, tool=tool)  # type: ignore[arg-type]
+        one.detach()
     if not one.runs:
         return one.answer()
-
-    def keep(output: Any) -> set[int]:
-        commands = output if isinstance(output, list) else [output]
-        if not (commands and isinstance(commands[-1], Command)):
-            return set()
-        key = find_key(request.state, "messages")
-        shown = {id(m.content) for m in messages_out(output, key) if getattr(m, "tool_call_id", None) == call["id"]}
-        return known_to_state(request.state) - shown
-
     if tool is not None:
-        paired = tool.response_format == "content_and_artifact"
-        guarded = around_body(
-            tool, lambda body: _as_started(context, one, run_tool(context, [one], body, keep=keep, paired=paired))
-        )
-        request = request.override(tool=guarded)
+        keep, paired = partial(_handed_back, request.state, call["id"]), tool.response_format == "content_and_artifact"
+
+        def guarded(body: Do) -> Steps[Any]:
+            steps = run_tool(context, [one], body, keep=keep, paired=paired)
+            return steps if one.started_with is None else _as_started(context, one, steps)
+
+        request = request.override(tool=around_body(tool, guarded))
     if len(scope.calls) > 1 and one.receipt != "none":
         watch_draws(request.runtime.config)
     with Scope(context, [one], one.notes):  # retry middleware around ours calls again with the same runtime

@@ -20,7 +20,7 @@ from decision_guards.pipeline.messages import in_form_of
 from decision_guards.pipeline.results import mask, run_tool
 from decision_guards.pipeline.review import report_result
 from decision_guards.pipeline.snapshots import with_snapshots
-from decision_guards.run.stamps import records, refusal_of, stamp_of, stamped
+from decision_guards.run.stamps import refusal_of, stamp_of, stamped
 from decision_guards.steps import Do, Request, Steps, arun, run
 from decision_guards.verdict import QUIET
 
@@ -41,17 +41,8 @@ def tool_step(
 
     An ``open_ended`` node may know tools that we do not. In a ``ToolNode``, each call passes ``run_call``.
     """
-    if above := current.get():
-        above.notes.delegated = True
     reply = last_reply(node.history)
-    for one in calls:
-        one.stamped_verdicts = stamp_of(reply).get("verdicts", ()) if reply else ()
-        if open_ended and is_tool_node:
-            one.judge_at_tool = one.state == "unknown_tool" or one.call["id"] in context.edits
-        elif open_ended and one.state == "unknown_tool":
-            one.become("allowed")
-    if sum(one.receipt == "booked" for one in calls) > 1:
-        context.journal.catch_up()  # the calls of a batch run in threads, and share it
+    _prepare(context, calls, reply, open_ended, is_tool_node)
     stored = (
         {}
         if is_tool_node
@@ -64,7 +55,10 @@ def tool_step(
         return node.update(refusals)
 
     with Scope(context, running) as scope:
-        output = yield from _run_node(context, running, invoke, node.key, is_tool_node)
+        request = invoke([one.call for one in running])
+        for one in running if open_ended else ():
+            one.detach()
+        output = yield from _run_node(context, running, request, node.key, is_tool_node)
         returned = messages_out(output, node.key)
         results = {message.tool_call_id: message for message in returned if isinstance(message, ToolMessage)}
         _check_obeyed(node, refused, results)
@@ -85,6 +79,23 @@ def tool_step(
     if not is_tool_node and not (judge and any(judge.exempts(one.call["name"]) for one in calls)):
         output = mask_fields(node, output, settled=answers.values())
     return change_first(output, node.key, lambda ms: _in_order(calls, ms, refusals)) if refusals else output
+
+
+def _prepare(
+    context: StepContext, calls: Sequence[GuardedCall], reply: AIMessage | None, open_ended: bool, is_tool_node: bool
+) -> None:
+    if above := current.get():
+        above.notes.delegated = True
+    for one in calls:
+        one.stamped_verdicts = stamp_of(reply).get("verdicts", ()) if reply else ()
+        if open_ended and is_tool_node:
+            one.judge_at_tool = one.state == "unknown_tool" or one.call["id"] in context.edits
+        elif open_ended and one.state == "unknown_tool":
+            one.become("allowed")
+        if open_ended and one.receipt != "none":
+            context.open_receipts()
+    if len(calls) > 1 and sum(one.receipt == "booked" for one in calls) > 1:
+        context.journal.catch_up()  # the calls of a batch run in threads, and share it
 
 
 def _with_answers(node: NodeRun, output: Any, answers: Mapping[str | None, ToolMessage]) -> Any:
@@ -114,9 +125,8 @@ def _check_obeyed(node: NodeRun, refused: Sequence[GuardedCall], returned: Mappi
 
 
 def _run_node(
-    context: StepContext, calls: Sequence[GuardedCall], invoke: Invoke, key: str, is_tool_node: bool
+    context: StepContext, calls: Sequence[GuardedCall], node: Request, key: str, is_tool_node: bool
 ) -> Steps[Any]:
-    node = invoke([one.call for one in calls])
     try:
         node = node if is_tool_node else with_snapshots(context, calls, node)
         return (yield from run_tool(context, calls, node, errors_only=True))
@@ -227,12 +237,4 @@ def other_step(node: NodeRun, body: Request) -> Steps[Any]:
             output = yield body
         except Refused as error:
             output = stopped_by_backstop(node, error)
-    if not (scope.notes.records or scope.notes.consent or scope.notes.facts):
-        return output
-    returned = messages_out(output, node.key)
-    if not returned or node.dicts:
-        return output
-    shown = {record["id"] for record in records([*node.history, *returned])}
-    scope.notes.records = [record for record in scope.notes.records if record["id"] not in shown]
-    last = returned[-1]
-    return change_output(output, node.key, lambda ms: [scope.notes.onto(m) if m == last else m for m in ms])
+    return node.with_notes(scope.notes, output)

@@ -111,7 +111,10 @@ class AsksDecider:
 
 
 class BuiltInGuard(AsksDecider, Guard):
-    """Its hooks are generators, so that both drivers run them and their questions can share a request."""
+    """A hook gives steps, so that both drivers run it and its questions can share a request.
+
+    It gives None if a first look finds nothing. That is the usual case, and it then costs no verdict.
+    """
 
     def after_fault(self, reason: str, *given: Any) -> Verdict | None:
         """The verdict that stands in when a hook raised on these arguments. With None, the guard is skipped."""

@@ -10,6 +10,7 @@ from langchain_core.messages import ToolCall
 
 from decision_guards.evidence.actions.effects import Effects, check_effects, effect_of
 from decision_guards.evidence.failures import Diagnosis, diagnose
+from decision_guards.evidence.failures.diagnosis import error_of
 from decision_guards.evidence.readings import Effect
 from decision_guards.evidence.work.reports import test_run_in
 from decision_guards.formats.tools import ToolSpec
@@ -85,7 +86,9 @@ class FailureClassifier(BuiltInGuard):
         """``classify`` for async code."""
         return await arun(self.steps(ToolSpec(tool), args, output, attempt))
 
-    def after_tool(self, call: ToolCall, output: Any, run: Run) -> Steps[FailureVerdict]:
+    def after_tool(self, call: ToolCall, output: Any, run: Run) -> Steps[FailureVerdict] | None:
+        if error_of(output, call["name"], call["args"]) is None:
+            return None
         spec = run.tools.get(call["name"]) or ToolSpec(call["name"])
         if run.moment.delegated:  # whatever its name suggests, running it again would repeat the sub-agent's writes
             spec = ToolSpec(spec.name, annotations={"readOnlyHint": False, "destructiveHint": False})

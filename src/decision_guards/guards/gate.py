@@ -156,6 +156,8 @@ class Gate(BuiltInGuard):
 
 
 def _checked(facts: Facts) -> tuple[Action, list[Finding]]:
+    if facts.journal.has_much_to_read and not facts.attempt.action.is_harmless:
+        facts.journal.catch_up()  # or each later write would need a thread too
     action = as_it_will_run(facts.attempt.action, facts)
     return action, run_checks(action, facts)
 

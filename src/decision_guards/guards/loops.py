@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.decisions import BaseDecisionModel, Noul, Question, Score
-from langchain_core.messages import ToolMessage
 
 from decision_guards.evidence.progress.waiting import times_asked_for
 from decision_guards.guards.built_in import BuiltInGuard, timed
@@ -62,9 +61,11 @@ class LoopDetector(BuiltInGuard):
         """``check`` for async code."""
         return await arun(self.steps(Journal.of(messages)))
 
-    def before_model(self, run: Run) -> Steps[LoopVerdict | None]:
-        has_new_result = run.journal.messages and isinstance(run.journal.messages[-1], ToolMessage)
-        return (yield from self.steps(run.journal)) if has_new_result else None
+    def before_model(self, run: Run) -> Steps[LoopVerdict] | None:
+        journal = run.journal
+        if not (journal.messages and journal.messages[-1].type == "tool" and journal.recent_calls):
+            return None
+        return self.steps(journal) if self.polish or self.settings.decider or loops_in(journal.recent_calls) else None
 
     def steps(self, journal: Journal) -> Steps[LoopVerdict]:
         return timed(self._check(journal))

@@ -22,7 +22,7 @@ from decision_guards.formats.jsontext import printed_texts
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.guards.built_in import BuiltInGuard, Reply, Settings, timed
 from decision_guards.guards.failures import FailureClassifier
-from decision_guards.run.view import Run
+from decision_guards.run.view import Moment, Run
 from decision_guards.steps import Steps, arun, aside, run
 from decision_guards.verdict import OutputVerdict
 
@@ -91,15 +91,21 @@ class OutputJudge(BuiltInGuard):
         """``judge`` for async code."""
         return await arun(timed(self._judge(tool, output, args)))
 
-    def after_tool(self, call: ToolCall, output: Any, run: Run) -> Steps[OutputVerdict | None]:
-        if self.exempts(call["name"]):
+    def after_tool(self, call: ToolCall, output: Any, run: Run) -> Steps[OutputVerdict] | None:
+        if self.exempt and self.exempts(call["name"]):
             return None
-        raised = isinstance(output, BaseException)
-        shown = "".join(traceback.format_exception(output)) if raised else output
+        shown = "".join(traceback.format_exception(output)) if isinstance(output, BaseException) else output
         masker = self._masker_for(call["name"], call["args"], shown, run.tools)
-        steps = timed(self._mask(call["name"], shown, run.moment.keep, masker))
+        is_short = type(output) is str and len(output) <= _LARGE
+        if is_short and not masker.spans(output, with_suspects=self.settings.decider is not None):
+            return None
+        return self._mask_result(call["name"], output, shown, masker, run.moment)
+
+    def _mask_result(self, tool: str, output: Any, shown: Any, masker: Masker, moment: Moment) -> Steps[OutputVerdict]:
+        steps = timed(self._mask(tool, shown, moment.keep, masker))
+        verdict: OutputVerdict
         verdict = (yield aside(steps)) if isinstance(shown, str) and len(shown) > _LARGE else (yield from steps)
-        if raised and not run.moment.shadow:  # this changes the exception itself
+        if isinstance(output, BaseException) and not moment.shadow:  # this changes the exception itself
             verdict = verdict.model_copy(update={"output": self.masker.exception(output)})
         return verdict
 
@@ -144,9 +150,7 @@ class OutputJudge(BuiltInGuard):
         secrets: list[str] = []
         if isinstance(args, Mapping) and may_reveal(tool, args):
             secrets = revealed_by(read_action(tools.get(tool) or ToolSpec(tool), args), printed_texts(output))
-        text = ""
-        with suppress(RecursionError):
-            text = output if isinstance(output, str) else str(output) if type(output) in (dict, list, tuple) else ""
+        text = output if isinstance(output, str) else _as_text(output)
         spared = list(handles_in(text, tool, tools)) if tools and "oken" in text else []
         return self.masker.adjusted(secrets, spared) if secrets or spared else self.masker
 
@@ -183,6 +187,12 @@ class OutputJudge(BuiltInGuard):
         answered = [(reply, group) for reply, group in zip(replies, asked, strict=True) if reply is not None]
         values = {one.value for reply, group in answered if _chance(reply) >= CREDENTIAL_FROM for one in group}
         return values, max((reply for reply, _ in answered), key=_chance).fields if answered else {}
+
+
+def _as_text(output: Any) -> str:
+    with suppress(RecursionError):
+        return str(output) if type(output) in (dict, list, tuple) else ""
+    return ""
 
 
 def _chance(reply: Reply) -> float:

@@ -23,6 +23,7 @@ SURE = 0.9
 """The probability from which a decider's choice is taken."""
 
 _CUT_OFF = "The reply was cut off in the middle of this call. Make it again, shorter or in parts."
+_CONTAINERS = frozenset({dict, list})
 _NONE = "none of these"
 _LIKENESS = 50  # a name less like any tool's than this was invented, and no decider is asked
 _MOST_PROBLEMS = 8
@@ -43,11 +44,11 @@ class ToolRepairer(BuiltInGuard):
         """``repair`` for async code."""
         return await arun(self.steps(name, args, specs_of(tools)))
 
-    def before_tool(self, call: ToolCall, run: Run) -> Steps[RepairVerdict]:
-        name = call["name"]
-        if run.moment.cut_off:  # A client that streams closes the open JSON by itself, so the call looks whole.
-            return RepairVerdict(action="unrepairable", tool=name, problem=_CUT_OFF, reasons=(_CUT_OFF,))
-        return (yield from self.steps(name, call["args"], run.tools or {name: ToolSpec(name)}))
+    def before_tool(self, call: ToolCall, run: Run) -> Steps[RepairVerdict] | None:
+        name, args, spec = call["name"], call["args"], run.tools.get(call["name"])
+        if spec and isinstance(args, dict) and not run.moment.cut_off and _plainly_fits(spec, args):
+            return None
+        return timed(self._repair(name or "", args, run.tools or {name: ToolSpec(name)}, run.moment.cut_off))
 
     def after_fault(self, reason: str, *given: Any) -> RepairVerdict:
         name, args = given[0]["name"], given[0]["args"]
@@ -60,13 +61,17 @@ class ToolRepairer(BuiltInGuard):
         """With no tools to check against, only the JSON is checked."""
         return timed(self._repair(name or "", args, tools))
 
-    def _repair(self, name: str, args: Arguments, tools: Mapping[str, ToolSpec]) -> Steps[RepairVerdict]:
+    def _repair(
+        self, name: str, args: Arguments, tools: Mapping[str, ToolSpec], is_cut_off: bool = False
+    ) -> Steps[RepairVerdict]:
         replies: list[Reply] = []
 
         def refused(problem: str) -> RepairVerdict:
             fields = {"tool": name, "args": args, "reasons": (problem,), **_judged_by(replies)}
             return RepairVerdict(action="unrepairable", problem=problem, **fields)
 
+        if is_cut_off:  # A client that streams closes the open JSON by itself, so the call looks whole.
+            return refused(_CUT_OFF)
         real = name if name in tools or not tools else meant(name, tools)
         real = real or (yield from self._choose_tool(name, args, tools, replies))
         if real is None:
@@ -85,12 +90,9 @@ class ToolRepairer(BuiltInGuard):
         return RepairVerdict(action="repaired" if fixes else "valid", **fields)
 
     def _fit(self, spec: ToolSpec | None, args: dict[str, Any], replies: list[Reply]) -> Steps[Fitting]:
-        if spec is None or takes_anything(spec):
+        if spec is None or takes_anything(spec) or _plainly_fits(spec, args):
             return Fitting(args)
-        is_valid = is_valid_call(spec, args)
-        if is_valid and _has_only_listed_keys(args, spec.schema):
-            return Fitting(args)
-        fitting = fit(args, spec.schema)
+        is_valid, fitting = is_valid_call(spec, args), fit(args, spec.schema)
         # A schema that is silent about other keys lets a misspelt one pass, and the tool would then ignore it.
         if is_valid and not (fitting.moved and not fitting.problems and is_valid_call(spec, fitting.value)):
             return Fitting(args)
@@ -135,9 +137,10 @@ class ToolRepairer(BuiltInGuard):
         return sure if len(sure) == len(questions) else []
 
 
-def _has_only_listed_keys(args: dict[str, Any], schema: Mapping[str, Any]) -> bool:
-    listed = schema.get("properties") or {}
-    return all(key in listed and not isinstance(value, dict | list) for key, value in args.items())
+def _plainly_fits(spec: ToolSpec, args: dict[str, Any]) -> bool:
+    """It is valid, and has no place where a misspelt key could hide."""
+    is_listed = args.keys() <= (spec.schema.get("properties") or {}).keys()
+    return is_listed and _CONTAINERS.isdisjoint(map(type, args.values())) and bool(is_valid_call(spec, args))
 
 
 def _choice(instructions: str, options: Mapping[str, str | None]) -> Choice:

@@ -99,7 +99,8 @@ def _judge(context: StepContext, calls: Sequence[GuardedCall], beside: Sequence[
     made = [*beside, *(one.call for one in calls)]
     attempts = [Attempt(context.spec(call["name"]), call["args"], guards.setup) for call in made]
     yield from show_book(context, calls, attempts[len(beside) :], beside)
-    for one in calls:
+    for one, attempt in zip(calls, attempts[len(beside) :], strict=True):
+        context.journal.expect(one.call["id"], attempt)
         if one.state == "approved" and not one.by_reviewer:  # middleware has added to a call that the user said yes to
             context.journal.consent.release(one.key)
     moments = [

@@ -27,7 +27,8 @@ def show_book(
             is_free = attempt.action.is_harmless or attempt.action.effect == "idempotent"
             is_counted = any(amounts_in(attempt)) or (not is_free and is_one_off(attempt))
             one.receipt = "booked" if is_counted else "none" if is_free else "plain"
-        if not any(one.receipt == "booked" and one.can_wait for one in calls) or not (receipts := context.receipts):
+        needs_book = any(one.receipt == "booked" and one.can_wait for one in calls)
+        if not (needs_book and (receipts := context.open_receipts())):
             return
         book = yield from Book.read(receipts.book, receipts.step)
     except Exception:  # the claim checks the call against the whole book, or does not let it run

@@ -42,7 +42,12 @@ class StampNotes:
     delegated: bool = False
     """Another agent ran tools on the way."""
 
+    def __bool__(self) -> bool:
+        return bool(self.records or self.consent or self.facts)
+
     def take(self, other: "StampNotes") -> None:
+        if not other:
+            return
         known = {record["id"] for record in self.records}
         self.records += [record for record in other.records if record["id"] not in known]
         self.consent |= other.consent
@@ -138,6 +143,10 @@ class GuardedCall:
     def become(self, state: State, refusal: str | None = None, review: Review | None = None) -> None:
         self.state, self.refusal, self.review = state, refusal, review
 
+    def detach(self) -> None:
+        """Keep a copy of the arguments, so that it shows if other code changes them in place."""
+        self.call = {**self.call, "args": _copied(self.call["args"])}
+
     def is_for(self, name: str | None, args: Any) -> bool:
         return name == self.call["name"] and args == self.call["args"]
 
@@ -158,6 +167,13 @@ class GuardedCall:
         for note in filter(None, (self.edit, self.execution.advice, self.warning)):
             message = with_note(message, note)
         return self.notes.onto(message, **fields, **({"snapshot": self.snapshot} if self.snapshot else {}))
+
+
+def _copied(value: Any) -> Any:
+    """Only containers are copied. Middleware may have put in an object that equals none but itself."""
+    if isinstance(value, dict):
+        return {key: _copied(item) for key, item in value.items()}
+    return list(map(_copied, value)) if isinstance(value, list) else value
 
 
 def _key(call: ToolCall) -> str:
@@ -207,7 +223,10 @@ def _from_format_1(call: ToolCall, old: Mapping[str, Any]) -> GuardedCall:
 
 
 def last_reply(messages: Sequence[BaseMessage]) -> AIMessage | None:
-    return next((message for message in reversed(messages) if isinstance(message, AIMessage)), None)
+    for message in reversed(messages):
+        if isinstance(message, AIMessage):
+            return message
+    return None
 
 
 def unanswered(reply: AIMessage, later: Iterable[BaseMessage]) -> dict[int, ToolCall]:

@@ -54,7 +54,7 @@ def once(context: StepContext, one: GuardedCall, tool: Request, draw: Callable[[
 def claim(context: StepContext, one: GuardedCall, draw: Callable[[Iterable[str]], None]) -> Steps[Any]:
     """Take the right to run a call. Returns None if it may run, and otherwise what stands in for its result."""
     guards = context.guards
-    if not _is_wanted(context) or (one.claim and one.claim.is_open) or not (receipts := context.receipts):
+    if not _is_wanted(context) or (one.claim and one.claim.is_open) or not (receipts := context.open_receipts()):
         return None
     try:
         own, one.claim = one.claim, Claim(new_step())
@@ -77,7 +77,7 @@ def claim(context: StepContext, one: GuardedCall, draw: Callable[[Iterable[str]]
 
 def amend_claim(context: StepContext, one: GuardedCall) -> Steps[bool]:
     """Enter the arguments that reached the tool in place of those that were claimed. False if it may not run so."""
-    if not (one.claim and one.started_with and (receipts := context.receipts)):
+    if not (one.claim and one.started_with and (receipts := context.open_receipts())):
         return True
     yield from settle_booking(context, receipts, one, None)
     name = receipts.identify(one.call)
@@ -88,7 +88,7 @@ def amend_claim(context: StepContext, one: GuardedCall) -> Steps[bool]:
 
 def settle(context: StepContext, one: GuardedCall, result: Any, outcome: Outcome | None = None) -> Steps[None]:
     """Store what a claimed call returned or raised. If that fails, the call stays in doubt and the run goes on."""
-    if not ((held := one.claim) and held.is_open and (receipts := context.receipts)):
+    if not ((held := one.claim) and held.is_open and (receipts := context.open_receipts())):
         return
     held.is_open, outcome = False, outcome or outcome_of(context, one, result)
     entry: dict[str, Any] = {"format": FORMAT, "outcome": outcome, "token": held.token, "call": one.key}
@@ -111,7 +111,7 @@ def settle(context: StepContext, one: GuardedCall, result: Any, outcome: Outcome
 
 def settle_unclaimed(context: StepContext, one: GuardedCall, result: ToolMessage) -> Steps[None]:
     """Count a call that middleware ran by itself. No claim could keep that from running twice."""
-    if not (one.runs and one.receipt == "booked" and _is_wanted(context) and (receipts := context.receipts)):
+    if not (one.runs and one.receipt == "booked" and _is_wanted(context) and (receipts := context.open_receipts())):
         return
     if (outcome := outcome_of(context, one, result)) != "failed" and not was_called_off(result.text):
         one.claim = Claim(new_step())

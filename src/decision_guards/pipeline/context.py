@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from langchain_core.messages import ToolCall
@@ -55,10 +54,13 @@ class StepContext:
     find_receipts: Callable[[], ThreadReceipts] | None = None
     """Only a graph has them. Elsewhere, the history is all that there is."""
     _journal: Journal | None = None
+    _receipts: ThreadReceipts | None = None
 
-    @cached_property
-    def receipts(self) -> ThreadReceipts | None:
-        return self.find_receipts() if self.find_receipts else None
+    def open_receipts(self) -> ThreadReceipts | None:
+        """From the first time on, each call of the reply keeps its name in them, even if it is changed in place."""
+        if self._receipts is None and self.find_receipts:
+            self._receipts = self.find_receipts()
+        return self._receipts
 
     @property
     def journal(self) -> Journal:

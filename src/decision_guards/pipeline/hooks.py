@@ -29,7 +29,8 @@ def consult(context: StepContext, name: str, hook: Hook, *args: Any) -> Steps[Ve
     guard = context.guards.all[name]
     try:
         if isinstance(guard, BuiltInGuard):
-            return (yield from getattr(guard, hook)(*args))  # type: ignore[no-any-return]
+            steps: Steps[Verdict | None] | None = getattr(guard, hook)(*args)
+            return None if steps is None else (yield from steps)
         return (yield from _users_verdict(name, getattr(guard, hook), hook, args))
     except Exception as error:
         if context.is_control_flow(error):

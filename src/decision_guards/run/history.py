@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import deque
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -15,6 +16,7 @@ from decision_guards.evidence.readings import Effect
 from decision_guards.evidence.replies.work import verbs_of
 from decision_guards.run.sections import Outcome, Result
 from decision_guards.run.stamps import MARK, digest, refusal_of
+from decision_guards.run.tables import Tables
 
 logger = logging.getLogger("decision_guards")
 
@@ -22,6 +24,7 @@ RECENT_CALLS = 60
 """How many are kept."""
 
 _CLIP = 1000
+_NUMBER = re.compile(r"(?<![\w/.])L?\d")  # on its own, and not within a name
 
 Kind: TypeAlias = Literal["tool", "code", "file", "click", "message"]
 """A call runs ``code``, writes a ``file``, is a ``click`` or a key in a page, sends a ``message``, or is another."""
@@ -55,11 +58,45 @@ class CallRecord(NamedTuple):
     """A sample of the lines that a read of a part showed."""
 
 
-def record_of(result: Result, batch: int) -> CallRecord:
+class RecentCalls:
+    """Fingerprints take time, so a result becomes a record only when it is asked for or saved."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._table = tables.open("steps", CallRecord, RECENT_CALLS, inherits=False)
+        self._records = self._table.values()
+        self._new: deque[tuple[int, Result]] = deque(maxlen=RECENT_CALLS)
+
+    def add(self, number: int, result: Result) -> None:
+        self._new.append((number, result))
+
+    def records(self) -> list[CallRecord]:
+        """Oldest first."""
+        while self._new:
+            number, result = self._new.popleft()
+            self._table.put(str(number), record := record_of(result))
+            self._records = [*self._records[1 - RECENT_CALLS :], record]
+        return self._records
+
+    @property
+    def last_batch(self) -> int:
+        return self._new[-1][1].batch if self._new else self._records[-1].batch if self._records else 0
+
+    def endings(self) -> list[tuple[str, Any, Outcome]]:
+        """The tool, the arguments and the outcome of each."""
+        new = ((result.spec.name, clipped(result.args), result.outcome) for _, result in self._new)
+        return [*((one.tool, one.args, one.outcome) for one in self._records), *new][-RECENT_CALLS:]
+
+    def clear(self) -> None:
+        self._table.clear()
+        self._new.clear()
+        self._records = []
+
+
+def record_of(result: Result) -> CallRecord:
     """What is kept of a call, from its result and its action."""
     tool, args, text = result.spec.name, result.args, result.output
     digests = call_fingerprint(tool, args), fingerprint(_without_page_number(text, args))
-    record = CallRecord(tool, clipped(args), clipped(text), result.outcome, *digests, batch)
+    record = CallRecord(tool, clipped(args), clipped(text), result.outcome, *digests, result.batch)
     try:
         return _with_action(record, result.action, text)
     except Exception:  # a reader's fault must not end the run
@@ -77,7 +114,7 @@ def _without_page_number(text: str, args: dict[str, Any]) -> str:
 def _with_action(record: CallRecord, action: Action, text: str) -> CallRecord:
     is_ok, kind = record.outcome == "ok", _kind_of(action)
     if action.effect == "read" and is_ok:
-        if len(text) <= 200 or not any(map(str.isdigit, str(record.args))):  # it is no page of something longer
+        if len(text) <= 200 or not _NUMBER.search(str(record.args)):  # it is no page of something longer
             return record._replace(effect="read", kind=kind)
         named = [use.path for use in action.files] or [one for one in record.args.values() if isinstance(one, str)]
         return record._replace(effect="read", kind=kind, subjects=(digest(named)[:8],), lines=sample_of_lines(text))

@@ -4,15 +4,24 @@ A memo covers all the messages before the reply whose stamp has its ``step``. Wi
 changes since the memo of that step.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from decision_guards.errors import check_version
-from decision_guards.run.tables import with_changes
+from decision_guards.evidence.secrets import Masker
+from decision_guards.run.tables import Rows, with_changes
 
 FORMAT = 2
 
 Memo: TypeAlias = Mapping[str, Any]
+
+
+def fit_to_store(tables: dict[str, Rows], masker: Masker) -> dict[str, Rows]:
+    """The tables with no secret in them, and no half of a character, which a checkpoint could not hold."""
+    if masker.spans(text := str(tables)):
+        tables = masker.data(tables)
+    return json.loads(json.dumps(tables, ensure_ascii=False).encode(errors="replace")) if "\\ud" in text else tables
 
 
 def merged(memo: Memo | None, newer: Memo) -> Memo:

@@ -82,7 +82,7 @@ class Result(Attempt):
 class Section:
     """One section of the journal. It hears each event of the thread once, in order, and keeps all in its tables.
 
-    A section is made afresh for each step, so its other attributes do not last.
+    Its other attributes are lost whenever the journal is rebuilt from a memo.
     """
 
     name: ClassVar[str]

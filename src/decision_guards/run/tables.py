@@ -1,7 +1,7 @@
 """The bounded tables that the journal keeps its facts in.
 
-A table starts from the rows that were saved, copies them on its first change, and knows which rows changed. So a
-turn writes only its own changes to the checkpoint.
+A table copies its rows on the first change since they were saved, and knows which rows changed. So a saved state
+stays as it was, and a turn writes only its own changes to the checkpoint.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -97,28 +97,27 @@ class Tables:
     """All the tables of one journal, by name."""
 
     def __init__(self, saved: Mapping[str, Rows], forgot: Any = (), above: "Tables | None" = None) -> None:
-        self._saved, self._forgot, self._above = saved, forgot, above
+        self.saved, self.forgot, self._above = saved, list(forgot), above
+        """``forgot`` names the tables that had lost rows when they were saved."""
         self._open: dict[str, Table[Any]] = {}
 
     def open(self, name: str, kind: type[R], limit: int, inherits: bool = True) -> Table[R]:
         if name not in self._open:
             above = self._above.open(name, kind, limit) if self._above and inherits else None
-            self._open[name] = Table(kind, limit, self._saved.get(name, _NO_ROWS), name in self._forgot, above)
+            self._open[name] = Table(kind, limit, self.saved.get(name, _NO_ROWS), name in self.forgot, above)
         return self._open[name]
 
-    @property
-    def forgot(self) -> list[str]:
-        """The names of the tables that have lost rows."""
-        return sorted({*self._forgot, *(name for name, table in self._open.items() if table._forgot)})
-
-    def changes(self) -> dict[str, Rows]:
-        """What ``with_changes`` needs to bring the saved tables up to date."""
-        found = {}
+    def save(self) -> dict[str, Rows]:
+        """Bring ``saved`` and ``forgot`` up to date. Returns what ``with_changes`` needs to do the same."""
+        before, self.saved, found = self.saved, dict(self.saved), dict[str, Rows]()
         for name, table in self._open.items():
-            saved = self._saved.get(name, _NO_ROWS)
-            if changes := {key: row for key, row in table.changes.items() if row is not None or key in saved}:
-                found[name] = changes
-        return found  # type: ignore[return-value]
+            if table.changes:
+                old = before.get(name, _NO_ROWS)
+                found[name] = {key: row for key, row in table.changes.items() if row is not None or key in old}
+                self.saved[name], table.changes = table.rows, {}
+                if table._forgot and name not in self.forgot:
+                    self.forgot = sorted([*self.forgot, name])
+        return found
 
 
 def with_changes(tables: Mapping[str, Rows], changes: Mapping[str, Rows]) -> dict[str, Rows]:
