@@ -198,9 +198,17 @@ def test_a_fault_in_a_users_before_tool_holds_the_call_for_staff(build, driver, 
     assert (held.action, held.judge, held.approver, world.ran) == ("review", "fallback", "staff", [])
 
 
-@pytest.mark.parametrize("kind", [ToolRepairer, FailureClassifier, LoopDetector, ReflectionJudge])
-def test_a_faulty_built_in_guard_is_skipped(build, driver, monkeypatch, kind):
-    monkeypatch.setattr(kind, "steps", boom)
+@pytest.mark.parametrize(
+    ("kind", "part"),
+    [
+        (ToolRepairer, "repair.is_valid_call"),
+        (FailureClassifier, "failures.error_of"),
+        (LoopDetector, "loops.loops_in"),
+        (ReflectionJudge, "reflection.ReflectionJudge.steps"),
+    ],
+)
+def test_a_faulty_built_in_guard_is_skipped(build, driver, monkeypatch, kind, part):
+    monkeypatch.setattr(f"decision_guards.guards.{part}", boom)
     result = driver(build([LOOK, "Found."]), "Look.")
     assert [m.text for m in result["messages"][2:]] == ["found weather", "Found."]
     assert [v.guard for v in verdicts(result) if v.judge == "fallback"] == [kind.name]
