@@ -4,7 +4,7 @@ import logging
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware, after_agent
 from langchain_core.messages import AIMessage, RemoveMessage
 from langchain_core.tools import BaseTool, tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -132,11 +132,31 @@ def test_a_structured_response_is_not_judged(driver, world):
     assert [verdict.tool for verdict in verdicts(result)] == ["bash"]
 
 
-def test_a_redo_respects_the_call_limit(driver, world):
+@pytest.mark.parametrize("ours", [[], [DecisionGuardsMiddleware]])
+def test_a_redo_respects_the_call_limit(driver, world, ours):
     model = ScriptedModel([""])
-    agent = create_agent(model, world.tools, middleware=[ModelCallLimitMiddleware(run_limit=1)])
-    driver(with_decision_guards(agent), "Hello.")
+    middleware = [*(kind() for kind in ours), ModelCallLimitMiddleware(run_limit=1)]
+    agent = create_agent(model, world.tools, middleware=middleware)
+    driver(agent if ours else with_decision_guards(agent), "Hello.")
     assert len(model.seen) == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_no_other_after_agent_hook_takes_a_rejected_reply_for_the_answer(driver, world, order):
+    published = []
+    publish = after_agent(lambda state, runtime: published.append(state["messages"][-1].text))
+    middleware = [DecisionGuardsMiddleware(), publish][::order]
+    driver(create_agent(ScriptedModel(["", "Hello."]), world.tools, middleware=middleware), "Hello.")
+    assert published == ["Hello."]
+
+
+@pytest.mark.parametrize(("on_review", "has_node"), [("refuse", False), ("interrupt", True)])
+def test_the_middleware_adds_a_node_to_each_turn_only_to_pause(world, on_review, has_node):
+    agent = create_agent(
+        ScriptedModel(["Hi."]), world.tools, middleware=[DecisionGuardsMiddleware(on_review=on_review)]
+    )
+    assert ("DecisionGuardsMiddleware.after_model" in agent.nodes) == has_node
+    assert "DecisionGuardsMiddleware.after_agent" in agent.nodes
 
 
 def test_an_agent_with_no_tools_is_reflected_on(driver):

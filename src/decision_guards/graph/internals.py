@@ -255,7 +255,7 @@ def around_body(tool: BaseTool, steps: Callable[[Do], Steps[Any]]) -> BaseTool:
     for new, old in ((_run, sync), (_arun, asynchronous)):
         vars(new)["__signature__"], new.__annotations__ = _declared(getattr(old, "__func__", old))
     getattr(tool, "_injected_args_keys", None)  # cached on the original, or each copy would work it out again
-    guarded = copy.copy(tool)
+    guarded = tool.__copy__()
     vars(guarded).update(_run=_run, _arun=_arun)
     return guarded
 
@@ -267,6 +267,13 @@ def _declared(function: Callable[..., Any]) -> tuple[inspect.Signature, dict[str
     except (NameError, TypeError):  # LangChain passes no config to such a body either
         hints = {}
     return inspect.signature(function), {name: hint for name, hint in hints.items() if hint is RunnableConfig}
+
+
+def with_tool(request: ToolCallRequest, tool: BaseTool) -> ToolCallRequest:
+    """Like ``request.override(tool=tool)``, without the checks that it makes on each field."""
+    changed = object.__new__(type(request))
+    vars(changed).update(vars(request), tool=tool)
+    return changed
 
 
 # Tool nodes

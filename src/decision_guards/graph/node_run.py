@@ -97,9 +97,10 @@ class NodeRun:
 
     def forget_if_cleared(self) -> None:
         """Call as a run begins, before any trimming. If no earlier reply is left then, the app cleared the chat."""
-        earlier = (m for m in reversed(self.history) if stamp_of(m) or "lc_source" in m.additional_kwargs)
-        begins = bool(self.history) and self.history[-1].type == "human"
-        if begins and next(earlier, None) is None and (internals.memos(self.config) or {}).get(self.key):
+        if not self.history or self.history[-1].type != "human":
+            return
+        has_reply = any(stamp_of(m) or "lc_source" in m.additional_kwargs for m in reversed(self.history))
+        if not has_reply and (internals.memos(self.config) or {}).get(self.key):
             self.forgotten = True
             internals.save_memo(self.config, self.key, {})
 

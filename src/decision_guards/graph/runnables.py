@@ -156,7 +156,8 @@ class ToolsNode(GuardedNode):
                 return (yield from ask_on_card(node, other_step(node, invoking(self.inner, given, config)), judged))
         if self.graph.reviewed_per_call:
             leave_to_card(context, judged, self.graph.reviewed_per_call)
-        yield from pause(node, context, [one for one in judged if one.call["id"] not in context.edits])
+        if held := [one for one in judged if one.review and one.call["id"] not in context.edits]:
+            yield from pause(node, context, held)
         mask_what_tools_write(config, self.graph.guards)
 
         def invoke(chosen: list[ToolCall]) -> Do:

@@ -9,7 +9,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command
 
 from decision_guards.graph.backstop import Refused, Scope, current, is_control_flow
-from decision_guards.graph.internals import Execute, around_body
+from decision_guards.graph.internals import Execute, around_body, with_tool
 from decision_guards.graph.receipts import run_once, running, watch_draws
 from decision_guards.graph.state import fields, find_key, messages_out
 from decision_guards.pipeline.admission import admit
@@ -66,7 +66,7 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
             steps = run_tool(context, [one], body, keep=keep, paired=paired)
             return steps if one.started_with is None else _as_started(context, one, steps)
 
-        request = request.override(tool=around_body(tool, guarded))
+        request = with_tool(request, around_body(tool, guarded))
     if len(scope.calls) > 1 and one.receipt != "none":
         watch_draws(request.runtime.config)
     with Scope(context, [one], one.notes):  # retry middleware around ours calls again with the same runtime

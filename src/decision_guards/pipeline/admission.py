@@ -44,8 +44,9 @@ def admit(
         if one.call["id"] in context.edits:
             _refuse_unknown_arguments(context, one)
     yield from _judge(context, calls, beside)
-    goes_on_a_card = context.reviewed if from_model else ()
-    yield from ask_reviewer(context, [c for c in calls if c.state != "held" or c.call["name"] not in goes_on_a_card])
+    if held := [one for one in calls if one.review]:
+        on_a_card = context.reviewed if from_model else ()
+        yield from ask_reviewer(context, [c for c in held if c.state != "held" or c.call["name"] not in on_a_card])
 
 
 def ask_reviewer(context: StepContext, calls: Sequence[GuardedCall]) -> Steps[None]:

@@ -1,0 +1,57 @@
+"""The journal that lives for a run is only a short cut: one that is rebuilt from its memo decides the same."""
+
+import random
+
+import pytest
+from langchain.agents import create_agent
+from langgraph.checkpoint.memory import InMemorySaver
+
+from decision_guards import verdicts, with_decision_guards
+from decision_guards.graph import tasks
+from decision_guards.run import sections
+from decision_guards.testing import ScriptedModel, call
+
+
+def bash(command: str) -> str:
+    """Run a shell command."""
+    return "a.txt\nb.txt" if command == "ls" else "fine"
+
+
+def write_file(path: str, text: str) -> str:
+    """Write a file."""
+    return "written"
+
+
+def script(seed):
+    rng = random.Random(seed)
+
+    def step():
+        name = rng.choice(["a.txt", "b.txt", "c.txt", "out/d.txt"])
+        commands = ["ls", "mkdir out", "rm -r out", f"cat {name}", f"rm {name}", f"mv {name} out/"]
+        return rng.choice([call("write_file", path=name, text="x"), call("bash", command=rng.choice(commands))])
+
+    return [*(step() for _ in range(12)), call("bash", command="rm old.csv"), "Over to you."]
+
+
+def decided(driver, seed, saver=None):
+    agent = with_decision_guards(create_agent(ScriptedModel(script(seed)), [bash, write_file], checkpointer=saver))
+    return [(one.guard, one.action, one.reasons) for one in verdicts(driver(agent, "Write up the notes."))]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rebuilt_journal_decides_the_same(driver, monkeypatch, seed):
+    live = decided(driver, seed)
+    assert decided(driver, seed, InMemorySaver()) == live
+    monkeypatch.setattr(tasks, "kept_for_run", lambda config: {})
+    assert decided(driver, seed) == decided(driver, seed, InMemorySaver()) == live
+    assert {"allow", "review"} <= {action for _, action, _ in live}
+
+
+@pytest.mark.parametrize("saver", [None, InMemorySaver])
+def test_a_call_is_read_once(driver, monkeypatch, saver):
+    read, real = [], sections.read_action
+    monkeypatch.setattr(sections, "read_action", lambda spec, args, *rest: read.append(args) or real(spec, args, *rest))
+    model = ScriptedModel([call("bash", command="ls"), call("write_file", path="c.txt", text="x"), "Over to you."])
+    agent = create_agent(model, [bash, write_file], checkpointer=saver and saver())
+    driver(with_decision_guards(agent), "Write up the notes.")
+    assert read == [{"command": "ls"}, {"path": "c.txt", "text": "x"}]
