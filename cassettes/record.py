@@ -34,7 +34,7 @@ def record(name, servers):
         traceback.print_exc()
         return False
     if name == demo_recorded.CASSETTE:
-        demo_recorded.Recorded(storage.models(storage.read(path_of(name))), result["messages"]).save()
+        demo_recorded.RecordedRun(storage.models(storage.read(path_of(name))), result["messages"]).save()
     return replays(name)
 
 
