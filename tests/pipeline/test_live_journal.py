@@ -30,7 +30,7 @@ def script(seed):
         commands = ["ls", "mkdir out", "rm -r out", f"cat {name}", f"rm {name}", f"mv {name} out/"]
         return rng.choice([call("write_file", path=name, text="x"), call("bash", command=rng.choice(commands))])
 
-    return [*(step() for _ in range(12)), call("bash", command="rm old.csv"), "Over to you."]
+    return [*(step() for _ in range(12)), call("bash", command="rm -r /srv/data"), "Over to you."]
 
 
 def decided(driver, seed, saver=None):
