@@ -35,7 +35,7 @@ from decision_guards.testing.wording import reply_alone
 
 
 @dataclass
-class _Request:
+class _TapeRequest:
     """A live request, worked out once, because vcrpy asks about it several times."""
 
     secrets: list[str]
@@ -76,7 +76,7 @@ class Tape(Cassette):  # type: ignore[misc]
         self._file, self._mode, self._cure = path.absolute(), mode, cure  # the run may change directory
         self._scrubber, self._volatile, self._ignore_hosts = scrubber, volatile, ignore_hosts
         self._lock = threading.RLock()
-        self._asked: WeakKeyDictionary[Request, _Request] = WeakKeyDictionary()
+        self._asked: WeakKeyDictionary[Request, _TapeRequest] = WeakKeyDictionary()
         self._keys: list[str] = []
         stored, version = storage.read_with_format(path) if path.exists() and mode != "rewrite" else ([], None)
         self._is_format_1 = replays and version == 1
@@ -158,13 +158,13 @@ class Tape(Cassette):  # type: ignore[misc]
         body = as_text(request.body)
         return canonical(request.method, request.uri, reply_alone(body) if self._is_format_1 else body, self._volatile)
 
-    def _look_up(self, request: Request) -> _Request:
+    def _look_up(self, request: Request) -> _TapeRequest:
         with self._lock:
             if request not in self._asked:
                 clean, secrets = self._scrubber.request(request)
                 key = self._key(clean)
                 answer = None if self._mode == "all" else self._take(key, clean)
-                self._asked[request] = _Request(secrets, key, answer)
+                self._asked[request] = _TapeRequest(secrets, key, answer)
             return self._asked[request]
 
     def _take(self, key: str, request: Request) -> int | None:
