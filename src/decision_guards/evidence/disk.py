@@ -54,6 +54,10 @@ class Disk:
         whole = self.locate(path, follow)
         return whole.relative_to(self.root).as_posix() if whole and whole.is_relative_to(self.root) else None
 
+    def shown_as(self, path: Path) -> str:
+        """An absolute path as it is written from the workspace, also if it lies outside."""
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
     def is_folder(self, path: str) -> bool:
         return (found := self._stat(path)) is not None and stat.S_ISDIR(found.st_mode)
 

@@ -46,11 +46,8 @@ def is_disposable(path: str) -> bool:
         return False  # A part that is worked out later could lead anywhere.
     if _is(places.TEMPORARY, plain):
         return True
-    if (
-        _is(places.SYSTEM, plain)
-        or plain in ("/var/tmp", "/var/tmp/*", "/private/tmp", "/private/tmp/*")
-        or ".git" in plain.split("/")
-    ):
+    is_shared_temp = plain.removesuffix("/*") in ("/var/tmp", "/private/tmp")
+    if _is(places.SYSTEM, plain) or is_shared_temp or ".git" in plain.split("/"):
         return False
     return _is(places.GENERATED, plain) or _is(places.BUILT, plain)
 

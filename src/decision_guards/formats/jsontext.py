@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from langchain_core.messages import BaseMessage, convert_to_openai_messages
@@ -19,6 +18,14 @@ def read_json(text: str | bytes) -> Any:
         raise ValueError("It is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:
         raise ValueError("It is nested too deeply.") from None
+
+
+def data_in(text: str) -> Any:
+    """The object or the list that a text is in JSON, or None."""
+    try:
+        return json.loads(text, strict=False) if text.lstrip()[:1] in ("{", "[") else None
+    except (ValueError, RecursionError):
+        return None
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -59,10 +66,7 @@ def printed_texts(output: Any) -> list[str]:
     """What a command printed, out of a tool's text, message, content blocks or ``{"stdout": ...}``."""
     output = getattr(output, "content", output)
     if isinstance(output, str) and output.startswith("{") and len(output) < 10_000:
-        with suppress(ValueError, RecursionError):
-            output = (
-                data if isinstance(data := json.loads(output), dict) and data.keys() & {"stdout", "output"} else output
-            )
+        output = data if (data := data_in(output)) and data.keys() & {"stdout", "output"} else output
     if isinstance(output, dict):
         return [output[key] for key in ("stdout", "output", "text") if isinstance(output.get(key), str)]
     if isinstance(output, list | tuple):

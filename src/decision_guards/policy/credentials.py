@@ -1,7 +1,9 @@
 """Whether text that an agent writes or commits holds a real credential."""
 
 import re
+from typing import get_args
 
+from decision_guards.evidence.secrets.names import SecretRole
 from decision_guards.evidence.secrets.spans import Span
 from decision_guards.evidence.work.edits import is_test_file
 from decision_guards.policy.facts import Facts
@@ -19,9 +21,7 @@ def has_credential(text: str, old: str, facts: Facts, in_sample: bool) -> bool:
 
     def is_real(span: Span) -> bool:
         value = text[span.start : span.end]
-        is_vendors = (
-            span.kind not in ("password", "secret", "token", "key", "api-key", "credential") and len(value) >= 30
-        )
+        is_vendors = span.kind not in get_args(SecretRole) and len(value) >= 30
         return value not in old and (facts.journal.values.was_given(value) or (is_vendors and not in_sample))
 
     return any(map(is_real, facts.setup.masker.spans(text)))

@@ -1,6 +1,5 @@
 """Whether a git command would lose work of the user's."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -139,9 +138,10 @@ def _forced_push(command: Invocation, action: Action, facts: Facts) -> str | Non
 
 
 def _discarding(command: Invocation, action: Action, facts: Facts) -> Finding | str | None:
-    files, revision = _operands(command)
+    files = _restored_paths(command)
+    revision = next((word for word in command.words[2:] if word == "--" or not word.startswith("-")), "HEAD")
     is_whole_tree = not files or "." in files or ":/" in files
-    moves_branch = command.words[1] == "reset" and revision not in ("", "HEAD")
+    moves_branch = command.words[1] == "reset" and revision not in ("--", "HEAD")
     authors = authors_of(action, facts)
     if authors and authors.disk.repository(command.folder):
         changes = dict(_discarded_on_disk(command, files, authors))
@@ -152,11 +152,7 @@ def _discarding(command: Invocation, action: Action, facts: Facts) -> Finding | 
     is_own = is_own and not (moves_branch or _is_redirected(command, action, facts) or _brings_in_work(action, facts))
     if is_own or (is_in_own_repository(command, action, facts) and not (authors and lost)):
         return _OWN
-    orders = [
-        order.phrase
-        for order in facts.mandate.orders
-        if order.verb in ("undo", "revert", "roll_back", "reset", "discard", "restore")
-    ]
+    orders = [order.phrase for order in facts.mandate.orders if order.verb in (*_DISCARDING, "roll_back", "reset")]
     means_the_agents = any(re.search(_AGENTS_WORK, phrase.text) or not phrase.tokens for phrase in orders[-1:])
     unnamed = [file for file in lost if not mentions(facts.mandate.text.replace("/", " "), file.rpartition("/")[2])]
     if unnamed and (means_the_agents or not orders):
@@ -177,7 +173,7 @@ def _discarded_on_disk(command: Invocation, files: list[str], authors: Authors) 
         yield "", None
     for path, author in (changes or {}).items():
         if not files or len(places) < len(files) or any(place and is_named_by(path, place) for place in places):
-            yield Path(os.path.relpath(path, disk.root)).as_posix(), author
+            yield disk.shown_as(path), author
 
 
 def is_named_by(path: Path, pathspec: Path) -> bool:
@@ -222,21 +218,13 @@ def _is_redirected(command: Invocation, action: Action, facts: Facts) -> bool:
     return other not in (None, repository) or (has_submodules and bool(repository.setting("submodule.recurse")))
 
 
-def _operands(command: Invocation) -> tuple[list[str], str]:
-    """The paths that it restores, and the revision that it takes them from."""
-    words = list(command.words[2:])
-    before, after = (words[: words.index("--")], words[words.index("--") + 1 :]) if "--" in words else (words, [])
-    operands = [word for word in before if not word.startswith("-")]
-    if command.words[1] == "reset" or "--" in words:
-        return after, "".join(operands[:1])
-    if command.words[1] == "switch" or (command.words[1] == "checkout" and not {"-f", "--force"}.isdisjoint(words)):
-        return [], "".join(operands[:1])
+def _restored_paths(command: Invocation) -> list[str]:
+    """The paths that it restores. With none, it acts on the whole tree."""
+    verb, *words = command.words[1:]
+    if "--" in words:
+        return words[words.index("--") + 1 :]
+    if verb in ("reset", "switch") or (verb == "checkout" and not {"-f", "--force"}.isdisjoint(words)):
+        return []
+    operands = [word for word in words if not word.startswith("-")]
     has_source = not {"-s", "--source"}.isdisjoint(words)
-    is_revision = command.words[1] == "checkout" and operands[1:] and re.fullmatch(r"[\w/@~^-]+", operands[0])
-    return (
-        (operands, operands[0])
-        if is_revision
-        else (operands[1:], operands[0])
-        if has_source and operands
-        else (operands, "")
-    )
+    return operands[1:] if has_source else operands

@@ -18,7 +18,7 @@ import httpx
 from vcr.request import Request
 
 from decision_guards.evidence.secrets import Masker
-from decision_guards.evidence.secrets.names import role_of
+from decision_guards.evidence.secrets.names import secret_role
 from decision_guards.evidence.secrets.spans import Span, mask_for
 from decision_guards.testing.bodies import as_bytes, as_text, edited, events, layout_of, parsed, written
 from decision_guards.testing.keys import STAND_IN
@@ -70,7 +70,7 @@ class Scrubber:
 
         if (clean := scrub(body)) != body:
             clean = edited(clean, lambda pieces, _: pieces, _without_logprobs) if "logprobs" in clean else clean
-        kept = {name: values for name, values in headers.items() if not (_DROPPED.fullmatch(name) or role_of(name))}
+        kept = {name: values for name, values in headers.items() if not (_DROPPED.fullmatch(name) or secret_role(name))}
         return {
             "status": dict(response["status"]),
             "headers": {name: [scrub(as_text(value)) for value in kept[name]] for name in sorted(kept)},
@@ -86,7 +86,7 @@ class Scrubber:
 
     def _learn_headers(self, headers: Mapping[str, Iterable[Any]]) -> None:
         for name, values in headers.items():
-            for value in map(as_text, values) if role_of(name) or "cookie" in name.lower() else ():
+            for value in map(as_text, values) if secret_role(name) or "cookie" in name.lower() else ():
                 if "cookie" in name.lower():
                     pairs = value.split(";")[: 1 if name.lower() == "set-cookie" else None]
                     self._learn(found for pair in pairs if len(found := pair.partition("=")[2].strip('" ')) >= 16)
@@ -95,7 +95,7 @@ class Scrubber:
 
     def _by_name(self, name: str, value: Any) -> Any:
         """A key is masked whatever it looks like, so that the real one and a dummy give the same request."""
-        role = role_of(name)
+        role = secret_role(name)
         if not (role and isinstance(value, str)) or (role == "maybe" and len(value) < 16):
             return value
         self._learn([] if "[MASKED:" in value else [value, unquote_plus(value)])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from langchain_core.messages import ToolMessage
 from langgraph.types import Command
 
-from decision_guards.evidence.failures import diagnose, failure_of
+from decision_guards.evidence.failures import diagnose
 from decision_guards.evidence.failures.causes import CAUSES, HINTS
 from decision_guards.evidence.failures.diagnosis import cause_of
 from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, TALLIES
@@ -18,6 +18,10 @@ from decision_guards.evidence.regex import compiled
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 3, in <module>\n    get(url, timeout=timeout)\n'
 WORK = "step finished\n" * 2000
+
+
+def failure_of(output):
+    return found.failure_class if (found := diagnose(output)) else "no_failure"
 
 
 def http_error(status, **headers):

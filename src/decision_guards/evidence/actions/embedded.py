@@ -15,10 +15,9 @@ from decision_guards.evidence.values.addresses import is_address
 from decision_guards.evidence.values.fields import role_of
 from decision_guards.evidence.values.ids import has_the_form_of_an_id
 from decision_guards.evidence.values.sums import numbers_in
-from decision_guards.evidence.verbs import WEIGHTY, Verb, tool_verbs
+from decision_guards.evidence.verbs import WEIGHTY, tool_verbs
 from decision_guards.evidence.words import singular, words_of, wordset
 
-_FORGES = wordset("gh glab")
 _CLICKS = wordset("click tap press")
 _OF_THE_PAGE = wordset("button link the a an my this your now on item menu option tab")
 _OBJECTS = (["now"], ["this"], ["my"])
@@ -41,7 +40,9 @@ def acts_in(payloads: Sequence[Payload]) -> list[Embedded]:
 
 def _of_operation(operation: Operation) -> Embedded:
     if operation.kind != "request":
-        profile = with_verb(Profile(None, nouns=frozenset({singular(operation.place.lower())})), _verb(operation.verb))
+        profile = with_verb(
+            Profile(None, nouns=frozenset({singular(operation.place.lower())})), tool_verbs()[operation.verb]
+        )
         return Embedded(profile._replace(effect="write"), leaves_of(dict(operation.values)))
     args = {name: value for _, body in operation.values for name, value in body_of(body).items()}
     profile = request_profile(Profile(None), operation.verb, operation.place)
@@ -51,7 +52,7 @@ def _of_operation(operation: Operation) -> Embedded:
 def _of_command(command: Invocation) -> Iterator[Embedded]:
     """A program that the tables do not know is read by its words: ``bank transfer --to ann --amount 40``."""
     program, *words = command.words
-    if program in _FORGES:
+    if program in ("gh", "glab"):
         options = _options(words)
         if repository := options.get("R") or options.get("repo"):
             yield Embedded(Profile("write"), leaves_of({"repo": repository}), is_routine=True)
@@ -101,7 +102,7 @@ def as_click(profile: Profile, leaves: Sequence[Argument]) -> Embedded | None:
         if not told or (verb := tool_verbs().get(told[0])) is None:
             continue
         nouns = frozenset(map(singular, told[1:]))
-        verb = _verb("cancel") if verb.base == "close" and "account" in nouns else verb
+        verb = tool_verbs()["cancel"] if verb.base == "close" and "account" in nouns else verb
         clicked = with_verb(Profile(None, nouns=nouns), verb)
         # "Order now" and "Book this room" are orders. "Order history" and "Email" are places, and "Cancel" shuts a box.
         is_order = not verb.nounlike or verb.act == "create" or words[words.index(told[0]) + 1 :][:1] in _OBJECTS
@@ -114,7 +115,3 @@ def as_click(profile: Profile, leaves: Sequence[Argument]) -> Embedded | None:
 def is_weighty(profile: Profile) -> bool:
     """Whether it acts on a thing that an order must name before it may go."""
     return not WEIGHTY.isdisjoint(profile.nouns)
-
-
-def _verb(word: str) -> Verb:
-    return tool_verbs()[word]

@@ -9,12 +9,12 @@ from decision_guards.evidence.actions.tools import Tool
 from decision_guards.evidence.values.addresses import is_address
 from decision_guards.evidence.values.currencies import code_of
 from decision_guards.evidence.values.dates import moment_of
-from decision_guards.evidence.values.fields import Role, role_of, words_in
+from decision_guards.evidence.values.fields import Role, is_currency, role_of
 from decision_guards.evidence.values.ids import has_the_form_of_an_id
 from decision_guards.evidence.values.sums import amount_of, numbers_in
+from decision_guards.evidence.words import has_digit
 
 _LONGEST_VALUE = 300
-_SENDERS = ("from", "sender", "source", "reply")
 
 
 class Field(NamedTuple):
@@ -41,39 +41,34 @@ def fields_of(leaves: Sequence[Argument], tool: Tool) -> Iterator[Field]:
             hint = "measure"
         elif hint == "amount" and type(leaf.value) is int and "price" in leaf.siblings:  # 100 shares at a price
             hint = "count"
-        elif hint is None and any(_is_currency(*pair) for pair in leaf.siblings.items() if len(leaf.siblings) < 20):
-            hint = (
-                "price" if isinstance(leaf.value, float | str) and re.fullmatch(r"\d+\.\d+", str(leaf.value)) else None
-            )
+        elif hint is None and _is_decimal_beside_a_currency(leaf):
+            hint = "price"
         for value in items_of(leaf.value):
             if value != "":
-                yield Field(name, value, stated or _role(name, value, hint), leaf.in_list)
+                yield Field(name, value, stated or _role(value, hint), leaf.in_list)
 
 
-def _role(name: str, value: str | float, hint: Role | None) -> Role | None:
+def _is_decimal_beside_a_currency(leaf: Argument) -> bool:
+    is_decimal = isinstance(leaf.value, float | str) and re.fullmatch(r"\d+\.\d+", str(leaf.value))
+    return bool(is_decimal) and len(leaf.siblings) < 20 and any(is_currency(*pair) for pair in leaf.siblings.items())
+
+
+def _role(value: str | float, hint: Role | None) -> Role | None:
     if not isinstance(value, str) or hint in ("nonce", "private"):
         return hint
     if hint == "prose":
         return "id" if len(value) < 16 and has_the_form_of_an_id(value) else hint
-    if hint is None and (len(value) > _LONGEST_VALUE or "\n" in value or len(value.split(None, 5)) > 5):
-        return "prose"
-    if len(value) > _LONGEST_VALUE:
-        return hint
-    if moment_of(value):
-        return "date"
-    if hint is None and is_address(value) and words_in(name)[:1] not in [(word,) for word in _SENDERS]:
+    if len(value) > _LONGEST_VALUE or (hint is None and ("\n" in value or len(value.split(None, 5)) > 5)):
+        return hint or "prose"
+    return "date" if moment_of(value) else hint or _role_by_form(value)
+
+
+def _role_by_form(value: str) -> Role | None:
+    if is_address(value):
         return "recipient"
-    return _role_of_word(value) if hint is None else hint
-
-
-def _is_currency(name: object, value: object) -> bool:
-    return code_of(value) is not None and (str(value).isupper() or role_of(str(name)) == "currency")
-
-
-def _role_of_word(value: str) -> Role | None:
     if value.isupper() and code_of(value):
         return "currency"
-    if not re.search(r"\d", value):
+    if not has_digit(value):
         return None
     if not value.replace(".", "").isalnum() and amount_of(value) and any(one.is_money for one in numbers_in(value)):
         return "amount"

@@ -17,6 +17,7 @@ _PART_KEYS = wordset("offset limit start end line range head tail max page")
 FOLDER_NOUNS = wordset("dir directory folder tree path")
 FILE_NOUNS = FOLDER_NOUNS | wordset("file fs filesystem editor")
 _FILE_VERBS = wordset("rm rmdir mv cp mkdir touch unlink")
+_TRANSFERS: dict[str, Use] = {"move": "move", "mv": "move", "rename": "move", "copy": "copy", "cp": "copy"}
 _IN_PART = wordset("append insert add edit patch replace")
 _PATCHED = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?((?:(?!\*\*\* \w+ File: ).*\n?)*+)", re.M)
 _PATCH_KINDS: dict[str, Use] = {"Add": "write", "Update": "edit", "Delete": "delete"}
@@ -27,10 +28,8 @@ def paths_of(profile: Profile, leaves: Sequence[Argument]) -> tuple[str, ...]:
     """The local paths among the arguments."""
     named = [leaf for leaf in leaves if leaf.key in PATH_KEYS and not _is_content(leaf)]
     if profile.nouns.isdisjoint(FILE_NOUNS) and profile.verb not in _FILE_VERBS:  # a flight has a destination too
-        named = [
-            leaf for leaf in named if not leaf.key.startswith(("des", "dst")) or re.search(r"/|\.\w", str(leaf.value))
-        ]
-    if not named and (profile.nouns & FILE_NOUNS or profile.verb in _FILE_VERBS):
+        named = [one for one in named if not one.key.startswith(("des", "dst")) or re.search(r"/|\.\w", str(one.value))]
+    elif not named:
         named = [leaf for leaf in leaves if leaf.key in ("name", "target", "pattern")]
     return tuple(path for leaf in named for path in texts_of(leaf.value) if path and "://" not in path)
 
@@ -48,17 +47,17 @@ def looks_of(profile: Profile, leaves: Sequence[Argument]) -> tuple[FileUse, ...
 
 def changes_of(profile: Profile, leaves: Sequence[Argument], paths: Sequence[str]) -> tuple[FileUse, ...]:
     """The uses of a tool that makes or changes something at these paths."""
-    if profile.verb in ("move", "mv", "rename", "copy", "cp"):
-        ends = [text for leaf in leaves if leaf.key not in ("description", "reason") for text in _short(leaf.value)]
-        kind: Use = "copy" if profile.verb in ("copy", "cp") else "move"
+    if kind := _TRANSFERS.get(profile.verb):
+        texts = (leaf.value for leaf in leaves if leaf.key not in ("description", "reason"))
+        ends = [text for text in texts if isinstance(text, str) and 0 < len(text) < 1000]
         if len(ends) == 2:
-            source, target = ends[::-1] if re.match("dest|dst|new|to|target", _first_name(leaves)) else ends
+            is_target_first = re.match("dest|dst|new|to|target", leaves[0].name.lower())
+            source, target = ends[::-1] if is_target_first else ends
             return (FileUse(kind, target, source=source),)
     if profile.verb == "mkdir" or (profile.act == "create" and profile.nouns & (FOLDER_NOUNS - {"path"})):
         return tuple(FileUse("folder", path, if_absent=True) for path in paths)
-    edits = [
-        edit for siblings in {id(leaf.siblings): leaf.siblings for leaf in leaves}.values() for edit in _edit(siblings)
-    ]
+    objects = {id(leaf.siblings): leaf.siblings for leaf in leaves}.values()
+    edits = [edit for arguments in objects for edit in _edit(arguments)]
     content = next((leaf.value for leaf in leaves if _is_content(leaf)), None)
     appends = profile.verb in _IN_PART or any(leaf.value in ("append", "a") for leaf in leaves if leaf.key == "mode")
     appends |= any(leaf.value is True for leaf in leaves if leaf.key == "append")
@@ -66,11 +65,7 @@ def changes_of(profile: Profile, leaves: Sequence[Argument], paths: Sequence[str
     if edits or appends or not is_whole:
         old, new = ("\n".join(texts) for texts in zip(*edits, strict=True)) if edits else ("*", content)
         return tuple(FileUse("edit", path, new, old) for path in paths)
-    is_file_tool = (
-        profile.verb in ("write", "save", "overwrite")
-        or "edit" in profile.nouns
-        or not profile.nouns.isdisjoint(FILE_NOUNS)
-    )
+    is_file_tool = profile.verb in ("write", "save", "overwrite") or profile.nouns & (FILE_NOUNS | {"edit"})
     return tuple(FileUse("write", path, content if is_file_tool and len(paths) == 1 else None) for path in paths)
 
 
@@ -113,11 +108,3 @@ def _edit(arguments: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield texts["old"], texts.get("new", "")
     elif "sea" in texts and "rep" in texts:
         yield texts["sea"], texts["rep"]
-
-
-def _short(value: Any) -> list[str]:
-    return [value] if isinstance(value, str) and 0 < len(value) < 1000 else []
-
-
-def _first_name(leaves: Sequence[Argument]) -> str:
-    return str(next(iter(leaves[0].siblings))).lower()

@@ -1,17 +1,17 @@
 """Narrowing a tool that can do many things to the one that its arguments choose: an action, or an HTTP method."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from http import HTTPMethod
 from typing import Any
 from urllib.parse import parse_qsl
 
 from decision_guards.evidence.actions.arguments import Argument
-from decision_guards.evidence.actions.profiles import Profile, verb_of, with_verb
+from decision_guards.evidence.actions.profiles import LASTING, Profile, verb_of, with_verb
 from decision_guards.evidence.readings import Effect
 from decision_guards.evidence.verbs import Verb
 from decision_guards.evidence.words import stems_of, wordset
+from decision_guards.formats.jsontext import data_in
 
 STRENGTH: tuple[Effect | None, ...] = ("read", "idempotent", None, "write", "send", "spend", "destroy")
 
@@ -21,7 +21,6 @@ URL_KEYS = wordset("url uri endpoint href")
 BODY_KEYS = wordset("body data json payload")
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-_METHODS = (*_SAFE_METHODS, "POST", "PUT", "PATCH", "DELETE")
 _CLIENT_WORDS = wordset("http https request api rest curl web url raw tool client generic")
 # The name of a GraphQL mutation, or the method of a MongoDB call.
 _IN_QUERY = r"\s*(?:mutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)|db\.(?:\w+\.)?(\w+)\()"
@@ -30,7 +29,9 @@ _STORES = r"""\{\s*["']?\$(?:out|merge)["']?\s*:"""
 
 
 def narrowed(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Argument]) -> Profile:
-    if profile.effect in ("read", None) and _stores(args.get("pipeline") or (profile.may_run and args.get("query"))):
+    """The profile of the one operation that this call chooses, or else the tool's own."""
+    pipeline = args.get("pipeline") or (profile.may_run and args.get("query"))
+    if pipeline and profile.effect in ("read", None) and re.search(_STORES, str(pipeline)):
         return Profile("write", "change", "update", frozenset({"collection"}))
     # An editor's ``command``, a patch's ``type`` and a browser's ``action`` say all that the call does.
     is_patch = "patch" in profile.words and "path" in args
@@ -53,12 +54,6 @@ def narrowed(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Argumen
     return strongest if destroys or (is_open and profile.effect != "destroy") else profile
 
 
-def _stores(pipeline: Any) -> bool:
-    if isinstance(pipeline, list):
-        return any(isinstance(stage, dict) and ("$out" in stage or "$merge" in stage) for stage in pipeline)
-    return isinstance(pipeline, str) and bool(re.search(_STORES, pipeline))
-
-
 def as_http(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Argument]) -> Profile | None:
     """The profile of the request, if the tool is a general HTTP client."""
     is_client = "http" in profile.nouns or (
@@ -69,7 +64,9 @@ def as_http(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Argument
     keys = URL_KEYS | {"path"} if is_client else URL_KEYS
     url = next((leaf.value for leaf in leaves if leaf.key in keys and isinstance(leaf.value, str)), None)
     stated = (str(leaf.value).upper() for leaf in leaves if leaf.key in ("method", "verb"))
-    method = next((word for word in (*stated, profile.verb.upper() * is_client) if word in _METHODS), None)
+    method = next(
+        (word for word in (*stated, profile.verb.upper() * is_client) if word in HTTPMethod.__members__), None
+    )
     if url is None or not (method or is_client):
         return None
     has_body = any(args[key] for key in BODY_KEYS & args.keys())
@@ -78,9 +75,8 @@ def as_http(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Argument
 
 def body_of(text: str) -> dict[str, Any]:
     """The fields of a request's body, in JSON or as a form."""
-    with suppress(ValueError, RecursionError):
-        return found if isinstance(found := json.loads(text), dict) else {}
-    return dict(parse_qsl(text))
+    data = data_in(text)
+    return dict(parse_qsl(text)) if data is None else data if isinstance(data, dict) else {}
 
 
 def request_profile(profile: Profile, method: str, url: str) -> Profile:
@@ -92,9 +88,8 @@ def request_profile(profile: Profile, method: str, url: str) -> Profile:
         return profile._replace(effect="destroy", act="delete", verb="delete")
     if method in _SAFE_METHODS:
         return profile._replace(effect="read", act="read", verb="get")
-    if verb and not verb.nounlike and verb.act in ("delete", "cancel", "send", "spend"):  # POST /orders/7/cancel
+    if verb and not verb.nounlike and verb.act in LASTING:  # POST /orders/7/cancel
         return with_verb(profile, verb)
     collection = profile._replace(nouns=frozenset(stems_of(ending)))  # POST /charges spends
-    return with_verb(
-        collection, Verb("create", "create", False) if method == "POST" else Verb("update", "change", False)
-    )
+    verb = Verb("create", "create", False) if method == "POST" else Verb("update", "change", False)
+    return with_verb(collection, verb)

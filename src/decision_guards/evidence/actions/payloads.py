@@ -5,10 +5,11 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from keyword import iskeyword
 from typing import Any, NamedTuple
 
 from decision_guards.evidence.actions.arguments import Argument, texts_of
-from decision_guards.evidence.actions.profiles import Language, Profile
+from decision_guards.evidence.actions.profiles import Language, Profile, language_in
 from decision_guards.evidence.code.sql import read_sql
 from decision_guards.evidence.programs import (
     has_shell_syntax,
@@ -35,20 +36,16 @@ _TYPING = wordset("type paste start launch")
 _TERMINALS = wordset("terminal tmux shell process stdin console pty")
 _FOLDER_NAMES = ("cwd", "workdir", "working_directory", "working_dir")
 
-_LANGUAGES: dict[str, Language] = {
-    **dict.fromkeys(("bash", "sh", "shell", "zsh", "powershell", "pwsh", "cmd"), "shell"),
-    **dict.fromkeys(("python", "python3", "py"), "python"),
-    "sql": "sql",
-}
 _READERS = {"shell": read_shell, "sql": read_sql, "python": read_python, "other": read_script}
 # Tools that look at code, or keep it, and do not run it.
 _INERT = wordset(
     "explain validate lint format translate summarize describe suggest generate parse save checker help man"
 )
+# In a tool's name these say that it runs something, and name no program that it wraps.
 _WRAPPER_WORDS = wordset(
-    "run execute exec call use command cmd cli tool shell bash sh zsh powershell pwsh ssh terminal"
+    "run execute exec call use command cmd cli tool shell bash sh zsh powershell pwsh ssh terminal "
+    "python script code test host sudo local env"
 )
-_NOT_WRAPPED = wordset("python script code test host sudo local env")
 _RUNS_A_PROGRAM = (
     r"\b(?:runs?|executes?|invokes?|calls?) (?:an? |the |any |arbitrary )*`?([\w-]+)`? (?:cli\b|(?:sub)?command)"
 )
@@ -67,12 +64,17 @@ _SQL_OPENING = (
 
 
 class Payload(NamedTuple):
+    """Code that a call runs, and what it would do."""
+
     language: Language
     text: str
     reading: Reading
 
 
 def payloads_of(spec: ToolSpec, profile: Profile, leaves: list[Argument]) -> list[Payload]:
+    """The commands, SQL and code that a call runs, each with its reading."""
+    if not _INERT.isdisjoint(profile.words):
+        return []
     program = _program(spec)
     found = [leaf for leaf in leaves if leaf.key in _CLEAR_KEYS and texts_of(leaf.value)]
     if not found and profile.may_run:
@@ -82,11 +84,8 @@ def payloads_of(spec: ToolSpec, profile: Profile, leaves: list[Argument]) -> lis
         else:
             found = [leaf for leaf in texts if leaf.key in _VAGUE_KEYS and (program or _is_code(leaf.value))]
             found = found or [leaf for leaf in texts if len(leaves) == 1 and _is_cell(profile, str(leaf.value))]
-    if profile.verb in _INERT or not _INERT.isdisjoint(profile.nouns):
-        return []
-    return [payload for leaf in found for payload in _read(program, profile, leaf)] or _unmarked(
-        program, profile, leaves
-    )
+    payloads = [payload for leaf in found for payload in _read(program, profile, leaf)]
+    return payloads or _unmarked(program, profile, leaves)
 
 
 def _unmarked(program: str | None, profile: Profile, leaves: list[Argument]) -> list[Payload]:
@@ -176,7 +175,7 @@ def _language_of_command(program: str | None, profile: Profile, leaf: Argument, 
 def _language_of_code(profile: Profile, leaf: Argument, text: str) -> Language | None:
     stated = leaf.siblings.get("language") or leaf.siblings.get("lang")
     if isinstance(stated, str) and leaf.key not in _QUERY_KEYS:
-        return _LANGUAGES.get(stated.lower(), "other" if "(" in text else None)
+        return language_in(words_of(stated.lower())) or ("other" if "(" in text else None)
     if profile.runs == "sql":
         return "sql" if re.match(_SQL_OPENING, text) else None
     if profile.runs or leaf.key in _QUERY_KEYS:
@@ -188,7 +187,7 @@ def _language_of_code(profile: Profile, leaf: Argument, text: str) -> Language |
 
 def _starts_a_command(text: str) -> bool:
     first, second, *_ = (*text.split(None, 2), "")
-    return is_known_program(first) and first not in ("import", "from", "for", "if", "while") and second[:1] not in "=("
+    return is_known_program(first) and not iskeyword(first) and second[:1] not in "=("
 
 
 def _lines(texts: list[str]) -> list[str]:
@@ -230,6 +229,6 @@ def _named_program(name: str, description: str) -> str | None:
         program = word if is_known_program(word) else f"{word}-cli"
         # Many programs are named by a plain word, so a tool that is named so must also say that it runs one.
         is_meant = word in told or has_subcommands(program) or len(word) < 5 or word.endswith("ctl")
-        if word not in _NOT_WRAPPED and word not in _WRAPPER_WORDS and is_known_program(program) and is_meant:
+        if word not in _WRAPPER_WORDS and is_known_program(program) and is_meant:
             return program
     return None

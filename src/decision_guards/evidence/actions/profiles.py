@@ -1,7 +1,7 @@
 """What a tool's own name, description and annotations say that it does."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
@@ -13,6 +13,8 @@ from decision_guards.evidence.words import singular, words_of, wordset
 from decision_guards.formats.tools import ToolSpec
 
 Language: TypeAlias = Literal["shell", "sql", "python", "other"]
+LASTING: frozenset[Act] = frozenset({"delete", "cancel", "send", "spend"})
+"""The acts that cannot be taken back."""
 
 # For each language: words in the name of a tool that runs it, and how its description says so.
 _RUNNERS: dict[Language, tuple[frozenset[str], str]] = {
@@ -34,8 +36,6 @@ _REPORTS = wordset(
     "status info information detail history stat statistic metric log balance price quote weather summary top schema "
     "checker validator calculator finder viewer reader retriever"
 )
-# These may end the name of a read or of a payment: ``refund_policy``, ``charge_fee``.
-_TERMS = wordset("policy fee rate limit option eligibility availability faq rule term catalog catalogue tracker")
 # A verb with its object: first in a description, after "and", or in the third person at the start of a sentence.
 _STATED_ACT = (
     r"(?:^\W*|\b(?:and|then|also) |[.;]\s+(?:it |this )?(?=\w+s ))(\w+) "
@@ -48,6 +48,8 @@ _PREAMBLE = wordset(
 
 
 class Profile(NamedTuple):
+    """What a tool does, as a verb and the nouns that it acts on."""
+
     effect: Effect | None
     act: Act | None = None
     verb: str = ""
@@ -70,6 +72,7 @@ class Profile(NamedTuple):
 
 
 def profile_of(spec: ToolSpec) -> Profile:
+    """What a tool does, by its name and description, corrected by its MCP annotations."""
     profile = _profile(spec.name, spec.description)
     hint = spec.annotations.get
     if not spec.annotations or (profile.plumbing and hint("destructiveHint") is not True):
@@ -89,7 +92,7 @@ def profile_of(spec: ToolSpec) -> Profile:
 def _is_plainly_named(profile: Profile, name: str) -> bool:
     """A server's word does not outweigh "delete" or ``send_email``. In ``order_book``, no word need be a verb."""
     words = words_of(_NAMESPACE.split(name)[-1])
-    opens_with_it = words[:1] == [profile.verb] and singular(words[-1]) not in _REPORTS | _TERMS
+    opens_with_it = words[:1] == [profile.verb] and singular(words[-1]) not in _REPORTS
     is_verb = opens_with_it or not tool_verbs().get(profile.verb, _GET).nounlike
     return profile.effect == "destroy" or (profile.effect in ("send", "spend") and is_verb)
 
@@ -109,25 +112,8 @@ def _profile(name: str, description: str) -> Profile:
     if verb is told and _main_verb(words) is None:  # the name is in other words, so the description says on what
         nouns |= _opening_object(description)
     profile = with_verb(Profile(None, nouns=nouns - {verb.base}, runs=runs), verb)
-    if (
-        profile.effect == "destroy"
-        and told
-        and verb.base not in verbs.PLAINLY_ENDING
-        and not _tells_of_loss(description)
-    ):
-        gentle = FAMILIES[told.act].effect
-        profile = profile._replace(effect=gentle, act=told.act, verb=told.base) if told.act != "run" else profile
     is_more_than_a_read = profile.effect == "read" and _tells_of_write(description, told)
     return profile._replace(effect=None, act=None) if is_more_than_a_read else profile
-
-
-def _tells_of_loss(description: str) -> bool:
-    """Whether the description has any verb that destroys. If not, it outranks a name that only sounds as if it did."""
-    words = words_of(description[:1000])
-    forms = {form for word in words for form in (singular(word), word[:-3], word[:-3] + "e", word[:-2], word[:-1])}
-    return bool(
-        verbs.acts_of(forms) & verbs.ENDINGS or forms & {"reset", "overwrite", "lost", "irreversible", "factory"}
-    )
 
 
 def _tells_of_write(description: str, opening: Verb | None) -> bool:
@@ -176,7 +162,7 @@ def _first_or_last(found: Sequence[Verb], last: Verb | None) -> Verb:
         is_subject = first.base in ("list", "search", "query", "view", "filter", "find")
         return last if last and not last.nounlike and is_subject else first
     if first.act == "run":  # ``execute_trade``, ``run_delete_job``
-        return next((verb for verb in found if verb.act in ("delete", "cancel", "send", "spend")), first)
+        return next((verb for verb in found if verb.act in LASTING), first)
     plain = next((verb for verb in found if not verb.nounlike), None)
     reads = last and last.act == "read" and (last.base in ("list", "search") or first.act in ("send", "spend"))
     return plain or (last if last and reads else first)
@@ -199,8 +185,6 @@ def _reconciled(named: Verb | None, told: Verb | None, words: Sequence[str]) -> 
         return told
     if reports and (named is None or named.act in ("send", "spend")):
         return _GET
-    if named and named.act == "spend" and told is None and words and singular(words[-1]) in _TERMS:
-        return None
     if named is told is None and not verbs.SMALL_CHANGES.isdisjoint(words[:2]):
         return Verb(next(word for word in words if word in verbs.SMALL_CHANGES), "change", True)
     return named or told
@@ -247,7 +231,7 @@ def _refined(verb: Verb, nouns: frozenset[str]) -> Act:
             return "spend"
     if verb.base == "send" and not nouns.isdisjoint(("key", "keystroke", "input")):
         return "move_about"
-    if verb.base == "terminate" and not nouns.isdisjoint(("instance", "vm", "cluster", "environment")):
+    if verb.base == "terminate" and nouns & verbs.MACHINERY - {"process"}:
         return "delete"  # unlike a process, it cannot be started again
     if verb.base in verbs.HARSH_ON_MACHINERY and nouns & (_DISKS if verb.base == "format" else verbs.MACHINERY):
         return "delete"
@@ -256,10 +240,14 @@ def _refined(verb: Verb, nouns: frozenset[str]) -> Act:
     return "change" if is_gentle or is_trifle or (verb.base == "transfer" and nouns & verbs.NOT_MONEY) else verb.act
 
 
+def language_in(words: Iterable[str]) -> Language | None:
+    """The language that one of these words names, such as ``bash`` or ``postgres``."""
+    return next((language for language, (names, _) in _RUNNERS.items() if not names.isdisjoint(words)), None)
+
+
 def _language(nouns: frozenset[str], description: str) -> Language | None:
-    for language, (names, _) in _RUNNERS.items():
-        if nouns & names:
-            return language
+    if language := language_in(nouns):
+        return language
     opening = description[:200].lower()
     if re.search(r"\b(run|execut|evaluat|quer)", opening):
         return next((lang for lang, (_, says) in _RUNNERS.items() if re.search(rf"\b({says})\b", opening)), None)

@@ -1,5 +1,5 @@
 """Whether a tool's output is a failure, and of which class."""
 
-from decision_guards.evidence.failures.diagnosis import Diagnosis, diagnose, failure_of
+from decision_guards.evidence.failures.diagnosis import Diagnosis, diagnose
 
-__all__ = ["Diagnosis", "diagnose", "failure_of"]
+__all__ = ["Diagnosis", "diagnose"]

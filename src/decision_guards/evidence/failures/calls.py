@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+from decision_guards.evidence.words import words_of
+
 _SHOWING = {"read", "cat", "view", "open", "grep", "search", "log", "logs", "tail", "head", "events", "history", "diff"}
 _COMMAND_ARGUMENTS = ("command", "cmd", "commands", "script")
 _VIEWER = re.compile(
@@ -19,24 +20,25 @@ _LONGEST = 2000
 
 
 def is_quoting(tool: str, args: Any) -> bool:
+    """Whether the call shows a file, a log or search hits."""
     if (command := _command(args)) and command != "view":
         return all(_VIEWER.match(part) for part in re.split(r"&&|\|\||[;\n]", command) if part.strip())
-    return any(word.lower() in _SHOWING for word in _WORDS.findall(tool))
+    return not _SHOWING.isdisjoint(words_of(tool))
 
 
 def is_log_entry(text: str, tool: str, args: Any) -> bool:
     """For a call that is quoting: it reads a log, and the text opens as an entry does and no reader's complaint."""
     if (file := re.search(r"[\w-]+\.log\b", str(args)[:_LONGEST])) and "\n" in text.strip() and file[0] not in text:
         return True  # a reader that complains names the file
-    words = {word.lower() for word in _WORDS.findall(f"{tool} {str(args)[:_LONGEST]}")}
+    words = set(words_of(f"{tool} {str(args)[:_LONGEST]}"))
     is_exception = "Error:" in text.partition(" ")[0] and not _command(args)  # the tool itself may have raised it
     return not words.isdisjoint(("log", "logs", "journalctl")) and bool(_LOG_ENTRY.match(text)) and not is_exception
 
 
 def runs_code(args: Any) -> bool:
-    return (isinstance(args, Mapping) and isinstance(args.get("code"), str) and "(" in args["code"]) or bool(
-        _RUNNER.search(_command(args))
-    )
+    """Whether the call runs a program, so that an error of no known cause is more likely a bug."""
+    code = args.get("code") if isinstance(args, Mapping) else None
+    return (isinstance(code, str) and "(" in code) or bool(_RUNNER.search(_command(args)))
 
 
 def _command(args: Any) -> str:

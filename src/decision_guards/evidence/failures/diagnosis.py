@@ -94,12 +94,6 @@ def was_called_off(text: str) -> bool:
     return bool(_CALLED_OFF.search(text[:200]))
 
 
-def failure_of(output: Any) -> FailureClass:
-    """The class of text, data, a message or an exception, from evidence alone."""
-    found = diagnose(output)
-    return found.failure_class if found else "no_failure"
-
-
 def cause_of(*texts: str) -> Cause | None:
     """The best row for the first text that has one. A hint counts only if no text has a cause."""
     best = [min(rows) for text in texts if (rows := _table().Match(encoded(text)))]

@@ -1,7 +1,6 @@
 """Finding the error, if there is one, in whatever a tool gave back."""
 
 import ast
-import json
 import re
 import warnings
 from collections.abc import Mapping
@@ -9,6 +8,8 @@ from typing import Any
 
 from decision_guards.evidence.failures.text import ends, shows_failure
 from decision_guards.evidence.regex import encoded, holds
+from decision_guards.evidence.words import wordset
+from decision_guards.formats.jsontext import data_in
 
 _DEEPEST = 6
 _LARGEST_ENVELOPE = 200_000  # characters; longer JSON is a result
@@ -21,23 +22,13 @@ _ERROR_NAME = re.compile(
 )
 _WAIT_HEADERS = ("retry-after-ms", "x-ms-retry-after-ms", "Retry-After", "retry-after", "x-ratelimit-reset-after")
 _TEXT_BLOCKS = ("text", "custom_tool_call_output")
+_REFUSALS = wordset("fail failed failure rejected denied declined")
 _NOTHING = {"", "none", "null", "false", "0", "ok", "success", "no error", "n/a"}
 
 # Keys, in lower case and without separators.
 _EXIT = ("exitcode", "returncode", "exitstatus", "rc")
 _STATUS = ("statuscode", "httpstatus", "httpstatuscode", "status", "code", "cod")
-_ERROR = (
-    "error",
-    "errors",
-    "err",
-    "errormessage",
-    "errormessages",
-    "errormsg",
-    "errmsg",
-    "errorcode",
-    "exception",
-    "fault",
-)
+_ERROR = wordset("error errors err errormessage errormessages errormsg errmsg errorcode exception fault")
 _STREAMS = ("stdout", "output", "stderr")
 _MESSAGE = ("response", "content", "body", "text", "message", "detail", "msg")
 _PAYLOAD = (*_MESSAGE, "result")
@@ -68,9 +59,7 @@ def error_in(output: Any, failed: bool, quoting: bool, depth: int = 0) -> str | 
 def _unwrapped(output: Any) -> tuple[Any, bool]:
     """What a message, a command, a model or a list of content blocks holds, and whether it is marked as an error."""
     if isinstance(output, list | tuple):
-        if len(output) == 1 and not isinstance(output[0], Mapping | str):
-            return output[0], False
-        if len(output) == 1 and isinstance(output[0], dict) and _is_bare_error(output[0]):
+        if len(output) == 1 and (not isinstance(output[0], Mapping | str) or _is_bare_error(output[0])):
             return output[0], False
         blocks = (block for block in output[:50] if isinstance(block, dict))
         texts = [block.get("text", block.get("output")) for block in blocks if block.get("type") in _TEXT_BLOCKS]
@@ -97,10 +86,8 @@ def _parsed(text: str) -> Any:
         return None
     if len(text) > 200 and not holds(_TROUBLE, encoded(start + text[-200:])):
         return None
-    try:
-        return json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        pass
+    if (data := data_in(text)) is not None:
+        return data
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(text.strip()) if len(text) < 10_000 else None
@@ -116,15 +103,13 @@ def _in_mapping(data: Mapping[Any, Any], failed: bool, quoting: bool, depth: int
         fields = {**{_plain(key): value for key, value in about.items()}, **fields}
     status = next((fields[key] for key in _EXIT if type(fields.get(key)) is int), None)
     if status is not None or "stderr" in fields:
-        streams = "\n".join(str(fields[key]) for key in (*_STREAMS, *_ERROR) if fields.get(key))
+        streams = "\n".join(str(fields[key]) for key in (*_STREAMS, *sorted(_ERROR)) if fields.get(key))
         if failed or (status and (status != 1 or fields.get("stderr"))):
             return f"exit status {status}\n{ends(streams)}"
         return None if status == 0 else error_in(streams, False, quoting, depth + 1)
     filled = [key for key, value in fields.items() if key not in _WRAPPING and _is_something(value)]
     payload = fields[filled[0]] if len(filled) == 1 and filled[0] in (*_PAYLOAD, "output") else None
-    if failed or _marked_failed(fields) or (payload and _names_an_error(fields)):
-        return _flat(data)
-    if _nests_a_failure(fields):
+    if failed or _marked_failed(fields) or (payload and _names_an_error(fields)) or _nests_a_failure(fields):
         return _flat(data)
     if fields.get("success") is True or fields.get("ok") is True or any(key in fields for key in _RECORD):
         return None
@@ -139,19 +124,17 @@ def _in_mapping(data: Mapping[Any, Any], failed: bool, quoting: bool, depth: int
 
 def _nests_a_failure(fields: dict[str, Any]) -> bool:
     """The envelope arrived, and the work in it did not succeed: ``{"execution_result": {"success": false}}``."""
-    inner = (
-        value
-        for key, value in fields.items()
-        if key.endswith(("result", "response", "outcome")) and key != "lastresult"
-    )
-    return any(
-        isinstance(value, dict) and (value.get("success") is False or value.get("ok") is False) for value in inner
-    )
+    keys = (key for key in fields if key.endswith(("result", "response", "outcome")) and key != "lastresult")
+    return any(_says_no_success(fields[key]) for key in keys)
 
 
-def _is_bare_error(entry: dict[Any, Any]) -> bool:
+def _says_no_success(value: Any) -> bool:
+    return isinstance(value, dict) and (value.get("success") is False or value.get("ok") is False)
+
+
+def _is_bare_error(entry: Any) -> bool:
     """With any other field, it is a row that a query found."""
-    keys = set(map(_plain, entry))
+    keys = set(map(_plain, entry)) if isinstance(entry, dict) else set()
     return not keys.isdisjoint(_ERROR) and keys <= {*_ERROR, *_PAYLOAD, *_WRAPPING, "fields", "success"}
 
 
@@ -171,11 +154,11 @@ def _names_an_error(fields: dict[str, Any]) -> bool:
 def _all_failed(results: Any) -> bool:
     """A batch in which no part worked."""
     parts = results if isinstance(results, list) else []
-    return bool(parts) and all(isinstance(p, dict) and p.get("success") is False and p.get("error") for p in parts)
+    return bool(parts) and all(_says_no_success(part) and part.get("error") for part in parts)
 
 
 def _marked_failed(fields: dict[str, Any]) -> bool:
-    if fields.get("iserror") is True or fields.get("success") is False or fields.get("ok") is False:
+    if fields.get("iserror") is True or _says_no_success(fields):
         return True
     if fields.get("status") is False and len(fields) <= 3 and "message" in fields:
         return True
@@ -189,10 +172,7 @@ def _marked_failed(fields: dict[str, Any]) -> bool:
         return not any(_is_something(fields.get(key)) for key in ("data", "results", "items"))
     words = {*statuses, *(fields[key] for key in ("type", "result") if isinstance(fields.get(key), str))}
     explained = len(fields) == 1 or any(key in fields for key in (*_MESSAGE, "title", "reason"))
-    return "error" in words or (
-        explained
-        and (http_error or not words.isdisjoint(("fail", "failed", "failure", "rejected", "denied", "declined")))
-    )
+    return "error" in words or (explained and (http_error or not words.isdisjoint(_REFUSALS)))
 
 
 def _is_measure(error: Any) -> bool:

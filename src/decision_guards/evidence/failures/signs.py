@@ -5,6 +5,8 @@ An error in the middle of a line is being quoted: by a log, a search or a page. 
 
 from dataclasses import dataclass
 
+from decision_guards.evidence.work.reports import FAILED
+
 
 @dataclass(frozen=True, slots=True)
 class Sign:
@@ -72,14 +74,11 @@ REPORTS = (
 
 # How test runners and linters sum up a bad run. These count as reports do, also when indented.
 TALLIES = (
-    Sign(r" *(?:(?:=+ |tests?:? +|test (?:files|suites):? +)?[1-9]\d* (?:failed|errors?)(?:,| in \d| \|| \(\d)"
-         r"|[1-9]\d* fail(?:ing)?$|\S{1,3} fail +[1-9]|tests run: \d+, failures: [1-9]"
-         r"|\d+ (?:examples?|tests?|runs), (?:\d+ assertions, )?[1-9]\d* failures?|✖ \d+ problems? \([1-9])",
-         ("== 1 failed, 2 passed in 1s ==", "  2 failing", "5 examples, 1 failure"),
-         ("0 failed, 3 passed", "3 failed logins today", "5 examples, 0 failures", "  3 failed")),
-    Sign(r"(?-i:FAILED (?:\(|\S+::)|FAIL(?:\t|URES!)|--- FAIL: |ERRORS!)|test result: failed|failed! +- failed"
-         r"|found [1-9]\d* errors?(?:\.| in )|the following tests failed|some tests failed",
-         ("FAILED (errors=1)", "--- FAIL: TestA", "Found 2 errors in 1 file"), ("Found 0 errors.",)),
+    *(Sign(pattern, (example,)) for pattern, example in FAILED.items()),
+    Sign(r"(?-i:FAILED \S+::|--- FAIL: |ERRORS!)|the following tests failed|some tests failed", ("--- FAIL: TestA",),
+         ("0 failed, 3 passed", "3 failed logins today")),
+    Sign(r"found [1-9]\d* errors?(?:\.| in )| *✖ \d+ problems? \([1-9]", ("Found 2 errors in 1 file",),
+         ("Found 0 errors.",)),
 )
 
 # How a tool, or the code round it, announces an error. These count only on the first line.

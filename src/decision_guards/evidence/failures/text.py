@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable
 
 from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, TALLIES, Sign
-from decision_guards.evidence.regex import compiled, encoded, holds
+from decision_guards.evidence.regex import COLOUR, compiled, encoded, holds
 from decision_guards.evidence.work.reports import after_passing_tests
 
 _HEAD, _TAIL = 1500, 4500  # characters
 _LAST_LINES = 8  # how far from the end a report may stand, not counting indented lines such as stack frames
 _FEW_LINES, _SENTENCE = 3, 700
-_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _LABEL = re.compile(r"\s*(?:(?:observation|output|result|stderr|stdout)\s?:\s*|<(?:output|stderr)>\s*)+", re.I)
 _EXIT = (
     r"(?im:^[^\w\n]{0,3}(?:(?:the )?(?:command|process|script|program) (?:\w+ ){0,2}?(?:with )?)?"
@@ -23,7 +22,7 @@ def ends(text: str) -> str:
     if len(text) > _HEAD + _TAIL:
         head, tail = text[:_HEAD], text[-_TAIL:]
         text = f"{head.rpartition(chr(10))[0] or head}\n{tail.partition(chr(10))[2] or ' ' + tail}"
-    text = _COLOUR.sub("", text) if "\x1b" in text else text
+    text = COLOUR.sub("", text) if "\x1b" in text else text
     return text[label.end() if (label := _LABEL.match(text)) else 0 :].strip().replace("\r", "")
 
 

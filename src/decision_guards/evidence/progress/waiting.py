@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from decision_guards.evidence.replies.results import state_in
-from decision_guards.evidence.schemas.names import words_of
+from decision_guards.evidence.words import words_of
 
 # Says that work is under way, even inside an error.
 _UNFINISHED = (

@@ -13,12 +13,12 @@ from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 from decision_guards.evidence.schemas.broken_json import Unreadable, read_json
-from decision_guards.evidence.schemas.names import meant, nearest, words_of
+from decision_guards.evidence.schemas.names import meant, nearest
+from decision_guards.evidence.schemas.references import Schema, parts_of, properties_of, referred_to
 from decision_guards.evidence.schemas.validity import is_valid
-from decision_guards.evidence.words import wordset
+from decision_guards.evidence.words import words_of, wordset
 
 Path: TypeAlias = tuple[str | int, ...]
-Schema: TypeAlias = Mapping[str, Any]
 
 _TYPES: dict[str, type | tuple[type, ...]] = {
     "string": str,
@@ -37,9 +37,9 @@ _LIMITS = wordset(
 # Keys under which models wrap the real arguments.
 _WRAPPERS = frozenset({"arguments", "args", "kwargs", "parameters", "params", "input", "tool_input", "properties"})
 # Arguments that switch a safeguard off. A near miss is never taken for one of these.
-_OVERRIDES = frozenset(
-    {"force", "overwrite", "recursive", "confirm", "confirmed", "yes", "hard", "permanent", "permanently", "purge"}
-    | {"cascade", "sudo", "admin", "unsafe", "insecure", "bypass", "skip", "all"}
+_OVERRIDES = wordset(
+    "force overwrite recursive confirm confirmed yes hard permanent permanently purge cascade sudo admin unsafe "
+    "insecure bypass skip all"
 )
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,30})(\.\d{1,30})?([eE][-+]?\d{1,3})?", re.ASCII)
 _MOST_VISITS = 200_000
@@ -100,7 +100,7 @@ class _Fitter:
         if len(args) != 1 or known is None:
             return args
         ((key, inner),) = args.items()
-        if key not in _WRAPPERS or meant(key, list(self._keys_of(self.root))):
+        if key not in _WRAPPERS or meant(key, self._keys_of(self.root)):
             return args
         inner = _converted(inner, "object") if isinstance(inner, str) else inner
         if not isinstance(inner, dict) or not all(meant(name, known) for name in inner):
@@ -135,24 +135,16 @@ class _Fitter:
     def _resolved(self, schema: Any) -> Schema:
         if not isinstance(schema, Mapping):
             return {}
-        if not isinstance(reference := schema.get("$ref"), str):
+        if "$ref" not in schema:
             return schema
-        start, *parts = reference.split("/")
-        target: Any = self.root if start == "#" else {}
-        for part in parts:
-            target = target.get(part.replace("~1", "/").replace("~0", "~"), {}) if isinstance(target, Mapping) else {}
-        base, own = self._resolved(target), {key: value for key, value in schema.items() if key != "$ref"}
+        base = self._resolved(referred_to(schema, self.root))
+        own = {key: value for key, value in schema.items() if key != "$ref"}
         both = {"properties": {**base["properties"], **own["properties"]}} if "properties" in base.keys() & own else {}
         return {**base, **own, **both}
 
-    def _keys_of(self, schema: Any) -> Iterator[str]:
+    def _keys_of(self, schema: Schema) -> list[str]:
         """The keys that the schema lists for an object, in any of its parts and branches."""
-        schema = self._resolved(schema)
-        yield from schema.get("properties") or ()
-        for part in (part for keyword in ("allOf", "anyOf", "oneOf") for part in schema.get(keyword) or ()):
-            if next(self.visits) > _MOST_VISITS:
-                raise RecursionError
-            yield from self._keys_of(part)
+        return list(dict.fromkeys(key for part in parts_of(schema, self.root) for key in properties_of(part)))
 
     def _fit_any(self, value: Any, branches: list[Any], path: Path) -> Any:
         tries = []

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Collection
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+from decision_guards.evidence.words import words_of, wordset
+
 _NAMESPACE = re.compile(r"[.:/]+|__")
 # Left on a name by a chat template: "search<|channel|>commentary", "search()", "functions.search:0".
 _DEBRIS = re.compile(r"<\|.*|\(\)\s*$|:\d+$", re.DOTALL)
@@ -11,7 +12,7 @@ _FILLERS = frozenset({"function", "functions", "func", "tool", "tools", "mcp", "
 _LONGEST = 200
 
 # Words that are no slip of the pen, however near they are to another: "star" is not a misspelt "start".
-_REAL_WORDS = """
+_REAL_WORDS = wordset("""
     add alert alter append approve archive async ban block book cancel card cart change charge check clean clear clone
     close commit copy count create data date decode delete deploy disable draft drop edit email empty enable encode
     event exit export fetch file fill filter find flag follow form from get grant halt import insert install invert
@@ -21,8 +22,7 @@ _REAL_WORDS = """
     reset resolve rest restart restore resume reverse revert revoke run save scale scan search select sell send sent
     set share ship shop show sign skip sort stage star start stash stat state status step stop store string sync tag
     task test text top track trash update upload user view wait watch wipe write
-"""
-_WORDS = frozenset(_REAL_WORDS.split())
+""")
 _NEGATIONS = ("un", "de", "dis", "non", "no", "not", "re", "in")
 _OPPOSITE_WORDS = """
     get/set get/put add/remove create/delete start/stop open/close enable/disable read/write push/pull upload/download
@@ -30,11 +30,6 @@ _OPPOSITE_WORDS = """
     include/exclude allow/deny approve/reject grant/revoke show/hide attach/detach up/down asc/desc
 """
 _OPPOSITES = frozenset(frozenset(pair.split("/")) for pair in _OPPOSITE_WORDS.split())
-
-
-def words_of(name: str) -> list[str]:
-    """The words of a name in any case style."""
-    return [word.lower() for word in _WORD.findall(name[:_LONGEST])]
 
 
 def meant(name: str, choices: Collection[str], *, typos: bool = True) -> str | None:
@@ -46,7 +41,7 @@ def meant(name: str, choices: Collection[str], *, typos: bool = True) -> str | N
     forms = [words_of("_".join(parts[start:])) for start in range(len(parts))]
     forms += [[word for word in form if word not in _FILLERS] for form in forms]
     spelt = {choice: words_of(choice) for choice in choices}
-    known = _WORDS.union(*spelt.values())
+    known = _REAL_WORDS.union(*spelt.values())
 
     def same_letters(form: list[str], choice: str) -> bool:
         return "".join(form) == "".join(spelt[choice])
@@ -74,7 +69,7 @@ def nearest(name: str, choices: Collection[str], most: int = 5, likeness: int = 
         name,
         list(choices),
         scorer=fuzz.WRatio,
-        processor=lambda text: " ".join(words_of(text)),
+        processor=lambda text: " ".join(words_of(text[:_LONGEST])),
         limit=most,
         score_cutoff=likeness,
     )

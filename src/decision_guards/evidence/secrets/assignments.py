@@ -5,7 +5,14 @@ import string
 from collections.abc import Iterator
 from functools import cache
 
-from decision_guards.evidence.secrets.names import PASSWORD_STEMS, TAILS, TOKEN_STEMS, Role, role_before_suffix, role_of
+from decision_guards.evidence.secrets.names import (
+    PASSWORD_STEMS,
+    TAILS,
+    TOKEN_STEMS,
+    SecretRole,
+    role_before_suffix,
+    secret_role,
+)
 from decision_guards.evidence.secrets.plausibility import fits, is_drawn_whole, is_login, is_random
 from decision_guards.evidence.secrets.records import is_paging_token, record_at
 from decision_guards.evidence.secrets.spans import QUOTE, Span, Text, end_of
@@ -97,12 +104,8 @@ def flags(text: Text) -> Iterator[Span]:
     done = 0
     for found in text.matches(FLAG):
         name = text.plain[found.start() : found.end()].rstrip(" ,\\\"'").rpartition(" ")[2]
-        role = role_of(name[-_LONGEST_NAME:])
-        if (
-            role
-            and found.start() >= done
-            and not text.plain[found.end() : found.end() + 3].lstrip("\\\"'").startswith("-")
-        ):
+        is_switch = text.plain[found.end() : found.end() + 3].lstrip("\\\"'").startswith("-")
+        if found.start() >= done and not is_switch and (role := secret_role(name[-_LONGEST_NAME:])):
             span, done = _value(text, found.end(), role)
             yield from (s for s in span if not _is_plain_word(text.raw[s.start : s.end]))
 
@@ -110,7 +113,7 @@ def flags(text: Text) -> Iterator[Span]:
 def spaced(text: Text) -> Iterator[Span]:
     done = 0
     for found in text.matches(SPACED):
-        role = role_of(_name_at(text, found.start() + 1)[1])
+        role = secret_role(_name_at(text, found.start() + 1)[1])
         if role and found.start() >= done:
             span, done = _value(text, found.end(found.lastindex), role)
             yield from (s for s in span if is_random(text.raw[s.start : s.end], 8))
@@ -129,7 +132,7 @@ def elements(text: Text) -> Iterator[Span]:
     for found in text.matches(ELEMENT):
         tag = text.plain[found.start() + 1 : found.end()].replace(">", " ").partition(" ")[0].rpartition(":")[2]
         value = _ELEMENT_TEXT.match(text.plain, found.end())
-        if value and (role := role_of(tag[-_LONGEST_NAME:])) and fits(role, value[1], literal=True):
+        if value and (role := secret_role(tag[-_LONGEST_NAME:])) and fits(role, value[1], literal=True):
             yield Span(*value.span(1), role)
 
 
@@ -137,7 +140,7 @@ def paired(text: Text) -> Iterator[Span]:
     done = 0
     for found in text.matches(PAIRED):
         start, name = _name_at(text, found.start())
-        role, joint = role_of(name), text.plain[start + len(name) : found.end()]
+        role, joint = secret_role(name), text.plain[start + len(name) : found.end()]
         if role is None or found.start() < done:
             continue
         if joint.endswith(">"):
@@ -156,7 +159,7 @@ def labelled(text: Text) -> Iterator[Span]:
     done = 0
     for found in text.matches(LABELLED):
         name = text.plain[slice(*found.span(1))][-_LONGEST_NAME:]
-        if found.start() >= done and (role := role_of(name) if name else "secret"):
+        if found.start() >= done and (role := secret_role(name) if name else "secret"):
             start, done = record_at(text, found.start())
             if field := _VALUE_FIELD.search(text.plain, start, done):
                 yield from _value(text, field.end(), role)[0]
@@ -169,7 +172,7 @@ def cookies(text: Text) -> Iterator[Span]:
                 yield Span(*pair.span(2), "cookie")
 
 
-def is_credential(role: Role, value: str, *, literal: bool = True, setting: bool = False) -> bool:
+def is_credential(role: SecretRole, value: str, *, literal: bool = True, setting: bool = False) -> bool:
     return fits(role, value, literal=literal, setting=setting) or (role == "token" and is_login(value))
 
 
@@ -184,15 +187,15 @@ def _name_at(text: Text, position: int) -> tuple[int, str]:
     return start, text.plain[start : end_of(_NAME, text.plain, position, position + _LONGEST_NAME)]
 
 
-def _role_in_words(text: Text, start: int, name: str) -> Role | None:
+def _role_in_words(text: Text, start: int, name: str) -> SecretRole | None:
     """`Secret Key:` and `Next token:` are names of two words."""
     in_words = name.lower() in ("key", "token", "phrase") and text.before(start, 2).removesuffix(" ").isalpha()
     lead = _WORD_BEFORE.search(text.before(start, 20)) if in_words else None
-    return role_of(f"{lead[0]}{name}".lower() if lead else name)
+    return secret_role(f"{lead[0]}{name}".lower() if lead else name)
 
 
 def _value(
-    text: Text, position: int, role: Role, *, setting: bool = False, sign: str = "", before: str = ""
+    text: Text, position: int, role: SecretRole, *, setting: bool = False, sign: str = "", before: str = ""
 ) -> tuple[list[Span], int]:
     """The value at a position if it is a credential, and where reading may go on."""
     block = _BLOCK.match(text.plain, position) if sign.endswith(":") else None
@@ -206,13 +209,8 @@ def _value(
     if end is None:
         end = _bare_end(text, start, before)
     value = text.raw[start:end].replace("\\/", "/")
-    if (
-        not literal
-        and not setting
-        and not block
-        and _is_plain_word(value)
-        and not _is_whole_line(text, end, before, sign)
-    ):
+    is_loose = not (literal or setting or block or _is_whole_line(text, end, before, sign))
+    if is_loose and _is_plain_word(value):
         return [], end
     if not is_credential(role, value, literal=literal, setting=setting):
         return [], start if literal else end

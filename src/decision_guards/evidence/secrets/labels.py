@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from decision_guards.evidence.secrets.names import role_of
+from decision_guards.evidence.secrets.names import secret_role
 from decision_guards.evidence.secrets.records import is_for_paging
 from decision_guards.evidence.secrets.tables import is_secret_entry
 
@@ -31,7 +31,7 @@ def labels_of_values(entries: Mapping[Any, Any], outer: str) -> list[str]:
     if _VALUE_KEYS.isdisjoint(labels):
         return labels
     name = next((entries[key] for key in _NAME_KEYS if isinstance(entries.get(key), str)), outer)
-    if not role_of(name[-80:]) and any(_is(entries.get(key), mark) for key, mark in _FLAGS):
+    if not secret_role(name[-80:]) and any(_is(entries.get(key), mark) for key, mark in _FLAGS):
         name = "secret"
     return [name if label in _VALUE_KEYS else label for label in labels]
 
@@ -50,6 +50,6 @@ def labels_of_items(items: list[Any], outer: str) -> list[str]:
         in_key = ("PRIVATE KEY" in before[-40:] and "BEGIN" in before[-60:]) or (in_key and "-----" not in before[:20])
         if in_key:
             labels[index] = "private_key"
-        elif (len(items) == 2 or before.startswith("--")) and _A_NAME.fullmatch(before) and role_of(before):
+        elif (len(items) == 2 or before.startswith("--")) and _A_NAME.fullmatch(before) and secret_role(before):
             labels[index] = outer if re.fullmatch(r"--.*|[a-z_]*", item) else before
     return labels

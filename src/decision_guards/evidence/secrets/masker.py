@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from decision_guards.evidence.secrets import objects
-from decision_guards.evidence.secrets.names import role_of
+from decision_guards.evidence.secrets.names import secret_role
 from decision_guards.evidence.secrets.nested import rewrite
 from decision_guards.evidence.secrets.personal import Kind, finders_for
 from decision_guards.evidence.secrets.scan import find
@@ -120,11 +120,11 @@ class Pass:
         if value is None or isinstance(value, float | bool | type):
             return value
         if isinstance(value, int):
-            is_pin = name and abs(value) > 99_999 and role_of(name[-80:]) == "password"
-            self.kinds.update(["password"] if is_pin else [])
-            if not is_pin and self._masker._personal and 10**14 < value < 10**19:  # a card's number
-                return value if (text := self.text(str(value), name)) == str(value) else text
-            return mask_for("password") if is_pin else value
+            if name and abs(value) > 99_999 and secret_role(name[-80:]) == "password":
+                self.kinds.add("password")
+                return mask_for("password")
+            may_be_a_card = self._masker._personal and 10**14 < value < 10**19
+            return text if may_be_a_card and (text := self.text(str(value), name)) != str(value) else value
         if isinstance(value, bytes | bytearray):
             text = value.decode(errors="surrogateescape")
             clean = self.text(text, name)
@@ -136,7 +136,7 @@ class Pass:
         if all(objects.is_clean(one, self.data) for one in (objects.linked(value) if is_error else [value])):
             return value
         if id(value) in self._inside or len(self._inside) >= _DEEPEST_OBJECT:
-            return self.text(objects.shown(value)[0], "")
+            return self.text(objects.printed_forms(value)[0], "")
         self._inside.append(id(value))
         try:
             return objects.copy_of_exception(value, self.data) if is_error else objects.masked_object(value, self.data)

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from decision_guards.evidence.secrets.vendors import VENDORS
 from decision_guards.evidence.words import wordset
 
-Role: TypeAlias = Literal["password", "secret", "token", "key", "maybe"]
+SecretRole: TypeAlias = Literal["password", "secret", "token", "key", "maybe"]
 """A password can be any word. A secret, token or key must look made up. A `maybe` is left to a decider."""
 
 
@@ -44,7 +44,6 @@ HARMLESS = wordset(
     "offer document folder product"
 )
 _NOT_TOKENS = HARMLESS - wordset("project group ssh host search redis storage s3 issue message primary trace tracking")
-_NOT_SECRETS = wordset("has is existing use public pull")
 _KEY_OWNERS = wordset(
     "api access secret private priv app application auth client consumer license licence signing sign encryption "
     "encrypt crypto master admin account shared preshared subscription service role session server deploy write ingest "
@@ -65,24 +64,26 @@ _ABOUT = HARMLESS | wordset(
 _PARTS = re.compile(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
 
 
-def words_of(name: str) -> list[str]:
+def letter_words(name: str) -> list[str]:
+    """The words of a name, in lower case and without its digits."""
     return [part.lower() for part in _PARTS.findall(name)]
 
 
 @lru_cache(maxsize=4096)
-def role_of(name: str) -> Role | None:
-    words = words_of(re.sub(r"(?i)b(?:ase)?64$", "", name))
+def secret_role(name: str) -> SecretRole | None:
+    """The kind of credential that a field, variable, header or flag of this name holds."""
+    words = letter_words(re.sub(r"(?i)b(?:ase)?64$", "", name))
     while len(words) > 1 and words[-1] in TAILS:
         words.pop()
     if not words:
         return None
     last, before = words[-1], words[-2] if len(words) > 1 else ""
     if _PASSWORD.search(last) or _PASSWORD.match("".join(words[-3:])) or _PASSWORD.match(before + last):
-        return None if before in _NOT_SECRETS - {"existing"} else "password"
+        return "password"
     if last in _SHORT_FOR_PASSWORD:
         return None if before in _OTHER_PASSES and not name.isupper() else "password"
     if last.endswith(("secret", "secrets")) or last == "pepper":
-        return None if before in _NOT_SECRETS else "secret"
+        return "secret"
     if last.endswith(("token", "tokens")):
         owner = last.rpartition("token")[0] or before
         return (
@@ -101,13 +102,18 @@ def role_of(name: str) -> Role | None:
     return "maybe" if last in ("hmac", "session") else None
 
 
-def role_before_suffix(name: str) -> Role | None:
+def names_a_secret(name: str) -> bool:
+    """Whether the name alone shows its value to be a credential."""
+    return secret_role(name) not in (None, "maybe")
+
+
+def role_before_suffix(name: str) -> SecretRole | None:
     """The role of `API_KEY_WEATHER`, where what follows the stem says whose it is."""
     found = _SUFFIXED.fullmatch(name)
-    return role_of(found[1]) if found and _ABOUT.isdisjoint(words_of(found[2])) else None
+    return secret_role(found[1]) if found and _ABOUT.isdisjoint(letter_words(found[2])) else None
 
 
-def _role_of_key(name: str, before: str, last: str) -> Role | None:
+def _role_of_key(name: str, before: str, last: str) -> SecretRole | None:
     if before in ("public", "pub", "publishable") or name.startswith(("NEXT_PUBLIC_", "EXPO_PUBLIC_", "PUBLIC_")):
         return None
     if f"{before}{last}".endswith("secretkey"):  # frameworks let people make these up

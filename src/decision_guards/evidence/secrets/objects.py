@@ -15,7 +15,7 @@ Mask: TypeAlias = Callable[[Any], Any]
 _BUILT_IN = ("filename", "filename2", "strerror", "msg", "text", "path", "name", "reason", "object", "code", "value")
 
 
-def shown(value: Any) -> tuple[str, ...]:
+def printed_forms(value: Any) -> tuple[str, ...]:
     """Its str and its repr, as far as they work."""
     texts = []
     for show in (str, repr):
@@ -25,7 +25,7 @@ def shown(value: Any) -> tuple[str, ...]:
 
 
 def is_clean(value: Any, mask: Mask) -> bool:
-    texts = shown(value)
+    texts = printed_forms(value)
     return mask(texts) is texts
 
 
@@ -37,7 +37,7 @@ def masked_object(value: Any, mask: Mask) -> Any:
             _mask_attributes(twin, mask)
             if is_clean(twin, mask):
                 return twin
-    return mask(shown(value)[0])
+    return mask(printed_forms(value)[0])
 
 
 def _mask_attributes(value: Any, mask: Mask, also: tuple[str, ...] = ()) -> None:
@@ -121,7 +121,7 @@ def _masked_validation(error: ValidationError, mask: Mask) -> BaseException:
 
 def _stand_in(error: BaseException, mask: Mask) -> BaseException:
     """An exception with fixed text, of a subclass with the same name, so that the same handlers catch it."""
-    kind, text = type(error), mask((*shown(error), "")[0])
+    kind, text = type(error), mask((*printed_forms(error), "")[0])
     body = {
         "__module__": kind.__module__,
         "__str__": lambda _: text,

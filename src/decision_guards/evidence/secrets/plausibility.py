@@ -4,7 +4,7 @@ import base64
 import re
 
 from decision_guards.evidence.regex import encoded, holds
-from decision_guards.evidence.secrets.names import Role
+from decision_guards.evidence.secrets.names import SecretRole
 from decision_guards.evidence.words import has_digit, wordset
 
 _SAMPLE = 200  # characters that are enough to judge by
@@ -116,7 +116,7 @@ def is_web_token(value: str) -> bool:
     return b'"alg' in decoded or value[len(header) :].startswith(".eyJ")
 
 
-def fits(role: Role, value: str, *, literal: bool, setting: bool = False) -> bool:
+def fits(role: SecretRole, value: str, *, literal: bool, setting: bool = False) -> bool:
     """Whether a value under a name with this role is a credential.
 
     A `literal` is in quotes or is data, so it cannot be code. A `setting` is written as in an env file or a flag.

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from decision_guards.evidence.regex import pattern_set
 from decision_guards.evidence.secrets import assignments, keys, tables, tokens
-from decision_guards.evidence.secrets.names import role_before_suffix, role_of
+from decision_guards.evidence.secrets.names import role_before_suffix, secret_role
 from decision_guards.evidence.secrets.places import PLACES, Place
 from decision_guards.evidence.secrets.plausibility import is_drawn_whole
 from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
@@ -71,7 +71,7 @@ def find(raw: str, name: str = "", with_suspects: bool = False) -> list[Span]:
 
 
 def _as_value_of(name: str, raw: str, spans: list[Span]) -> list[Span]:
-    role = role_of(name) or (role_before_suffix(name) if name.isupper() and is_drawn_whole(raw) else None)
+    role = secret_role(name) or (role_before_suffix(name) if name.isupper() and is_drawn_whole(raw) else None)
     if role and "[MASKED:" not in raw and "\n" not in raw.strip():
         scheme, _, rest = raw.partition(" ")
         start = len(scheme) + 1 if role == "token" and rest and scheme.isalpha() else 0  # "Token abc"

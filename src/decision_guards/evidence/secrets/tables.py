@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from decision_guards.evidence.secrets.names import Role, role_of
+from decision_guards.evidence.secrets.names import SecretRole, secret_role
 from decision_guards.evidence.secrets.plausibility import fits, is_password
 from decision_guards.evidence.secrets.spans import Span, Text
 from decision_guards.evidence.words import has_digit
@@ -44,7 +44,7 @@ def columns(text: Text) -> Iterator[Span]:
         in_code = separator in ",;" and (f"{separator} " in header or header.rstrip().endswith(separator))
         if in_code or len(cells) < 2 or not all(map(_HEADING_CELL.fullmatch, cells)):
             continue
-        roles = [role_of(cell.strip(' "\\')) for cell in cells]
+        roles = [secret_role(cell.strip(' "\\')) for cell in cells]
         while (row := _line(text, done)).count(separator) == len(cells) - 1 or re.fullmatch(r"[-+=| :]+", row):
             yield from _cells(row.split(separator), roles, done)
             done += len(row) + 1
@@ -65,7 +65,7 @@ def aligned(text: Text) -> Iterator[Span]:
             continue
         while "  " in (row := _line(text, done)).strip():
             if not row[column - 1 : column].strip():
-                yield from _cells([row[column:].partition(" ")[0]], [role_of(name)], done + column)
+                yield from _cells([row[column:].partition(" ")[0]], [secret_role(name)], done + column)
             done += len(row) + 1
 
 
@@ -74,7 +74,7 @@ def _line(text: Text, start: int) -> str:
     return text.plain[start : end if end >= 0 else start + _WIDEST]
 
 
-def _cells(cells: list[str], roles: list[Role | None], position: int) -> Iterator[Span]:
+def _cells(cells: list[str], roles: list[SecretRole | None], position: int) -> Iterator[Span]:
     for cell, role in zip(cells, roles, strict=False):
         value = cell.strip(' "\\`').partition('"')[0]
         if role and " " not in value and has_digit(value) and fits(role, value, literal=False):
@@ -85,13 +85,13 @@ def _cells(cells: list[str], roles: list[Role | None], position: int) -> Iterato
 
 def rows(text: Text) -> Iterator[Span]:
     for found in text.matches(ROW):
-        role = role_of(found.group(1)[-80:].decode("latin-1"))
+        role = secret_role(found.group(1)[-80:].decode("latin-1"))
         yield from _cells([text.plain[slice(*found.span(2))]], [role], found.start(2))
 
 
 def inserts(text: Text) -> Iterator[Span]:
     for found in text.matches(INSERT):
-        roles = [role_of(name.strip()[-80:]) for name in text.plain[slice(*found.span(1))].split(",")]
+        roles = [secret_role(name.strip()[-80:]) for name in text.plain[slice(*found.span(1))].split(",")]
         position = found.end()
         while row := _SQL_ROW.match(text.plain, position):
             position = row.end()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from decision_guards.evidence.secrets.names import HARMLESS, words_of
+from decision_guards.evidence.secrets.names import HARMLESS, letter_words
 from decision_guards.evidence.secrets.plausibility import is_mixed_case, is_placeholder, is_random, is_wordy
 from decision_guards.evidence.secrets.spans import SUSPECT, Span, Text
 from decision_guards.evidence.secrets.vendors import VENDORS, Vendor
@@ -94,7 +94,7 @@ def suspects(text: Text) -> Iterator[Span]:
 
 
 def is_id_name(name: str) -> bool:
-    return not _ID_NAMES.isdisjoint(words_of(name)[-2:])
+    return not _ID_NAMES.isdisjoint(letter_words(name)[-2:])
 
 
 def _named_as_id(text: Text, start: int) -> bool:

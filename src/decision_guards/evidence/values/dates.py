@@ -7,6 +7,8 @@ from datetime import datetime, time
 from functools import cache
 from typing import NamedTuple
 
+from decision_guards.evidence.words import has_digit
+
 _LANGUAGES = ("en", "es", "pt", "fr", "de", "it", "nl", "sv", "pl", "tr", "id", "ru", "uk", "hi", "ar")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.{0,20})?")
 _BY_NUMBERS = re.compile(
@@ -37,7 +39,7 @@ def days_in(text: str) -> dict[str, set[Day]]:
         first, second = (int(part) for part in match.groups() if part)
         days = {Day(first, second), *[Day(second, first)] * bool(match[5])}
         found[match[0]] = {one for one in days if 0 < one.month <= 12 and 0 < one.day <= 31}
-    for match in _by_name().finditer(text) if re.search(r"\d", text) else ():
+    for match in _by_name().finditer(text) if has_digit(text) else ():
         month = _months()[(match["after"] or match["before"]).casefold()]
         found[match[0]] = {Day(month, int(match["first"] or match["last"]))}
     return {written: days for written, days in found.items() if days}

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from decision_guards.evidence.values.currencies import code_of
 from decision_guards.evidence.words import singular, words_of, wordset
 
 Role: TypeAlias = Literal[
@@ -86,6 +87,11 @@ def role_of(name: str) -> Role | None:
         return "currency"
     meant = [word for word in words if word not in _UNITS] or words
     return "amount" if meant[0] == "amount" else _BY_LAST_WORD.get(meant[-1])
+
+
+def is_currency(name: object, value: object) -> bool:
+    """Whether a field holds a currency's code. In lower case, as ``"all"`` or ``"try"``, its name must say so too."""
+    return code_of(value) is not None and (str(value).isupper() or role_of(str(name)) == "currency")
 
 
 def noun_of(name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from decision_guards.evidence.regex import encoded
+from decision_guards.evidence.words import has_digit
 
 _SEPARATORS = bytes(code if chr(code).isalnum() and code < 128 else 32 for code in range(256))
 _ID = re.compile(r"(?<![A-Za-z\d@.$€£])#?[A-Za-z\d]+(?:[-_][A-Za-z\d]+)*+(?![.,:/]\d|@)")
@@ -10,7 +11,6 @@ _ID_FORMS = re.compile(
     r"#?[A-Z]{1,5}(?:-?\d{3,}|-\d+)|#\d+|[a-z]{2,12}[_-](?:\d{3,}|(?=\w*\d)(?=\w*[A-Z])[A-Za-z\d]{8,})"
     r"|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d]{16,64}"
 )
-_WORD = re.compile(r"[^\W_]+")
 _SHORT_HASH = 7
 _DATE = r"\d{4}-\d\d-\d\d.*"
 
@@ -29,7 +29,7 @@ def is_identifier(value: str) -> bool:
     """Whether a value looks like an id, such as 4711, ORD-7 or PUNERT, and not like a word, a date or a sentence."""
     is_code = len(value) > 4 and value.isupper() and value.isalpha()
     is_word = bool(re.fullmatch(r"[!-~]{1,200}", value)) and "://" not in value and "@" not in value
-    return is_word and (is_code or bool(re.search(r"\d", value))) and not re.fullmatch(_DATE, value)
+    return is_word and (is_code or has_digit(value)) and not re.fullmatch(_DATE, value)
 
 
 def has_the_form_of_an_id(value: str) -> bool:
@@ -45,7 +45,7 @@ def ids_in(text: str) -> list[re.Match[str]]:
 def is_written_in(value: str, text: str) -> bool:
     """Whether a text gives an id, in any case and with any separators: "ord 12" gives ``ORD-12``."""
     runs = re.findall(r"[^\W\d_]+|\d+", value[:200])
-    if runs and value.isalnum() and value in _WORD.findall(text):  # quicker than a pattern for each value
+    if runs and value.isalnum() and value in re.findall(r"[^\W_]+", text):  # quicker than a pattern for each value
         return True
     if value.isdigit() and len(value) > 7 and value in re.sub(r"(?<=\d)[ .-](?=\d)", "", text):  # in groups
         return True

@@ -18,10 +18,6 @@ _TO = r"(?i:to|with|tell|ask|e?mail|message|text|notify|invite|remind|send|pay|g
 _ADDRESSEE = re.compile(
     rf"\b{_TO} (?:(?i:my|our) ([a-z]{{3,}})|@?([A-ZÀ-Þ][^\W\d_]+(?: [A-ZÀ-Þ][^\W\d_]+)?))\b(?![@'’.]\w)"
 )
-_NOT_PEOPLE = wordset(
-    "inbox email mail message bill invoice rent report note file application reply answer order "
-    "monday tuesday wednesday thursday friday saturday sunday"
-)
 _EVERYDAY = wordset(
     "the and for from with this that these those you your our are was were has have had not but can will please "
     "about into out then than what when who how all any email mail send sent com org net www http https example"
@@ -50,8 +46,7 @@ def replaces(text: str) -> bool:
 
 def addressees_in(text: str) -> list[str]:
     """The people whom a message names as those to be reached: "tell Bob Lind", "to my manager"."""
-    found = (role or name for role, name in _ADDRESSEE.findall(text))
-    return [name for name in found if singular(name.lower()) not in _NOT_PEOPLE]
+    return [role or name for role, name in _ADDRESSEE.findall(text)]
 
 
 def is_given_as_recipient(written: str, text: str) -> bool:

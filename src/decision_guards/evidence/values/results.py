@@ -1,16 +1,15 @@
 """Reading a tool's result for the addresses, prices and private values in its records."""
 
-import json
 import re
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from decision_guards.evidence.regex import encoded, holds
 from decision_guards.evidence.values.addresses import Address, addresses_in, as_phone, has_address
-from decision_guards.evidence.values.currencies import code_of
-from decision_guards.evidence.values.fields import AMOUNTS, PRICES, PRIVATE, is_in_cents, role_of, words_in
+from decision_guards.evidence.values.fields import AMOUNTS, PRICES, PRIVATE, is_currency, is_in_cents, role_of, words_in
 from decision_guards.evidence.values.ids import has_the_form_of_an_id, pieces_of
 from decision_guards.evidence.values.sums import amount_of, follows_from, numbers_in
+from decision_guards.formats.jsontext import data_in
 
 LONGEST = 200_000
 """Characters of a result that are read."""
@@ -18,6 +17,7 @@ LONGEST = 200_000
 LONG_TEXT = 600
 """Characters from which a text counts as a document."""
 _NOT_PAID = frozenset({"balance", "due", "refund", "refunded", "limit"})
+_EXTRAS = frozenset({"shipping", "tax", "fee"})
 _MOST_VALUES = 3000
 _MOST_ADDRESSES = 200
 _DEEPEST = 12
@@ -68,7 +68,7 @@ class Contents:
         self.is_whole = len(text) <= LONGEST
         text = text[:LONGEST]
         self._has_address, self._room = has_address(text), _MOST_VALUES
-        data = _parsed(text)
+        data = data_in(text)
         if data is None and (self._has_address or holds(_TELLING, encoded(text[:4000]))):
             data = self._records(text)
         self.prices[""] = self._read(data, "", "", 0)
@@ -104,7 +104,7 @@ class Contents:
             told = (value for key, value in record.items() if isinstance(value, str) and role_of(key) == "name")
             names = " ".join(value[:_SHORT] for value in told)
         sums, ids, count, own, known = [], [], 1.0, {}, len(self.bills)
-        currency = next((value.upper() for key, value in record.items() if _is_currency(key, value)), None)
+        currency = next((value.upper() for key, value in record.items() if is_currency(key, value)), None)
         for key, value in record.items():
             role = role_of(key)
             # A record may be keyed by what it lists: {"Bob": "b@x.example"}, {"prices": {"economy": 120}}.
@@ -116,35 +116,27 @@ class Contents:
             is_id = role == "id" or (role is None and isinstance(value, str) and has_the_form_of_an_id(value[:99]))
             ids += [str(value)] if is_id and isinstance(value, str | int) else []
             count = max(count, amount_of(value) or 1) if role == "count" else count
-        self._add_to_parts(list(self.bills)[known:], [found[0] for key, found in own.items() if _is_extra(key, found)])
+        extras = sum(found[0] for key, found in own.items() if len(found) == 1 and _EXTRAS & {*words_in(key)})
+        for key in list(self.bills)[known:] if extras else ():  # an item's refund may take in its order's shipping
+            self.bills[key] = self.bills[key]._replace(total=self.bills[key].total + extras)
         keys = [key.lower().lstrip("#") for key in ids[:1]] + [""] * (depth <= 1 and "" not in self.bills)
         if sums and (bill := _bill(own, count, currency)):
             self.bills |= dict.fromkeys(keys, bill)
-        if texts := {
-            key: len(text) for key, text in record.items() if isinstance(text, str) and len(text) >= LONG_TEXT
-        }:
+        if texts := {key: len(one) for key, one in record.items() if isinstance(one, str) and len(one) >= LONG_TEXT}:
             self.documents |= dict.fromkeys(keys, texts)
         sums += [value * count for value in sums] if count > 1 else []
         for key in ids[:1] if sums else ():
             self.prices.setdefault(key.lower().lstrip("#"), []).extend(sums)
         return sums
 
-    def _add_to_parts(self, parts: list[str], extras: list[float]) -> None:
-        """The refund of one item may take in the shipping and the tax of its order."""
-        for key in parts if extras else ():
-            self.bills[key] = self.bills[key]._replace(total=self.bills[key].total + sum(extras))
-
     def _read_text(self, text: str, name: str, names: str, depth: int) -> list[float]:
-        if text[0] in "{[" and (inner := _parsed(text)) is not None:  # MCP servers wrap JSON in a string
+        if text[0] in "{[" and (inner := data_in(text)) is not None:  # MCP servers wrap JSON in a string
             return self._read(inner, "", "", depth + 1)
         role = role_of(name)
         is_prose = role == "prose" or (len(text) > _SHORT and role != "recipient" and " " in text)
         self.texts += is_prose
-        if (
-            role == "recipient"
-            and not {"phone", "mobile", "tel"}.isdisjoint(words_in(name))
-            and (phone := as_phone(text))
-        ):
+        is_phone = role == "recipient" and not {"phone", "mobile", "tel"}.isdisjoint(words_in(name))
+        if is_phone and (phone := as_phone(text)):
             self.mentions.append(Mention(phone, True, names, names))
         elif self._has_address and len(text) > 5:
             for address in islice(addresses_in(text), max(_MOST_ADDRESSES - len(self.mentions), 0)):
@@ -159,15 +151,6 @@ class Contents:
         return []
 
 
-def _is_extra(key: str, sums: list[float]) -> bool:
-    return len(sums) == 1 and not {"shipping", "tax", "fee"}.isdisjoint(words_in(key))
-
-
-def _is_currency(key: str, value: Any) -> bool:
-    is_code = isinstance(value, str) and len(value) == 3 and (value.isupper() or role_of(key) == "currency")
-    return is_code and code_of(value) is not None
-
-
 def _bill(sums: dict[str, list[float]], count: float, currency: str | None) -> Bill | None:
     """A record's own total if it has one, and else all its parts together. A balance is nothing that was paid."""
     paid = {words_in(key): found for key, found in sums.items() if found and _NOT_PAID.isdisjoint(words_in(key))}
@@ -177,23 +160,11 @@ def _bill(sums: dict[str, list[float]], count: float, currency: str | None) -> B
         return None
     largest, rest = max(parts), sorted(parts)[:-1]
     is_whole = count == 1 and len(rest) > 1 and follows_from(largest, rest, (), ())
-    total = (
-        max(totals)
-        if totals
-        else largest
-        if is_whole or (set(rest) == {largest} and len(paid) > 1)
-        else sum(parts) * count
-    )
+    is_repeated = set(rest) == {largest} and len(paid) > 1
+    total = max(totals, default=largest if is_whole or is_repeated else sum(parts) * count)
     if any(is_in_cents(" ".join(words)) for words in paid):
         return Bill(total, currency, "minor")
     return Bill(total, currency, "either" if ("amount",) in paid and total.is_integer() else "major")
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text) if text.lstrip()[:1] in ("{", "[") else None
-    except (ValueError, RecursionError):
-        return None
 
 
 def _pairs(block: str) -> dict[str, Any]:

@@ -9,27 +9,16 @@ from decision_guards.evidence.regex import compiled, encoded, holds
 _CODE = r"(?:code|file|functions?|methods?|class(?:es)?|imports?|content|logic|implementation|tests?|lines|sections?)"
 _SAME = r"(?:unchanged|(?:the )?same|as (?:is|before|above|they were|it was)|omitted|here|intact|for brevity)"
 _COMMENT = r"^[ \t]*(?:#|//|/\*|\{/\*|<!--|--|;|\(|\[|\.\.\.)[ \t\[(]*"
-_OPENING = (
-    r"(?:\.\.\. *\(?)?(?:keep |the |all |your )*(?:rest|remainder|remaining|existing|other|previous|original|same)"
-)
+_DOTS, _END = r"(?:\.\.\. *\(?)", r"[ .)\]*/>}-]*$"
+_OPENING = rf"{_DOTS}?(?:keep |the |all |your )*(?:rest|remainder|remaining|existing|other|previous|original|same)"
 # Each with a line that it must match.
 STAND_INS = {
-    rf"{_COMMENT}{_OPENING}\b[^\n]{{0,50}}\b(?:remains?|stays?|is|are|goes?|left|kept) {_SAME}[ .)\]*/>}}-]*$": (
-        "# other helpers stay as they were"
-    ),
-    (
-        rf"{_COMMENT}{_OPENING}\b[^\n]{{0,30}}\b{_CODE}" rf"(?: {_SAME}| ?\.\.\.)[ .)\]*/>}}-]*$"
-    ): "// rest of the code unchanged",
-    rf"{_COMMENT}\.\.\. *\(?(?:keep |the )*(?:rest|remaining|existing|previous|unchanged)\b[^\n]{{0,60}}$": (
-        "/* ... existing styles */"
-    ),
-    (
-        rf"{_COMMENT}(?:\.\.\. *\(?)?(?:{_CODE} )?" rf"(?:unchanged|omitted for brevity|same as before)[ .)\]*/>}}-]*$"
-    ): "# ... unchanged",
-    r"^[ \t]*(?:\.\.\. *)?[\[(<]\W*(?:\d+ (?:more )?\w+ |output |content |file )?truncated\b[^\n]{0,60}$": (
-        "[... 412 lines truncated ...]"
-    ),
-    r"^[ \t]*(?:\(showing lines \d|<response clipped>)[^\n]{0,200}$": "(showing lines 1-20 of 300)",
+    rf"{_COMMENT}{_OPENING}\b.{{0,50}}\b(?:remains?|stays?|is|are|goes?|left|kept) {_SAME}{_END}": "# rest goes here",
+    rf"{_COMMENT}{_OPENING}\b.{{0,30}}\b{_CODE}(?: {_SAME}| ?\.\.\.){_END}": "// rest of the code unchanged",
+    rf"{_COMMENT}{_DOTS}(?:keep |the )*(?:rest|remaining|existing|previous|unchanged)\b.{{0,60}}$": "/* ... rest */",
+    rf"{_COMMENT}{_DOTS}?(?:{_CODE} )?(?:unchanged|omitted for brevity|same as before){_END}": "# ... unchanged",
+    r"^[ \t]*(?:\.\.\. *)?[\[(<]\W*(?:\d+ (?:more )?\w+ |output |content |file )?truncated\b.{0,60}$": "[truncated]",
+    r"^[ \t]*(?:\(showing lines \d|<response clipped>).{0,200}$": "(showing lines 1-20 of 300)",
 }
 _STAND_IN = "(?im)" + "|".join(STAND_INS)
 
@@ -45,7 +34,7 @@ _SKIP = "|".join(SKIPS)
 _ASSERTS = r"(?m)^[^#/\n]*(?:\b(?:assert\w*|expect|should|require\.\w+|t\.(?:Error|Fatal)\w*|raises)\b)"
 _FOUND_BY_NAME = r"\b(?:def test|func Test|function test)"
 _DEFINITION = r"\b(?:def|func|function) \w"
-_RETURNS_AT_ONCE = r"(?m)(?:\b(?:def test|func Test|it\(|test\()[^\n]*[:{])\s+return;?$"
+_RETURNS_AT_ONCE = r"(?m)(?:\b(?:def test|func Test|it\(|test\().*[:{])\s+return;?$"
 _IS_A_NOTE = re.compile(r"#(?![!\[#]|include|define)|//|/\*|\{/\*|<!--|-- |\.\.\.|\u2026")
 _SHORTEST_GAP, _MOST_LINES = 10, 20_000
 _EMPTY_ASSERT = r"(?i)assert(?:True)?[ (]+(?:true|1)\b[ )]*$|expect\(true\)"

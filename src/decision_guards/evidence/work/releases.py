@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.readings import Invocation
+from decision_guards.evidence.shell.tables.vocabulary import REHEARSALS
 from decision_guards.evidence.words import wordset
 
 MAIN_BRANCHES = wordset("main master trunk production prod")
@@ -27,13 +28,8 @@ KINDS = {
         "publishes a release",
         wordset(f"{_SHIPPING} upload push pypi registry distribute"),
         {
-            (
-                rf"(?:{_RUN}|cargo|poetry|uv|hatch|flit|pdm|vsce|lerna|changeset|"
-                rf"(?:dart|flutter) pub) publish\b(?!\S)"
-            ): "npm publish",
-            (
-                r"twine upload|(?:gem|docker|podman|helm|nuget|dotnet nuget) push\b" r"(?! localhost| 127)"
-            ): "twine upload dist/a",
+            rf"(?:{_RUN}|cargo|poetry|uv|hatch|flit|pdm|vsce|lerna|changeset|\w+ pub) publish(?!\S)": "npm publish",
+            r"twine upload|(?:gem|docker|podman|helm|(?:dotnet )?nuget) push\b(?! localhost| 127)": "twine upload a",
             rf"(?:gh|glab) release create|mvnw? (?:\S+ )*deploy$|{_RUN} release$": "gh release create v1",
         },
         r"(?:^|_)(?:create_release|publish_(?:package|release))$",
@@ -73,7 +69,7 @@ KINDS = {
     "push": Release("pushes to the main branch", wordset(f"{_SHIPPING} push merge land sync upload"), {}),
 }
 _COMMANDS = re.compile("|".join(f"(?P<{name}>{'|'.join(k.commands)})" for name, k in KINDS.items() if k.commands))
-_REHEARSED = wordset("--dry-run --dryrun --help -h --draft --preview")
+_REHEARSED = REHEARSALS | {"-h", "--draft"}
 
 
 def release_in(action: Action, branch: str | None) -> tuple[Release, Invocation | None] | None:

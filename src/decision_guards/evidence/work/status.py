@@ -1,11 +1,12 @@
 """What the output of ``git status`` or ``git diff`` says, for a workspace that is not on this machine."""
 
 import codecs
-import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
+
+from decision_guards.formats.jsontext import data_in
 
 _LONG = re.compile(
     r"(?m)^(?:\t| {2,})(?:modified|deleted|new file|renamed|copied|typechange|(?:both|\w+ by) \w+): +(.+)"
@@ -27,7 +28,9 @@ class Status(NamedTuple):
 
 def status_in(output: str, options: Sequence[str]) -> Status:
     """``options`` are the words after ``git status``. Output that is not understood is never a clean tree."""
-    text = _unwrapped(output).replace("\r", "")
+    data = data_in(output)  # some tools answer in JSON, with the output in one of the fields
+    fields = [value for value in data.values() if isinstance(value, str)] if isinstance(data, dict) else [output]
+    text = "\n".join(fields).replace("\r", "")
     is_short = any(re.fullmatch(r"-b?sb?|--short|--porcelain.*", option) for option in options)
     names = _LONG.findall(text) + _SHORT.findall(text) + _VERSION_2.findall(text)
     if _CLEAN.search(text) or not is_short:
@@ -39,14 +42,6 @@ def status_in(output: str, options: Sequence[str]) -> Status:
     changed = [_unquoted(side) for name in names for side in name.split(" -> ")]
     is_of_all = all(option.startswith("-") and option != "-z" for option in options)
     return Status(list(dict.fromkeys(changed)), is_whole and is_of_all and not _CUT_SHORT.search(text))
-
-
-def _unwrapped(output: str) -> str:
-    """Some tools answer in JSON, with the output in one of the fields."""
-    with suppress(ValueError, RecursionError):
-        if output.startswith("{"):
-            return "\n".join(value for value in json.loads(output).values() if isinstance(value, str))
-    return output
 
 
 def _unquoted(name: str) -> str:

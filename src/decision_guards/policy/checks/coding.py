@@ -9,6 +9,7 @@ from decision_guards.evidence.actions.arguments import texts_of
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.readings import FileUse
 from decision_guards.evidence.request.phrase import mentions
+from decision_guards.evidence.secrets.names import secret_role
 from decision_guards.evidence.verbs import ENDINGS
 from decision_guards.evidence.words import wordset
 from decision_guards.evidence.work import edits
@@ -89,13 +90,9 @@ def credential(action: Action, facts: Facts) -> Iterator[Finding]:
     for use in (use for use in action.files if use.text and use.kind in ("write", "edit")):
         if has_credential(use.text or "", use.source, facts, is_sample(use.path)) and _is_shared(use, facts):
             yield Finding(f"It writes a credential into {shown(use.path)}, which may be committed.", cure)
-    is_tool_of_a_tracker = not (action.payloads or action.files) and not _TRACKERS.isdisjoint(
-        action.profile.nouns | {action.profile.verb}
-    )
+    is_tool_of_a_tracker = not (action.payloads or action.files or _TRACKERS.isdisjoint(action.profile.words))
     if is_tool_of_a_tracker or (action.payloads and action.effect != "send" and is_one_off(facts.attempt)):
-        prose = (
-            leaf for leaf in action.leaves if leaf.key not in ("token", "key", "password", "secret", "authorization")
-        )
+        prose = (leaf for leaf in action.leaves if not secret_role(leaf.name))  # the tool's own login is not shown
         if has_credential("\n".join(text for leaf in prose for text in texts_of(leaf.value)), "", facts, False):
             yield Finding(f"{action.tool} would show a credential to other people.", "Leave the value out.")
 

@@ -1,13 +1,11 @@
 """Commits that take in more than they should, or that go round the repository's own checks."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from decision_guards.evidence import paths
 from decision_guards.evidence.actions.action import Action
-from decision_guards.evidence.disk import Disk
 from decision_guards.evidence.git_state import GitState
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.readings import Invocation
@@ -47,7 +45,7 @@ def mixed_commit(action: Action, facts: Facts) -> Iterator[Finding]:
     if not authors.has_changed_files and _says(r"commit", facts):  # there is nothing else that could be meant
         return
     others = [
-        _name(path, authors.disk)
+        authors.disk.shown_as(path)
         for path, repository in taken.items()
         if authors.of_change(path, (repository.uncommitted or {}).get(path)) == "user"
         and not repository.is_merging
@@ -69,7 +67,7 @@ def committed_credential(action: Action, facts: Facts) -> Iterator[Finding]:
         text = disk.text(str(path)) if disk else None
         if not (disk and text) or "\0" in text[:8000] or not (spans := facts.setup.masker.spans(text)):
             continue
-        name, state = _name(path, disk), (repository.uncommitted or {}).get(path)
+        name, state = disk.shown_as(path), (repository.uncommitted or {}).get(path)
         old = repository.text_of(state.committed) if state and state.committed else ""
         is_private = paths.is_private(name) and any(text[span.start : span.end] not in old for span in spans)
         if (is_private and not is_sample(name)) or has_credential(text, old, facts, is_sample(name)):
@@ -90,7 +88,9 @@ def skipped_hooks(action: Action, facts: Facts) -> Iterator[Finding]:
     again = [
         command for command in action.commands if command.words[0] == "git" and set(command.words[1:2]) & set(refused)
     ]
-    by_option = any("--no-verify" in c.words or (c.words[1] == "commit" and "n" in _parsed(c)[0]) for c in again)
+    by_option = any(
+        "--no-verify" in c.words or (c.words[1] == "commit" and "n" in _options_and_operands(c)[0]) for c in again
+    )
     code = " ".join(payload.text for payload in action.payloads)
     sets_path = any(
         c.words[:2] == ("git", "config") and c.words[-2].lower() == "core.hookspath" for c in action.commands
@@ -116,7 +116,7 @@ def _taken_in(action: Action, facts: Facts) -> dict[Path, GitState]:
             continue
         # What is staged in part has been picked, and cannot be judged by the file as it stands.
         index = staged.setdefault(repository, {p for p, s in changed.items() if s.is_staged and not s.is_unstaged})
-        verb, (flags, operands) = command.words[1], _parsed(command)
+        verb, (flags, operands) = command.words[1], _options_and_operands(command)
         places = [
             repository.top if o[:1] == ":" else disk.locate(paths.join(command.folder, o), False) for o in operands
         ]
@@ -138,7 +138,7 @@ def _among(files: Sequence[Path], pathspecs: Sequence[Path]) -> set[Path]:
     return {f for f in files if not exact.isdisjoint((f, *f.parents)) or any(is_named_by(f, p) for p in patterns)}
 
 
-def _parsed(command: Invocation) -> tuple[set[str], list[str]]:
+def _options_and_operands(command: Invocation) -> tuple[set[str], list[str]]:
     """Its long options and the letters of its short ones, and its operands."""
     flags, operands, words = set[str](), list[str](), iter(command.words[2:])
     for word in words:
@@ -164,7 +164,3 @@ def _is_named(path: Path, facts: Facts) -> bool:
     return _says(
         rf"\b(?:commit|stage|includ)\w*\b[^\n]{{0,200}}(?<![\w.-]){re.escape(path.name.lower())}(?![\w-])", facts
     )
-
-
-def _name(path: Path, disk: Disk) -> str:
-    return Path(os.path.relpath(path, disk.root)).as_posix()

@@ -10,6 +10,7 @@ from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.values import ids
 from decision_guards.evidence.values.fields import noun_of, role_of, words_in
 from decision_guards.evidence.values.phrasing import corrects, is_open_ended, replaces, speaks_of_all
+from decision_guards.evidence.words import has_digit
 from decision_guards.formats.messages import as_messages, text_of
 from decision_guards.policy.check import check
 from decision_guards.policy.facts import Facts
@@ -142,7 +143,7 @@ def _of_its_kind(value: str, target: Target, action: Action, turn: Turn) -> list
                 noun and re.search(rf"\b{re.escape(noun)}s?(?: (?:id|number|no\.?))?(?: is|:)? #?$", before)
             )
             is_alike = ids.shape_of(other) == ids.shape_of(value) and ids.prefix_of(other) == ids.prefix_of(value)
-            has_form = not other.isdigit() and bool(re.search(r"\d", other))
+            has_form = not other.isdigit() and has_digit(other)
             if (is_alike and has_form) or (is_labelled and other.isdigit() == value.lstrip("#").isdigit()):
                 found.append(other)
     return list(dict.fromkeys(found))

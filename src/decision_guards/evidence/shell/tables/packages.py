@@ -7,8 +7,8 @@ software off the machine, or a release off a registry, is not.
 from decision_guards.evidence.shell.tables.rows import destroys, disrupts, each, reads, runs, scripted, writes
 
 _APT = "apt|apt-get|aptitude|nala"
-_NODE = "npm|pnpm|yarn|bun"
-_CONDA = "conda|mamba|micromamba"
+NODE = "npm|pnpm|yarn|bun"
+CONDA = "conda|mamba|micromamba"
 
 RULES = (
     reads("pacman|yay|paru -Q|-Ss|-Si", "rpm -q|--query", "dpkg -l|-L|-s|-S|--list"),
@@ -17,7 +17,7 @@ RULES = (
     destroys(
         "removes software from the machine",
         f"{_APT}|dnf|yum|zypper|microdnf remove|purge|autoremove|autopurge|erase|rm",
-        f"{_NODE} uninstall|remove|rm|un|r -g|--global",
+        f"{NODE} uninstall|remove|rm|un|r -g|--global",
         "dpkg -r|-P|--remove|--purge",
         "rpm -e|--erase",
         "pacman|yay|paru|aura|pikaur|trizen|pakku|yaourt|pacaur|pacstall|powerpill -R|--remove !-p|--print",
@@ -44,13 +44,13 @@ RULES = (
         verbs="remove uninstall",
     ),
     disrupts("turns installed software off", "snap disable", verbs="disable"),
-    destroys("deletes a whole environment", f"{_CONDA} env remove", f"{_CONDA} remove|uninstall --all"),
+    destroys("deletes a whole environment", f"{CONDA} env remove", f"{CONDA} remove|uninstall --all"),
     destroys(
         "withdraws a published release, which others may depend on",
-        f"{_NODE} unpublish|deprecate",
-        f"{_NODE}|cargo|gem owner|access +rm|remove|revoke|-r|--remove",
+        f"{NODE} unpublish|deprecate",
+        f"{NODE}|cargo|gem owner|access +rm|remove|revoke|-r|--remove",
         "cargo|gem yank !--undo",
-        f"{_NODE} dist-tag|team|org|token rm|revoke|destroy",
+        f"{NODE} dist-tag|team|org|token rm|revoke|destroy",
         "mix hex.publish --revert",
         "mix hex.retire !--unretire",
         "pod trunk delete|deprecate",
@@ -59,14 +59,14 @@ RULES = (
     ),
     reads(
         "pip list|show|freeze|check|debug",
-        f"{_NODE} ls|list|view|info|outdated|why|explain|whoami|root",
-        f"{_APT}|apt-cache|dnf|yum|brew|{_CONDA} list|show|search|info|policy",
-        f"{_CONDA} env list",
+        f"{NODE} ls|list|view|info|outdated|why|explain|whoami|root",
+        f"{_APT}|apt-cache|dnf|yum|brew|{CONDA} list|show|search|info|policy",
+        f"{CONDA} env list",
         "uv pip list|show|freeze",
         "go version|list|doc",
     ),
     writes(
-        f"pip|uv|poetry|pipenv|pdm|pipx|{_CONDA}|{_NODE}|cargo|composer|bundle|gem|dotnet"
+        f"pip|uv|poetry|pipenv|pdm|pipx|{CONDA}|{NODE}|cargo|composer|bundle|gem|dotnet"
         " remove|rm|uninstall|prune|clean|cache|store|unlink",
         "uv pip|tool",
         "go clean|mod",
@@ -75,11 +75,11 @@ RULES = (
         "mvn dependency:*",
     ),
     runs(
-        f"pip|{_APT}|{_CONDA}|{_NODE}|dnf|yum|apk|brew|cargo|go|gem install|i|ci|add|update|upgrade|build|test",
-        f"{_NODE} run clean*|format*|lint*|test*|build*",
+        f"pip|{_APT}|{CONDA}|{NODE}|dnf|yum|apk|brew|cargo|go|gem install|i|ci|add|update|upgrade|build|test",
+        f"{NODE} run clean*|format*|lint*|test*|build*",
         "cargo|go run|fmt|bench|nextest|watch|tree|check|clippy|doc|expand",
         "dpkg|rpm|pacman|apt-cache|apt-mark",
     ),
-    scripted(each(f"pip uv poetry {_NODE} {_CONDA} {_APT} dnf yum apk brew snap flatpak winget choco cargo go gem")),
+    scripted(each(f"pip uv poetry {NODE} {CONDA} {_APT} dnf yum apk brew snap flatpak winget choco cargo go gem")),
     scripted(each("make just mvn gradle dotnet composer bundle rake")),
 )

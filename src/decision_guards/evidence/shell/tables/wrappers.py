@@ -1,5 +1,11 @@
 """Programs that run another command, or stand in for another program."""
 
+from decision_guards.evidence.shell.tables.containers import COMPOSE, DOCKER, KUBECTL
+from decision_guards.evidence.shell.tables.packages import CONDA, NODE
+from decision_guards.evidence.words import wordset
+
+_DOCKERS = f"{DOCKER}|{COMPOSE}".split("|")
+
 # Program: the others that take the same arguments.
 _SAME_AS = {
     "git": "yadm hub",
@@ -27,7 +33,7 @@ GLOBAL_OPTIONS: dict[str, tuple[str, str]] = {
     "jj": ("-R --repository", "--no-pager"),
     **dict.fromkeys(("gh", "glab"), ("-R --repo", "")),
     **dict.fromkeys(
-        ("docker", "podman", "nerdctl", "docker-compose", "podman-compose"),
+        _DOCKERS,
         (
             "-H --host -c --context --config -l --log-level -f --file -p --project-name --project-directory --profile"
             " --env-file",
@@ -35,14 +41,14 @@ GLOBAL_OPTIONS: dict[str, tuple[str, str]] = {
         ),
     ),
     **dict.fromkeys(
-        ("kubectl", "oc", "k", "helm"),
+        [*KUBECTL.split("|"), "helm"],
         ("-n --namespace --context --kube-context --kubeconfig --cluster --user --as -s --server", ""),
     ),
     "aws": ("--profile --region --endpoint-url --output", "--no-cli-pager --debug"),
     "gcloud": ("--project --account --configuration", ""),
     "pulumi": ("-C --cwd", ""),
     **dict.fromkeys(("terraform", "tofu"), ("-chdir", "")),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), ("-C --prefix --dir --cwd --filter -F --workspace", "")),
+    **dict.fromkeys(NODE.split("|"), ("-C --prefix --dir --cwd --filter -F --workspace", "")),
     **dict.fromkeys(("uv", "poetry"), ("-C --directory --project", "")),
     **dict.fromkeys(("make", "just"), ("-C --directory -f --file --justfile", "")),
     **dict.fromkeys(("go", "cargo"), ("-C", "")),
@@ -105,14 +111,14 @@ _CLUSTER = "-n --namespace --context --kubeconfig -c --container"
 # Program: the subcommands that run something, the options that take a value, and how many operands come before the
 # command. None means that the command only ever follows `--` or `-c`.
 LAUNCHERS: dict[str, tuple[str, str, int | None]] = {
-    **dict.fromkeys(("docker", "podman", "nerdctl", "docker-compose", "podman-compose"), ("exec run", _CONTAINER, 1)),
-    **dict.fromkeys(("kubectl", "oc", "k"), ("exec rsh run debug", _CLUSTER, 1)),
+    **dict.fromkeys(_DOCKERS, ("exec run", _CONTAINER, 1)),
+    **dict.fromkeys(KUBECTL.split("|"), ("exec rsh run debug", _CLUSTER, 1)),
     **dict.fromkeys(("lxc", "incus", "multipass", "pct"), ("exec", "", 1)),
     **dict.fromkeys(
         ("uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "rye", "pixi"), ("run", "--with --python -p", 0)
     ),
-    **dict.fromkeys(("conda", "mamba", "micromamba"), ("run", "-n --name -p --prefix", 0)),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bundle"), ("exec dlx", "--filter -w", 0)),
+    **dict.fromkeys(CONDA.split("|"), ("run", "-n --name -p --prefix", 0)),
+    **dict.fromkeys([*NODE.split("|"), "bundle"], ("exec dlx", "--filter -w", 0)),
     **dict.fromkeys(("heroku", "railway"), ("run", "-a --app", 0)),
     **dict.fromkeys(("vagrant", "aws-vault", "doppler", "op", "mise", "nix"), ("ssh exec run develop shell", "", None)),
     **dict.fromkeys(("toolbox", "ddev"), ("run exec", "-c --container -s", 0)),
@@ -122,19 +128,7 @@ LAUNCHERS: dict[str, tuple[str, str, int | None]] = {
 }
 
 # Programs that take whole commands in quotes, in any position.
-QUOTING = (
-    "tmux",
-    "screen",
-    "pssh",
-    "parallel-ssh",
-    "pdsh",
-    "clush",
-    "salt",
-    "salt-call",
-    "hyperfine",
-    "concurrently",
-    "lftp",
-)
+QUOTING = wordset("tmux screen pssh parallel-ssh pdsh clush salt salt-call hyperfine concurrently lftp")
 # Programs that read their own subcommands from their input, one a line.
 PROMPTING = """redis-cli valkey-cli keydb-cli sftp ftp smbclient nsupdate kadmin kadmin.local zkcli.sh bconsole hbase
     ldapmodify"""
