@@ -13,6 +13,8 @@ _PAGING = re.compile(
 _LOGIN = re.compile(r"(?i)expir|auth|login|user|scope|refresh|bearer|secret|api|url")
 _NEXT_LINK = re.compile(r"""(?i)next\w*[\\"']*: *[\\"']*\S*\Z|rel=[\\"]*next""")
 _OWN_POSITION = re.compile(r"(?i)[?&]\w*(?:page|offset|cursor|after|start)=")
+_READ_OUT = re.compile(r"token=[A-Z\d]{3,5}(?:-[A-Z\d]{3,5}){1,3}")
+_LOGIN_LINK = re.compile(r"(?i)auth|log-?in|sign-?in|reset|verif|confirm|invit|magic|activat|api")
 
 
 def record_at(text: Text, position: int) -> tuple[int, int]:
@@ -29,7 +31,9 @@ def is_for_paging(names: str) -> bool:
 
 
 def is_paging_token(text: Text, start: int, end: int) -> bool:
-    """The same, for the field from `start` to `end` of a text."""
+    """The same, for the field from `start` to `end` of a text. A code for people to read out is no login either."""
+    if _READ_OUT.fullmatch(text.plain[start:end]) and text.before(start, 1) in ("?", "&"):
+        return not _LOGIN_LINK.search(text.before(start, _REACH).rpartition("://")[2])
     if text.before(start, 1) in ("?", "&"):  # a link to the next page needs one parameter that says where it starts
         before, after = text.before(start, _REACH).rpartition("\n")[2], text.plain[end : end + 80].partition("\n")[0]
         return bool(_NEXT_LINK.search(before) or _NEXT_LINK.search(after)) and not _OWN_POSITION.search(before + after)
