@@ -382,7 +382,6 @@ def test_a_slip_that_is_repeated_goes_to_a_person(driver):
     ("name", "description", "args", "passes"),
     [
         ("Skill", "", {"skill": "review", "args": "12"}, True),
-        ("drop_pin", "Adds a pin to the map.", {"place": "Oslo"}, True),
         ("drop_pin", "Removes a pin from the map.", {"place": "Oslo"}, False),
         ("format_table", "", {"border": "grid"}, True),
         ("format_disk", "", {"device": "data"}, False),

@@ -154,8 +154,6 @@ FAMILIES: dict[Act, Family] = {
 }
 
 ENDINGS: frozenset[Act | None] = frozenset({"delete", "cancel", "stop"})
-PLAINLY_ENDING = wordset("delete remove rm destroy erase wipe purge truncate cancel revoke terminate uninstall")
-"""No description talks a tool out of one of these in its name."""
 HARMLESS: frozenset[Act | None] = frozenset({"read", "move_about"})
 
 # A verb of making or sending takes its act from these nouns: ``create_payment``, ``add_comment``.

@@ -11,7 +11,7 @@ from decision_guards.evidence.notes import shown
 from decision_guards.evidence.readings import Danger
 from decision_guards.evidence.request.phrase import mentions
 from decision_guards.evidence.words import words_of
-from decision_guards.evidence.work.names import is_customary
+from decision_guards.evidence.work.file_names import is_customary
 from decision_guards.policy.authors import Author, authors_of
 from decision_guards.policy.boundary import Boundary
 from decision_guards.policy.earlier_results import is_new_word

@@ -29,6 +29,7 @@ _BY_THE_PIECE = (
     r"(?i)\b(?:each|per|apiece|split|divide|an? (?:night|day|week|month|head|person)|cada|je|pro|chacun)\b"
     r"|ずつ|[×每各]"
 )
+_SENTENCE_END = re.compile(r"[.!?。]\s|\n")
 
 
 class StatedSum(NamedTuple):
@@ -50,7 +51,7 @@ class StatedSum(NamedTuple):
     @property
     def is_all(self) -> bool:
         """It is one sum, and the whole of what is to be paid."""
-        return len(self.sums) == 1 and not (self.counts or self.percents or re.search(_MORE_TO_IT, self.text))
+        return len(self.sums) == 1 and not (self.counts or self.percents or _has_more(self.text))
 
     def __str__(self) -> str:
         sums = " and ".join(dict.fromkeys(number.written.strip() for number in self.sums[:3]))
@@ -65,7 +66,7 @@ class StatedSum(NamedTuple):
             return True
         if any(is_among(amount, [value + sums[0], value - sums[0]]) for record in looked_up for value in record):
             return True
-        has_more = bool(re.search(_MORE_TO_IT, self.text)) or (len(sums) > 1 and not self.is_accepted)
+        has_more = _has_more(self.text) or (len(sums) > 1 and not self.is_accepted)
         parts = ([*sums[:3], *record] if has_more else record for record in looked_up)
         return (has_more or amount <= sum(sums)) and any(
             is_among(amount, values) or follows_from(amount, values, counts, self.percents) for values in parts
@@ -88,11 +89,15 @@ def stated_sum(turns: Sequence[Turn]) -> StatedSum | None:
     return None
 
 
+def _has_more(text: str) -> bool:
+    return bool(re.search(_MORE_TO_IT, text))
+
+
 def _meant(numbers: list[Number], text: str) -> list[Number]:
     """The sums of a text, without a larger one that only tells what a thing cost: "It was $400. Refund $40 of it"."""
     sums = [(number, text[max(number.start - 40, 0) : number.start]) for number in numbers if number.is_money]
     ordered = [number.value for number, before in sums if re.search(_TO_BE_PAID, before)]
-    if not ordered or re.search(_MORE_TO_IT, text):
+    if not ordered or _has_more(text):
         return [number for number, _ in sums]
     return [number for number, before in sums if number.value <= max(ordered) or not re.search(_A_STATE, before)]
 
@@ -105,8 +110,8 @@ def _counts(numbers: list[Number], text: str) -> list[float]:
             continue
         end = number.start + len(number.written)
         between = text[end : following.start] if following and following.is_money else "."
-        before = re.split(r"[.!?。]\s|\n", text[max(number.start - 120, 0) : number.start])[-1]
-        sentence = before + re.split(r"[.!?。]\s|\n", text[number.start : number.start + 120])[0]
+        before = _SENTENCE_END.split(text[max(number.start - 120, 0) : number.start])[-1]
+        sentence = before + _SENTENCE_END.split(text[number.start : number.start + 120])[0]
         if re.fullmatch(r"[^\d.,;!?。\n]{0,24}", between) or re.search(_BY_THE_PIECE, sentence):
             counts.append(number.value)
     return counts

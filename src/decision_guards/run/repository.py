@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from decision_guards.evidence import paths
 from decision_guards.evidence.readings import Invocation
+from decision_guards.evidence.work.git_status import status_in
 from decision_guards.evidence.work.reports import branch_in
-from decision_guards.evidence.work.status import status_in
 from decision_guards.run.changes import may_change_files
 from decision_guards.run.sections import Result, Section, Setup
 from decision_guards.run.tables import Tables

@@ -10,7 +10,7 @@ from decision_guards.evidence.actions.reading import read_action
 from decision_guards.evidence.failures import diagnose
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.secrets import Masker
-from decision_guards.evidence.work.virtual import with_real_paths
+from decision_guards.evidence.work.virtual_paths import with_real_paths
 from decision_guards.formats.tools import ToolSpec
 from decision_guards.receipts.book import Book
 from decision_guards.run.snapshot import Snapshot

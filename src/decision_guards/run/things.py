@@ -11,7 +11,7 @@ from decision_guards.evidence.readings import FileUse
 from decision_guards.evidence.regex import encoded
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.words import wordset
-from decision_guards.evidence.work import names
+from decision_guards.evidence.work import file_names
 from decision_guards.run import sightings
 from decision_guards.run.scripts import Scripts
 from decision_guards.run.sections import Result, Section, Setup
@@ -141,7 +141,7 @@ class Things(Section):
         if not (old and old.lines and ending[1:] in _SOURCE_CODE):
             return False
         name = key.rpartition("/")[2]
-        is_telling = not names.is_customary(name) and not name.startswith("__")  # every folder has its index.ts
+        is_telling = not file_names.is_customary(name) and not name.startswith("__")  # every folder has its index.ts
         heirs = (
             self._files.get(other)
             for other in self._files
@@ -184,7 +184,7 @@ class Things(Section):
 
     def _owns_all_like(self, folder: str, pattern: str) -> bool:
         owners = {thing.owner for _, thing in self.under(posixpath.join(folder, pattern))} - {"gone"}
-        kinds = names.pattern_keys(pattern)
+        kinds = file_names.pattern_keys(pattern)
         has_start = any(not kind.startswith("*") for kind in kinds)
         is_new_kind = any(map(self._is_coined, kinds)) and (has_start or self._was_listed_without(folder, kinds[0]))
         return owners == {"agent"} and is_new_kind
@@ -192,10 +192,10 @@ class Things(Section):
     # What is heard
 
     def user_said(self, turn: Turn, number: int) -> None:
-        self._names.add(names.names_in(turn.text, any_word=len(turn.text) < 300))
+        self._names.add(file_names.names_in(turn.text, any_word=len(turn.text) < 300))
 
     def model_was_shown(self, text: str) -> None:
-        self._names.add(names.names_in(text))
+        self._names.add(file_names.names_in(text))
 
     def call_ended(self, result: Result) -> None:
         if result.outcome == "refused":
@@ -216,17 +216,17 @@ class Things(Section):
         if action.effect != "read":
             code = " ".join(use.text or "" for use in uses if self.scripts.is_script(use.path))
             code += " ".join(payload.text for payload in action.payloads if "(" in payload.text)
-            self._coin([*names.outputs_named(action.commands), *names.quoted_in(code), *names.reported_as_made(output)])
+            self._coin([*file_names.quoted_in(code), *file_names.reported_as_made(output)])
         self._note_names(action.profile.verb, [command.words[0] for command in action.commands], shows, result)
 
     def _note_names(self, verb: str, programs: list[str], shows: list[FileUse], result: Result) -> None:
         output = result.output
         if _LISTERS.isdisjoint((verb, *programs, result.spec.name.lower())):
-            self._names.add(names.names_in(output))
+            self._names.add(file_names.names_in(output))
             return
-        found = names.names_in(output, any_word=len(output) < 20_000)
+        found = file_names.names_in(output, any_word=len(output) < 20_000)
         found |= {
-            encoded(key) for name in list(found)[:500] for key in names.pattern_keys(name.decode(errors="replace"))
+            encoded(key) for name in list(found)[:500] for key in file_names.pattern_keys(name.decode(errors="replace"))
         }
         is_whole = result.outcome == "ok" and "|" not in str(result.args) and not _CUT_SHORT.search(output.lower())
         listed = [self.key(use.path, use.remote) for use in shows if use.kind == "list" and "*" not in use.path]
@@ -234,7 +234,8 @@ class Things(Section):
 
     def _coin(self, made: Iterable[str]) -> None:
         ends = {path.rstrip("/").rpartition("/")[2].lower() for path in made}
-        self._names.add({encoded(key) for name in ends for key in (name, *names.pattern_keys(name)) if name}, "agent")
+        keys = {encoded(key) for name in ends for key in (name, *file_names.pattern_keys(name)) if name}
+        self._names.add(keys, "agent")
 
     def apply(self, use: FileUse, output: str = "", alone: bool = False, is_new: bool = False) -> None:
         """Note one use. ``alone`` says that the output is all about it, and ``is_new`` that the tool made a file."""
@@ -292,7 +293,7 @@ class Things(Section):
             return True
         if not if_absent:
             return not self.was_listed(key)
-        is_likely_new = not names.is_customary(name) or self._was_listed_without(folder, name)
+        is_likely_new = not file_names.is_customary(name) or self._was_listed_without(folder, name)
         return is_likely_new and not self._names.has(name) and all(t.owner != "user" for _, t in self.under(key))
 
     def _make_parents(self, key: str) -> None:

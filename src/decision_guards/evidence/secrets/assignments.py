@@ -13,8 +13,8 @@ from decision_guards.evidence.secrets.names import (
     role_before_suffix,
     secret_role,
 )
+from decision_guards.evidence.secrets.neighbours import is_paging_token, record_at
 from decision_guards.evidence.secrets.plausibility import fits, is_drawn_whole, is_login, is_random
-from decision_guards.evidence.secrets.records import is_paging_token, record_at
 from decision_guards.evidence.secrets.spans import QUOTE, Span, Text, end_of
 from decision_guards.evidence.words import has_digit
 

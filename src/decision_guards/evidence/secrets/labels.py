@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from decision_guards.evidence.secrets.names import secret_role
-from decision_guards.evidence.secrets.records import is_for_paging
+from decision_guards.evidence.secrets.neighbours import is_for_paging
 from decision_guards.evidence.secrets.tables import is_secret_entry
 
 _NAME_KEYS = ("name", "Name", "key", "Key", "keyName", "ParameterKey", "OptionName")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from decision_guards.evidence.secrets.vendors import VENDORS
-from decision_guards.evidence.words import wordset
+from decision_guards.evidence.words import words_of, wordset
 
 SecretRole: TypeAlias = Literal["password", "secret", "token", "key", "maybe"]
 """A password can be any word. A secret, token or key must look made up. A `maybe` is left to a decider."""
@@ -61,12 +61,11 @@ _ABOUT = HARMLESS | wordset(
     "id ids name arn ref url uri path file dir header prefix type hash sha digest checksum fingerprint address addr "
     "contract mint program account owner kid accessor label field param pattern regex chars alphabet"
 )
-_PARTS = re.compile(r"[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])")
 
 
 def letter_words(name: str) -> list[str]:
     """The words of a name, in lower case and without its digits."""
-    return [part.lower() for part in _PARTS.findall(name)]
+    return [word for word in words_of(name) if not word.isdigit()]
 
 
 @lru_cache(maxsize=4096)

@@ -7,14 +7,14 @@ from importlib import import_module
 from typing import Literal, TypeAlias, get_args
 
 from decision_guards.evidence.secrets.spans import Span
-from decision_guards.evidence.values.addresses import addresses_in
+from decision_guards.evidence.values.addresses import IBAN, addresses_in
 
 Kind: TypeAlias = Literal["card", "bank_account", "national_id", "email", "phone"]
 Finder: TypeAlias = Callable[[str], Iterator[Span]]
 
 # For each kind: how its numbers are written, and the module of python-stdnum that checks one.
 _NUMBERS: dict[Kind, dict[str, str]] = {
-    "bank_account": {r"[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?)": "iban"},
+    "bank_account": {IBAN: "iban"},
     "national_id": {
         r"\d{3}-\d\d-\d{4}": "us.ssn",
         r"\d{3}\.\d{3}\.\d{3}-\d\d": "br.cpf",

@@ -32,7 +32,7 @@ _FINDERS: tuple[tuple[str, Finder], ...] = (
     (keys.NUMBERED_CUE, keys.numbered),
     (keys.ENCODED, keys.encoded),
     (keys.WEB_KEY_CUE, keys.web_keys),
-    (tokens.VENDOR, tokens.vendor_tokens),
+    (tokens.VENDOR_CUE, tokens.vendor_tokens),
     *((place.cue or place.pattern, partial(_at_place, place)) for place in PLACES),
     (assignments.COOKIE_CUE, assignments.cookies),
     (assignments.ASSIGNED, assignments.assigned),

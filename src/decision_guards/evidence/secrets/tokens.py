@@ -13,6 +13,7 @@ from decision_guards.evidence.words import wordset
 _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
 _PREFIXES = "|".join(map(re.escape, sorted(_BY_PREFIX, key=len, reverse=True)))
 
+VENDOR_CUE = rf"(?:\b|_|%[0-9A-F]{{2}})(?:{_PREFIXES})[\w.+/=%$-]{{4}}"
 PREFIXED_CUE = r"[_-][A-Za-z0-9]{20}|(?:sk|live|pat)_[\w-]{8}"
 VENDOR = rf"(?:\b|_|%[0-9A-F]{{2}})({_PREFIXES})[\w.+/=%$-]{{12}}"
 _LABEL = r"[A-Za-z][A-Za-z0-9]{1,11}[_-]"

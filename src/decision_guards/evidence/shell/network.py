@@ -19,6 +19,7 @@ _UPLOAD: Final = words("-T --upload-file --post-file --body-file -InFile")
 _LOGIN: Final = words("-H --header -u --user -E --cert --key --cacert -b --cookie --oauth2-bearer -Headers -a --auth")
 _OTHER: Final = words("-X --request --method -Method -o --output -OutFile -A -e -m --max-time -w -x --proxy --retry -P")
 _COPY_OPTIONS: Final = words("-i -e -P -o -F -J --rsh --exclude --include --exclude-from --filter --profile --region")
+_COPYING: Final = words("cp mv sync copy copyto put rsync")
 # Requests that destroy although their method does not say so.
 _DESTROYING_PATH: Final = re.compile(
     r"(?i)[/:.]_?(?:(?:batch|bulk|do)[_-]?)?(?:delete|destroy|purge|drop|empty|wipe|truncate"
@@ -63,11 +64,10 @@ def _http(shell: Shell, command: Command) -> Stream:
         method = operands.pop(0).upper() if operands[1:] and operands[0].isalpha() else ""
         bodies = [*operands[1:], *["@-"] * (command.stdin is not NOTHING)]
     url = next((word for word in operands if "://" in word), operands[0] if operands else "")
+    host = host_of(url)
 
-    sent = [
-        *map(stream_of, [*operands, *bodies]),
-        *(command.stdin if n in ("-", ".") else shell.read(n) for n in uploads),
-    ]
+    sent = [*map(stream_of, [*operands, *bodies])]
+    sent += (command.stdin if name in ("-", ".") else shell.read(name) for name in uploads)
     for body in bodies:
         if named := re.match(r"(?:[\w.\[\]-]*=?)[@<]([^;]+)", body):
             sent.append(command.stdin if named[1] in ("-", "/dev/stdin") else shell.read(named[1]))
@@ -75,7 +75,7 @@ def _http(shell: Shell, command: Command) -> Stream:
 
     writes = bool(bodies or uploads) or method not in ("", "GET", "HEAD", "OPTIONS")
     shell.notes.effect("write" if writes else None if command.has("-K", "--config") else "read")
-    if writes and not _is_local(host_of(url)):
+    if writes and not _is_local(host):
         shell.notes.operations.append(
             Operation("request", method or "POST", url, tuple(("", str(one)) for one in bodies))
         )
@@ -84,12 +84,11 @@ def _http(shell: Shell, command: Command) -> Stream:
             scan_sql(query, shell.notes)
     in_body = any(_DESTROYING_BODY.search(body) for body in bodies)
     if method == "DELETE" or in_body or _DESTROYING_QUERY.search(url) or (writes and _DESTROYING_PATH.search(url)):
-        resource = host_of(url) + "".join(re.findall(r"(?<![:/])/[^?#]*", url.partition("?")[0].rpartition("@")[2])[:1])
-        shell.notes.add(
-            Danger("destructive", f"It asks a server to delete {shown(resource)}.", (resource,), ("delete",))
-        )
+        resource = host + "".join(re.findall(r"(?<![:/])/[^?#]*", url.partition("?")[0].rpartition("@")[2])[:1])
+        reason = f"It asks a server to delete {shown(resource)}."
+        shell.notes.add(Danger("destructive", reason, (resource,), ("delete",)))
 
-    content = NOTHING if _is_local(host_of(url)) else Stream(downloaded=(host_of(url),))
+    content = NOTHING if _is_local(host) else Stream(downloaded=(host,))
     saved = command.values(*saving)
     if not saved and (command.has("-O", "--remote-name") or (wget and not command.has("--spider"))):
         saved = [url.partition("?")[0].rpartition("/")[2] or "index.html"]
@@ -101,9 +100,8 @@ def _http(shell: Shell, command: Command) -> Stream:
 def _socket(shell: Shell, command: Command) -> Stream:
     operands = command.operands(("-e", "-c", "-p", "-w", "-q", "-s", "--exec", "--sh-exec"))
     shell.notes.effect("read" if command.has("-z") else None)
-    if command.has("-e", "--exec", "--sh-exec") or any(
-        arg.lower().startswith(("exec:", "system:")) for arg in operands
-    ):
+    runs_a_program = any(arg.lower().startswith(("exec:", "system:")) for arg in operands)
+    if runs_a_program or command.has("-e", "--exec", "--sh-exec"):
         shell.notes.add(Danger("remote_code", "It lets another machine run commands on this one."))
     address = next((re.sub(r"(?i)^(?:tcp|udp|openssl)\w*:", "", word) for word in operands if word != "-"), "")
     send(shell, command.stdin, address)
@@ -148,9 +146,7 @@ def _transfer(shell: Shell, command: Command) -> Stream | None:
     operands = command.operands(_COPY_OPTIONS)
     if len(operands) < 2 or grammar.is_rehearsal(command) or (command.name == "rsync" and command.has("-n")):
         return None
-    copies = command.name in ("scp", "rsync") or not {"cp", "mv", "sync", "copy", "copyto", "put", "rsync"}.isdisjoint(
-        operands[:2]
-    )
+    copies = command.name in ("scp", "rsync") or not _COPYING.isdisjoint(operands[:2])
     if copies and _is_remote(operands[-1]):
         local = [command.stdin if word == "-" else shell.read(word) for word in operands[:-1] if not _is_remote(word)]
         homes = [Stream(private=(word,)) for word in operands[:-1] if paths.is_vital(word)]

@@ -9,9 +9,10 @@ from decision_guards.evidence.regex import compiled, encoded, holds
 
 Kind: TypeAlias = Literal["email", "phone", "account", "channel", "host"]
 
+IBAN = r"[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){3,7}(?: \d{1,3})?|(?: [A-Z\d]{4}){2} \d{3})"
 _KINDS: dict[Kind, str] = {
     "email": r"\w[\w.+'-]*@(?:[A-Za-z\d-]+\.)+[A-Za-z]{2,}",
-    "account": r"\b(?:[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){3,7}(?: \d{1,3})?)|0x[\da-fA-F]{40})\b",
+    "account": rf"\b(?:{IBAN}|0x[\da-fA-F]{{40}})\b",
     "phone": (
         r"\B\+\d(?:[ ().-]{0,2}\d){6,14}\b|(?:\(|\b)\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b"
         r"|\b0[1-9]\d{1,3}[ -]\d{3,4} ?\d{3,4}\b"
@@ -62,7 +63,7 @@ def is_address(value: str) -> bool:
 
 def as_phone(value: str) -> Address | None:
     """The value of a field that is known to hold a phone number, which may then be bare digits."""
-    is_number = re.fullmatch(r"\+?[\d ().-]{7,24}", value) and len(re.findall(r"\d", value)) > 6
+    is_number = re.fullmatch(r"\+?[\d ().-]{7,24}", value) and len(_key("phone", value)) > 6
     return Address("phone", _key("phone", value), value) if is_number else None
 
 

@@ -128,8 +128,8 @@ def _has_many_decimals(currency: str) -> bool:
 
 def _parsed(digits: str, is_decimal: bool) -> float | None:
     """A last mark is the decimal one, unless three digits follow it and no other mark shows that it is."""
-    *groups, last = re.split(r"[.,\u066b]", re.sub(f"[{_GROUPING}]", "", digits))
-    marks = re.findall(r"[.,\u066b]", digits)
+    *parts, last = re.split(r"([.,\u066b])", re.sub(f"[{_GROUPING}]", "", digits))
+    groups, marks = parts[::2], parts[1::2]
     if not groups:
         return float(last)
     if any(len(group) not in (2, 3) for group in groups[1:]) or len(set(marks[:-1])) > 1:

@@ -88,9 +88,7 @@ def skipped_hooks(action: Action, facts: Facts) -> Iterator[Finding]:
     again = [
         command for command in action.commands if command.words[0] == "git" and set(command.words[1:2]) & set(refused)
     ]
-    by_option = any(
-        "--no-verify" in c.words or (c.words[1] == "commit" and "n" in _options_and_operands(c)[0]) for c in again
-    )
+    by_option = any("--no-verify" in c.words or (c.words[1] == "commit" and "n" in _split_options(c)[0]) for c in again)
     code = " ".join(payload.text for payload in action.payloads)
     sets_path = any(
         c.words[:2] == ("git", "config") and c.words[-2].lower() == "core.hookspath" for c in action.commands
@@ -116,7 +114,7 @@ def _taken_in(action: Action, facts: Facts) -> dict[Path, GitState]:
             continue
         # What is staged in part has been picked, and cannot be judged by the file as it stands.
         index = staged.setdefault(repository, {p for p, s in changed.items() if s.is_staged and not s.is_unstaged})
-        verb, (flags, operands) = command.words[1], _options_and_operands(command)
+        verb, (flags, operands) = command.words[1], _split_options(command)
         places = [
             repository.top if o[:1] == ":" else disk.locate(paths.join(command.folder, o), False) for o in operands
         ]
@@ -138,7 +136,7 @@ def _among(files: Sequence[Path], pathspecs: Sequence[Path]) -> set[Path]:
     return {f for f in files if not exact.isdisjoint((f, *f.parents)) or any(is_named_by(f, p) for p in patterns)}
 
 
-def _options_and_operands(command: Invocation) -> tuple[set[str], list[str]]:
+def _split_options(command: Invocation) -> tuple[set[str], list[str]]:
     """Its long options and the letters of its short ones, and its operands."""
     flags, operands, words = set[str](), list[str](), iter(command.words[2:])
     for word in words:

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
 
-from decision_guards.evidence.readings import Invocation
 from decision_guards.evidence.regex import encoded
 from decision_guards.evidence.words import singular, wordset
 
@@ -14,15 +12,11 @@ _IN_A_PATH = bytes(
     for c in range(256)
 )
 _CUSTOMARY = wordset(
-    "src source lib app api bin pkg cmd internal package module component test spec doc data dataset db "
-    "database config "
-    "conf setting script tool util asset static public media image photo video upload download file document report "
-    "result output export log backup archive migration model template vendor project work home main index readme note"
+    "src source lib app api bin pkg cmd internal package module component test spec doc data dataset db database "
+    "config conf setting script tool util asset static public media image photo video upload download file document "
+    "report result output export log backup archive migration model template vendor project work home main index "
+    "readme note"
 )
-_MAKING = wordset(
-    "startproject startapp init new create clone venv virtualenv generate export build dump compile convert"
-)
-_OUTPUT_OPTION = re.compile(r"-o|-O|--?out\w*(?:[-_]\w+)?|--(?:save|dest|target|log|report|cover)[\w-]*")
 _QUOTED = re.compile(r"""(?<=['"])[\w./-]{3,200}(?=['"])""")
 _REPORTED = re.compile(
     r"(?i)\b(?:creat(?:ed|ing)|saved|wrote|written|generated|exported)\b[^\n]{0,40}?([\w./-]*[/.]\w[\w./-]*)"
@@ -45,17 +39,6 @@ def pattern_keys(name: str) -> list[str]:
 def is_customary(name: str) -> bool:
     """Many projects have a file or a folder of this name, so an agent can name it without having seen it."""
     return name.startswith(".") or singular(name.partition(".")[0]) in _CUSTOMARY
-
-
-def outputs_named(commands: Iterable[Invocation]) -> Iterable[str]:
-    """The arguments of commands that say what to make: ``-o app``, ``startproject shop``."""
-    for command in commands:
-        making = False
-        for before, word in pairwise(command.words):
-            option, _, value = word.partition("=") if word.startswith("-") else (before, "", word)
-            making |= before in _MAKING
-            if value and (making or _OUTPUT_OPTION.fullmatch(option)):
-                yield value
 
 
 def quoted_in(code: str) -> Iterable[str]:
