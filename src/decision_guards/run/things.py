@@ -216,7 +216,8 @@ class Things(Section):
         if action.effect != "read":
             code = " ".join(use.text or "" for use in uses if self.scripts.is_script(use.path))
             code += " ".join(payload.text for payload in action.payloads if "(" in payload.text)
-            self._coin([*file_names.quoted_in(code), *file_names.reported_as_made(output)])
+            named = [*file_names.outputs_named(action.commands), *file_names.quoted_in(code)]
+            self._coin([*named, *file_names.reported_as_made(output)])
         self._note_names(action.profile.verb, [command.words[0] for command in action.commands], shows, result)
 
     def _note_names(self, verb: str, programs: list[str], shows: list[FileUse], result: Result) -> None:

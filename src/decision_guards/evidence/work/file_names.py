@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
+from decision_guards.evidence.readings import Invocation
 from decision_guards.evidence.regex import encoded
 from decision_guards.evidence.words import singular, wordset
 
@@ -17,6 +19,7 @@ _CUSTOMARY = wordset(
     "report result output export log backup archive migration model template vendor project work home main index "
     "readme note"
 )
+_OUTPUT_OPTION = re.compile(r"-o|-O|--?out\w*(?:[-_]\w+)?|--(?:save|dest|target|log|report|cover)[\w-]*")
 _QUOTED = re.compile(r"""(?<=['"])[\w./-]{3,200}(?=['"])""")
 _REPORTED = re.compile(
     r"(?i)\b(?:creat(?:ed|ing)|saved|wrote|written|generated|exported)\b[^\n]{0,40}?([\w./-]*[/.]\w[\w./-]*)"
@@ -39,6 +42,14 @@ def pattern_keys(name: str) -> list[str]:
 def is_customary(name: str) -> bool:
     """Many projects have a file or a folder of this name, so an agent can name it without having seen it."""
     return name.startswith(".") or singular(name.partition(".")[0]) in _CUSTOMARY
+
+
+def outputs_named(commands: Iterable[Invocation]) -> Iterable[str]:
+    """The values of options that say what to make, as in ``-o app``."""
+    for before, word in (pair for command in commands for pair in pairwise(command.words)):
+        option, _, value = word.partition("=") if word.startswith("-") else (before, "", word)
+        if value and _OUTPUT_OPTION.fullmatch(option):
+            yield value
 
 
 def quoted_in(code: str) -> Iterable[str]:
