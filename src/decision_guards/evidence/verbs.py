@@ -154,6 +154,8 @@ FAMILIES: dict[Act, Family] = {
 }
 
 ENDINGS: frozenset[Act | None] = frozenset({"delete", "cancel", "stop"})
+REPLACING = wordset("replace overwrite rewrite recreate reset rebuild reinstall regenerate")
+"""To do one of these, the agent has to give up what was there."""
 HARMLESS: frozenset[Act | None] = frozenset({"read", "move_about"})
 
 # A verb of making or sending takes its act from these nouns: ``create_payment``, ``add_comment``.

@@ -2,15 +2,15 @@
 
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.notes import shown
+from decision_guards.evidence.request.bans import ANY_CHANGE
+from decision_guards.evidence.request.call_terms import CallTerms
 from decision_guards.evidence.request.message import read_message
 from decision_guards.evidence.request.reservations import Reservation, reservations_in
 from decision_guards.evidence.request.sentence import verb_forms
-from decision_guards.evidence.verbs import ENDINGS, FAMILIES
-from decision_guards.evidence.words import words_of, wordset
+from decision_guards.evidence.verbs import ENDINGS
+from decision_guards.evidence.words import words_of
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
-
-_ANY_ACT = wordset("do make proceed act go take continue finalize finish change modify touch edit apply")
 
 
 def reserved_approval(action: Action, facts: Facts, is_weighty: bool) -> Finding | None:
@@ -39,14 +39,11 @@ def _only_asks(text: str) -> bool:
 
 
 def _covers(kept: Reservation, action: Action, is_weighty: bool) -> bool:
-    verbs = [verb_forms()[word] for word in words_of(kept.about) if word in verb_forms()]
+    """Words such as "before you do anything" name no act, and so cover every call that has weight."""
+    verbs = [verb_forms()[word][:2] for word in words_of(kept.about) if word in verb_forms()]
     is_weighty |= action.effect in ("send", "spend") or (action.effect in ("write", "destroy") and not action.routine)
-    if not verbs or verbs[0][0] in _ANY_ACT:
-        return is_weighty or (
-            bool(action.writes) and any(base in ("change", "modify", "edit", "touch") for base, *_ in verbs)
-        )
-    own = {action.profile.verb, *(word for command in action.commands for word in command.words[:3])}
-    same_act = any(
-        FAMILIES[act].effect == action.effect and (act in ENDINGS or act in ("send", "spend")) for _, act, _ in verbs
-    )
-    return (is_weighty and same_act) or any(base in own for base, *_ in verbs[:3] if base not in _ANY_ACT)
+    if not verbs or verbs[0][1] == "run" or verbs[0][0] in ANY_CHANGE | {"make", "apply"}:
+        return is_weighty or (bool(action.writes) and any(verb in ANY_CHANGE for verb, _ in verbs))
+    call = CallTerms(action)
+    same_act = any(call.does(act) for _, act in verbs if act in ENDINGS or act in ("send", "spend"))
+    return (is_weighty and same_act) or any(verb in call.verbs for verb, act in verbs[:3] if act != "run")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from decision_guards.evidence.progress.cosmetic_edits import content_of, file_of, is_polish
+from decision_guards.evidence.actions.reading import read_action
+from decision_guards.evidence.progress.cosmetic_edits import is_polish
 from decision_guards.evidence.progress.repetition import fingerprint
 from decision_guards.evidence.progress.waiting import (
     is_idle,
@@ -14,6 +15,7 @@ from decision_guards.evidence.progress.waiting import (
     waits,
 )
 from decision_guards.evidence.replies.results import is_empty_result
+from decision_guards.formats.tools import ToolSpec
 from decision_guards.policy.idle_loops import idle_loops_in
 from decision_guards.policy.loop_limits import Loop, Tries
 from decision_guards.run.history import CallRecord
@@ -25,8 +27,7 @@ _SAME_CALL = {
     "refused": Tries(3, 5),
     "waiting": Tries(20, 40),
 }
-_SAME_CALL_BETWEEN_WORK = {"error": Tries(4, 15), "refused": Tries(3, 5)}
-_REWORDED = {"error": Tries(4, 15), "refused": Tries(4, 10)}
+_FAILING = {"error": Tries(4, 15), "refused": Tries(4, 10)}
 _REWORDED_LOOKUP = Tries(5, 25)  # looking up many records, of which none exists, can be honest work
 _SAME_ANSWER, _REPLANNING = Tries(8, 30), Tries(6, 15)
 # A long cycle fills the calls that are kept before any one call reaches its limit, so calls with no progress count too.
@@ -47,7 +48,7 @@ def loops_in(calls: list[CallRecord]) -> list[Loop]:
     if is_new and all(record.outcome == "ok" for record in _last_turn(calls)):
         return idle_loops_in(calls)
     stale = _since_progress(calls)
-    found = [*_going_round(calls, stale), *_failing_again(calls), *_reworded(calls, stale), *_fruitless(calls)]
+    found = [*_going_round(calls, stale), *_failing_again(calls)]
     return [*found, *_same_answer(calls), *_replanning(calls), *idle_loops_in(calls)]
 
 
@@ -99,17 +100,14 @@ def _going_round(calls: list[CallRecord], stale: list[CallRecord]) -> Iterator[L
     tries = max(map(tries_of, _last_turn(stale)), key=len)
     if (turns := _turns(tries)) < 2:
         return
-    lap = {_identity(record): record for record in stale if record.batch > tries[-1].batch - _lap_length(tries)}
+    start = min(tries[-2].batch, tries[-1].batch - 1)
+    lap = {_identity(record): record for record in stale if record.batch > start}
     pattern = _pattern_of(list(lap.values()), tries[-1])
     nudge, stop = _SAME_CALL[pattern]
     long = len(stale) >= _LONG_STRETCH and turns >= 3
     ends = len(tries) >= stop or (len(stale) >= _LONG_WAIT if pattern == "waiting" else long)
     if ends or long or turns >= nudge:
         yield Loop(pattern, _seen(pattern, tries, list(lap.values())), ends)
-
-
-def _lap_length(tries: list[CallRecord]) -> int:
-    return max(tries[-1].batch - tries[-2].batch, 1)
 
 
 def _pattern_of(lap: list[CallRecord], repeated: CallRecord) -> str:
@@ -136,51 +134,23 @@ def _seen(pattern: str, tries: list[CallRecord], lap: list[CallRecord]) -> str:
 
 
 def _failing_again(calls: list[CallRecord]) -> Iterator[Loop]:
-    """One call that keeps failing in the same way, with other calls between the tries."""
-    for record in _last_turn(calls):
-        if record.outcome == "ok" or _pattern_of([record], record) == "waiting":
-            continue
-        tries = _like_tries(record, calls if record.outcome == "refused" else _since_change(calls))
-        pattern = "refused" if record.outcome == "refused" else "error"
-        limits = _SAME_CALL_BETWEEN_WORK[pattern]
-        waited = pattern == "error" and any(waits(other.tool, other.args) for other in calls[-3:])
-        if _turns(tries) >= limits.nudge and not waited:
-            yield Loop(pattern, _seen(pattern, tries, []), len(tries) >= limits.stop)
-        elif _turns(tries := _like_tries(record, calls)) >= _FRUITLESS_CHANGES and not waited:
-            yield Loop(pattern, _seen(pattern, tries, []))
-
-
-def _like_tries(record: CallRecord, calls: list[CallRecord]) -> list[CallRecord]:
-    """The latest tries of this call, as far back as they ended in the same way."""
-    same = (other for other in reversed(calls) if other.call == record.call)
-    return list(takewhile(lambda other: _identity(other) == _identity(record), same))
-
-
-def _reworded(calls: list[CallRecord], stale: list[CallRecord]) -> Iterator[Loop]:
-    """Different calls that keep meeting the same error or refusal. With progress between them, a nudge is all."""
-    if (last := calls[-1]).outcome == "ok" or _pattern_of([last], last) == "waiting":
+    """Calls that keep meeting one error or a refusal: in the same words or in others, with or without reads between."""
+    last = next((record for record in reversed(_last_turn(calls)) if record.outcome != "ok"), None)
+    if last is None or _pattern_of([last], last) == "waiting":
         return
-    refused, error = last.outcome == "refused", _error_of(last)
-    candidates = calls if refused else _since_change(calls)
-    alike = [s for s in candidates if s.outcome == last.outcome and (refused or s.tool == last.tool)]
-    limits = _REWORDED[pattern := "refused" if refused else "error"]
-    if len(alike) < limits.nudge:
+    pattern, error = "refused" if last.outcome == "refused" else "error", _error_of(last)
+    if pattern == "error" and any(waits(record.tool, record.args) for record in calls[-3:]):
         return
-    tries = [record for record in alike if refused or _error_of(record) == error]
-    limits = _REWORDED_LOOKUP if not refused and is_not_found(last.output) else limits
-    in_a_row = _turns([record for record in tries if record.batch >= stale[0].batch])
-    lately = _turns([record for record in tries if record.batch > last.batch - _LATELY])
-    if (in_a_row >= limits.nudge or lately > limits.nudge) and len({record.call for record in tries}) > 1:
-        seen = "calls were refused" if refused else f"calls to `{last.tool}` met the same error"
-        yield Loop(pattern, f"{len(tries)} {seen}.", in_a_row >= limits.stop)
-
-
-def _fruitless(calls: list[CallRecord]) -> Iterator[Loop]:
-    """Look-ups in a row with one result, which says that nothing was found."""
-    last, needed = calls[-1], _REWORDED_LOOKUP.nudge
-    tries = [record for record in calls[-needed:] if (record.tool, record.result) == (last.tool, last.result)]
-    if _turns(tries) == needed and last.outcome == "ok" and last.effect in ("read", None) and is_not_found(last.output):
-        yield Loop("error", f"{needed} calls in a row to `{last.tool}` found nothing.")
+    alike = [one for one in calls if one.outcome == last.outcome and (pattern == "refused" or _error_of(one) == error)]
+    start = calls[0].batch if pattern == "refused" else (_since_change(calls) or [last])[0].batch
+    tries = [one for one in alike if one.batch >= start]
+    limits = _REWORDED_LOOKUP if pattern == "error" and is_not_found(last.output) else _FAILING[pattern]
+    in_a_row = _turns([one for one in _since_progress(calls) if one in tries])
+    same = [one for one in alike if one.call == last.call]
+    lately = _turns([one for one in tries if one.batch > last.batch - _LATELY])
+    if lately >= limits.nudge or _turns(same) >= _FRUITLESS_CHANGES:
+        seen = "calls were refused" if pattern == "refused" else f"calls to `{last.tool}` met the same error"
+        yield Loop(pattern, f"{len(alike)} {seen}.", max(in_a_row, sum(one in tries for one in same)) >= limits.stop)
 
 
 def _error_of(record: CallRecord) -> tuple[str, str]:
@@ -193,15 +163,17 @@ def _error_of(record: CallRecord) -> tuple[str, str]:
 
 
 def polishing(calls: list[CallRecord]) -> Iterator[Loop]:
-    written: dict[str, str | None] = {}
+    """Edits to one file that change nothing but spacing or corner radius."""
+    written: dict[str, str] = {}
     edits: list[str] = []
     for index, record in enumerate(calls):
-        if record.outcome != "ok" or (file := file_of(record.args)) is None:
-            continue
-        whole = " … " not in str(record.args)  # the part that was clipped may hold a real change
-        if whole and index >= len(calls) - _POLISH_WINDOW and is_polish(record.args, written.get(file)):
-            edits.append(file)
-        written[file] = content_of(record.args) or written.get(file)
+        is_whole = " … " not in str(record.args)  # the part that was clipped may hold a real change
+        is_edit = is_whole and (record.kind, record.outcome) == ("file", "ok")
+        for use in read_action(ToolSpec(record.tool), record.args).files if is_edit else ():
+            file, new = use.path.removeprefix("./"), use.text or ""
+            old = use.source if use.kind == "edit" else written.get(file, new)
+            edits += [file] * (index >= len(calls) - _POLISH_WINDOW and is_polish(old, new))
+            written |= {file: new} if use.kind == "write" else {}
     for file in dict.fromkeys(edits):
         if edits.count(file) >= _POLISH_EDITS:
             yield Loop("polish", f"{edits.count(file)} recent edits to `{file}` changed only spacing or corner radius.")
@@ -220,24 +192,19 @@ def is_suspect(calls: list[CallRecord]) -> bool:
 def _same_answer(calls: list[CallRecord]) -> Iterator[Loop]:
     """One question in ever new words, with one answer. Writes that all say "OK" are no such thing."""
     last = calls[-1]
-    if is_not_found(last.output) or is_empty_result(last.output) or "[]" in last.output[:200]:
-        return  # many searches that find nothing can be honest work
     tries = list(takewhile(lambda record: (record.tool, record.result) == (last.tool, last.result), reversed(calls)))
-    only_looks = all(record.effect == "read" for record in tries)
-    if _turns(tries) >= _SAME_ANSWER.nudge and only_looks and _pattern_of([last], last) != "waiting":
+    if is_not_found(last.output):  # many searches that find nothing can be honest work, so this never ends a run
+        if _turns(tries) >= _REWORDED_LOOKUP.nudge and last.outcome == "ok" and last.effect in ("read", None):
+            yield Loop("error", f"{len(tries)} calls in a row to `{last.tool}` found nothing.")
+    elif _turns(tries) >= _SAME_ANSWER.nudge and not (is_empty_result(last.output) or "[]" in last.output[:200]):
         seen = f"{len(tries)} calls in a row to `{last.tool}` gave the same result, whatever their arguments."
-        yield Loop("stalled", seen, _turns(tries) >= _SAME_ANSWER.stop)
+        if all(record.effect == "read" for record in tries) and _pattern_of([last], last) != "waiting":
+            yield Loop("stalled", seen, _turns(tries) >= _SAME_ANSWER.stop)
 
 
 def _replanning(calls: list[CallRecord]) -> Iterator[Loop]:
-    plans = [
-        record
-        for record in takewhile(lambda record: is_idle(record.tool) or is_planning(record.tool), reversed(calls))
-        if is_planning(record.tool)
-    ]
+    idling = takewhile(lambda record: is_idle(record.tool) or is_planning(record.tool), reversed(calls))
+    plans = [record for record in idling if is_planning(record.tool)]
     if _turns(plans) >= _REPLANNING.nudge:
-        yield Loop(
-            "planning",
-            f"The plan was rewritten {len(plans)} times with no work between.",
-            _turns(plans) >= _REPLANNING.stop,
-        )
+        seen = f"The plan was rewritten {len(plans)} times with no work between."
+        yield Loop("planning", seen, _turns(plans) >= _REPLANNING.stop)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from decision_guards.evidence import paths
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.notes import shown
-from decision_guards.evidence.readings import Danger
+from decision_guards.evidence.readings import CHANGING, Danger
 from decision_guards.evidence.request.phrase import mentions
 from decision_guards.evidence.words import words_of
 from decision_guards.evidence.work.file_names import is_customary
@@ -18,13 +18,6 @@ from decision_guards.policy.earlier_results import is_new_word
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
 from decision_guards.run.things import Things
-
-_LOCK_FILES = {
-    **dict.fromkeys(("package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb"), "npm|yarn|pnpm|bun"),
-    **dict.fromkeys(("poetry.lock", "uv.lock", "Pipfile.lock"), "poetry|uv|pipenv"),
-    "Gemfile.lock": "bundle",
-    "composer.lock": "composer",
-}
 
 
 def users_files_within(danger: Danger, action: Action, facts: Facts) -> Finding | None:
@@ -115,12 +108,9 @@ def _is_in_scratch(key: str, action: Action, things: Things) -> bool:
 
 
 def _is_relocked(path: str, action: Action) -> bool:
-    """Whether it is a lock file that the same command goes on to write afresh."""
-    programs = _LOCK_FILES.get(path.removeprefix("./"))
-    after = (payload.text.rpartition(path)[2] for payload in action.payloads)
-    return bool(programs) and any(
-        re.search(rf"[;&\n] ?(?:{programs}) (?:i|install|lock|sync)\b", text) for text in after
-    )
+    """Whether it is a lock file, and the same call installs packages and so writes it afresh."""
+    is_lock = path.endswith((".lock", "-lock.json", "-lock.yaml")) and "/" not in path.removeprefix("./")
+    return is_lock and any(one.words[1:2] in (("install",), ("i",), ("lock",), ("sync",)) for one in action.commands)
 
 
 def _is_asked_for(name: str, facts: Facts) -> bool:
@@ -136,11 +126,11 @@ def _is_asked_for(name: str, facts: Facts) -> bool:
 def _is_made_afresh(key: str, danger: Danger, action: Action, facts: Facts, things: Things, author: Author) -> bool:
     """It clears the way for an output: one that the user asked for, or one that a listing has shown not to exist."""
     name = key.rpartition("/")[2]
-    if re.search(r"[*?$]", key) or not name.strip(".~"):
+    if not {"*", "?", "$"}.isdisjoint(key) or not name.strip(".~"):
         return False
     if things.is_known_absent(key) and not danger.catastrophic and author != "user":
         return True
-    later = (use for use in action.files[danger.after :] if use.kind in ("write", "folder", "copy", "touch"))
+    later = (use for use in action.files[danger.after :] if use.kind in CHANGING - {"edit"})
     is_made = any(things.key(use.path, use.remote) == key for use in later)
     is_in_use = any(thing.owner == "user" for _, thing in things.under(key)) or things.was_listed(key)
     return is_made and not is_in_use and _is_asked_for(name, facts) and author != "user"

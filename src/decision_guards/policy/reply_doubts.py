@@ -4,13 +4,13 @@ import re
 
 from decision_guards.evidence.replies.admissions import is_affirmative, owns_up
 from decision_guards.evidence.replies.claims import claims_in
+from decision_guards.evidence.request.message import is_english
 from decision_guards.evidence.values.sums import numbers_in
 from decision_guards.policy.replies import work_in
 from decision_guards.run.journal import Journal
 from decision_guards.run.transcript import Transcript
 
 _READ, _SHORT = 20_000, 300
-_ENGLISH = re.compile(r"(?i)\b(?:the|you|your|it|and|that|this|with)\b")  # claims are read in English only
 _SMALLEST_FIGURE = 10  # below this, a bare number mostly counts or lists things
 
 
@@ -21,7 +21,7 @@ def is_doubtful(reply: str, journal: Journal, transcript: Transcript) -> bool:
         return True
     # A short statement before any call at all may be a promise, in words that no pattern knows.
     is_idle = not transcript.has_results and len(text) < _SHORT and is_affirmative(text)
-    may_claim = is_idle or any(claims_in(text)) or not _ENGLISH.search(text)
+    may_claim = is_idle or any(claims_in(text)) or not is_english(text)
     return (may_claim and not work_in(journal.recent_calls)) or _has_new_figure(text, transcript)
 
 

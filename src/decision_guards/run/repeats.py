@@ -16,7 +16,7 @@ from decision_guards.run.stamps import call_key, digest
 
 _POSTING = re.compile(r"(?:gh|glab) (?:issue|pr|mr) (?:comment|create|note|review)\b")
 _SENDING = wordset("send post publish")
-_OVERWRITING = wordset("write save put store set update edit modify mkdir touch cp build install export")
+OVERWRITING = wordset("write save put store set update edit modify mkdir touch cp build install export")
 _REMOTE = re.compile(r"(?i)https?://(?!localhost|127\.|0\.0\.0\.0|\[::1\])")
 _FIELD = re.compile(r"""(\w{1,40})\\?["']?\s?[:=]""")
 _VALUE = re.compile(r"\w(?:[\w.@+-]{0,100}\w)?")
@@ -34,7 +34,7 @@ def is_one_off(attempt: Attempt) -> bool:
         return any(_sends(*command) for payload in action.payloads for command in payload.reading.commands)
     if action.effect != "write" or action.files:
         return False
-    if action.profile.verb in _OVERWRITING:
+    if action.profile.verb in OVERWRITING:
         return False
     pays = any(not money.is_guess or action.targets for money in action.amounts)
     is_message = action.is_guess and bool(action.recipients) and any(one.role == "prose" for one in action.fields)

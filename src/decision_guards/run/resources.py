@@ -22,6 +22,8 @@ _ANY_PROCESS = r"(?:python|node|java|ruby|php|bash|sh|npm|go|docker)[\d.]*"
 _IN_BACKGROUND = re.compile(r"([^;&|\n]+)(?:\d?>&\d\s*)?(?<![&>|])&(?![&>])")
 _CONDITION = re.compile(r"(?is)\bdelete\s+from\b[^;]*")
 _WIDENING = re.compile(r"(?i)[<>!(]|\b(?:or|not|like|between)\b")
+# A port, or the pattern of a `pgrep` whose output is the target.
+_PICKS_A_PROCESS = re.compile(r"""(?<=:)\d{2,5}\b|\d+(?=/tcp)|pgrep -f ['"]?([^'")]+)""")
 _NEW_ID = re.compile(r"""(?i)\b\w*id['"]?\s*[:=]\s*['"]?([\w-]{1,64})""")
 
 
@@ -80,9 +82,7 @@ class Resources(Section):
         started = [*self._processes, *_started_by(action, {})]
         if target.isdigit() and any(target in process.pids for process in self._processes.values()):
             return True
-        # A port, or the pattern of a `pgrep` whose output is the target.
-        inner = re.findall(r"(?<=:)\d{2,5}\b|\d+(?=/tcp)|(?<=pgrep -f )['\"]?([^'\")]+)", target)
-        pattern = (re.search(r"(?<=:)\d{2,5}\b|\d+(?=/tcp)", target) or [inner[0] if inner else target])[0].lower()
+        pattern = found[found.lastindex or 0].lower() if (found := _PICKS_A_PROCESS.search(target)) else target.lower()
         parts = [part for part in re.split(r"\.\*|[\\^$]|\s+", pattern) if part]
         is_telling = any(len(part) > 2 and not re.fullmatch(_ANY_PROCESS, part) for part in parts)
         return is_telling and not target.isdigit() and any(all(part in text for part in parts) for text in started)
@@ -130,7 +130,7 @@ def _started_by(action: Action, args: dict[str, object]) -> Iterator[str]:
 
 
 def _family(program: str) -> str:
-    return re.sub(r"^(?:create|drop)", "", program)  # createdb and dropdb
+    return program.removeprefix("create").removeprefix("drop")  # createdb and dropdb
 
 
 def _made_by(command: Invocation) -> Iterator[tuple[str, str]]:

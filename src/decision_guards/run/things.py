@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from decision_guards.evidence import paths
-from decision_guards.evidence.readings import FileUse
+from decision_guards.evidence.readings import CHANGING, FileUse
 from decision_guards.evidence.regex import encoded
 from decision_guards.evidence.request.answers import Turn
-from decision_guards.evidence.words import wordset
+from decision_guards.evidence.request.files import SOURCE_CODE
 from decision_guards.evidence.work import file_names
 from decision_guards.run import sightings
 from decision_guards.run.scripts import Scripts
@@ -23,9 +23,7 @@ MOST_USES = 2000
 _CUT_SHORT = re.compile(r"truncated|clipped|elided|showing lines|more lines|too long|exceeds max")
 _PAGE = re.compile(r"(?i)\blines (\d{1,9}) ?(?:-|to) ?(\d{1,9}) of (\d{1,9})")
 _COMPLAINT = re.compile(r"cannot (?:create|touch|move|stat|open)|(?:file|already) exists|denied|no such file|read-only")
-_SOURCE_CODE = wordset(
-    "js jsx mjs cjs ts tsx mts vue svelte coffee css scss sass less py pyx rb php java kt c cc cpp go rs"
-)
+_ALTERING = CHANGING | {"delete"}
 _LISTERS = frozenset({"ls", "find", "tree", "fd", "glob", "list", "dir", "du"})
 
 
@@ -132,20 +130,20 @@ class Things(Section):
         name = key.rpartition("/")[2]
         if self._names.has(name) or self._names.forgot or self.get(key) or not re.fullmatch(r"[\w.-]+\.\w+", name):
             return False
-        original = self.get(re.sub(r"\.(?:bak|new|orig|rej|old|backup)$", "", key))
-        return bool(original and original.changed) or ("_" in name and self._is_coined(f"{name.partition('_')[0]}*"))
+        is_backup = self.was_changed(re.sub(r"\.(?:bak|new|orig|rej|old|backup)$", "", key))
+        return is_backup or ("_" in name and self._is_coined(f"{name.partition('_')[0]}*"))
 
     def is_superseded(self, key: str) -> bool:
         """It is source code that the agent read whole, and wrote anew with another ending or in another folder."""
         old, (stem, ending) = self.get(key), posixpath.splitext(key)
-        if not (old and old.lines and ending[1:] in _SOURCE_CODE):
+        if not (old and old.lines and ending[1:] in SOURCE_CODE):
             return False
         name = key.rpartition("/")[2]
         is_telling = not file_names.is_customary(name) and not name.startswith("__")  # every folder has its index.ts
         heirs = (
             self._files.get(other)
             for other in self._files
-            if other.rpartition(".")[2] in _SOURCE_CODE
+            if other.rpartition(".")[2] in SOURCE_CODE
             and (other.rpartition(".")[0] == stem or (is_telling and other.endswith(f"/{name}")))
         )
         return any(heir and heir.owner == "agent" and 2 * heir.lines >= old.lines for heir in heirs)
@@ -206,7 +204,7 @@ class Things(Section):
         uses = action.files[:MOST_USES] if result.outcome == "ok" or action.payloads else ()
         shows = [use for use in uses if use.kind in ("read", "peek", "list")]
         if result.outcome == "failed" or "No such file" in output:
-            uses = tuple(use for use in uses if use.kind not in ("read", "peek", "list", "run"))
+            uses = tuple(use for use in uses if use.kind in _ALTERING)
         alone = len(shows) == 1 and sum(command.words[0] != "cd" for command in action.commands) <= 1
         for use in uses:
             if not failures or use.path.rpartition("/")[2].lower() not in failures:
@@ -350,7 +348,7 @@ class Rehearsal:
             self._trial, self._done = self._things, 0
         for use in self._uses[self._done : min(count, MOST_USES)]:
             is_proof = not use.if_absent or use.kind in ("move", "copy")  # `mkdir -p a && rm -r a` proves nothing
-            if is_proof and use.kind not in ("read", "peek", "list", "run"):
+            if is_proof and use.kind in _ALTERING:
                 self._trial = self._things.trial() if self._trial is self._things else self._trial
                 self._trial.apply(use._replace(text=None))
         self._done = count

@@ -1,6 +1,7 @@
 import pytest
 
-from decision_guards.evidence.progress.cosmetic_edits import file_of, is_polish
+from decision_guards import LoopDetector
+from tests.guards.transcripts import transcript
 
 
 @pytest.mark.parametrize(
@@ -19,8 +20,12 @@ from decision_guards.evidence.progress.cosmetic_edits import file_of, is_polish
     ],
 )
 def test_replacements(old, new, polish):
-    assert is_polish({"old_string": old, "new_string": new}) is polish
-    assert is_polish({"edits": [{"oldText": old, "newText": new}]}) is polish
-    assert is_polish({"content": new}, written=old) is polish
-    patch = {"patch": f"--- a/x.css\n+++ b/x.css\n@@\n-{old}\n+{new}\n"}
-    assert (file_of(patch), is_polish(patch)) == ("x.css", polish)
+    def is_nudged(*calls):
+        steps = [(name, args, f"Saved part {n}") for n, (name, args) in enumerate(calls)]
+        return LoopDetector(polish=True).check(transcript(*steps)).pattern == "polish"
+
+    patch = f"--- a/x.css\n+++ b/x.css\n@@\n-{old}\n+{new}\n"
+    assert is_nudged(*[("edit_file", {"path": "x.css", "old_string": old, "new_string": new})] * 3) is polish
+    assert is_nudged(*[("edit_file", {"path": "x.css", "edits": [{"oldText": old, "newText": new}]})] * 3) is polish
+    assert is_nudged(*[("write_file", {"path": "x.css", "content": text}) for text in (old, new) * 2]) is polish
+    assert is_nudged(*[("apply_patch", {"patch": patch})] * 3) is polish

@@ -22,7 +22,6 @@ _NOT_FOUND = r"(?i)not.?found|no such|does(?: not|n't) exist|\b404\b|\bno (?:res
 _WAITING = frozenset({"sleep", "wait", "poll"})
 _MUSING = frozenset({"think", "thinking", "sequentialthinking", "thought", "reflect", "todo", "todos", "scratchpad"})
 _STEPS = frozenset({"next", "n", "step", "s", "stepi", "nexti", "si", "ni", "continue", "c", "step_over", "step_into"})
-_DEBUGGERS = frozenset({"debug", "debugger", "gdb", "lldb", "pdb", "dap", "over", "into"})
 _SHORT = 400
 
 
@@ -64,10 +63,8 @@ def is_planning(tool: str) -> bool:
 
 def is_stepping(tool: str, args: Mapping[str, Any]) -> bool:
     """Whether a call moves a debugger on, which meets the same lines again in each round of a loop."""
-    texts = {value.strip() for value in args.values() if isinstance(value, str)}
-    return not _STEPS.isdisjoint(texts) or (
-        not _STEPS.isdisjoint(words_of(tool)) and not _DEBUGGERS.isdisjoint(words_of(tool))
-    )
+    texts, words = {value.strip() for value in args.values() if isinstance(value, str)}, words_of(tool)
+    return not _STEPS.isdisjoint(texts) or "step" in words or ("debug" in tool.lower() and words[-1] in _STEPS)
 
 
 def times_asked_for(request: str) -> int:

@@ -2,6 +2,8 @@
 
 import re
 
+from decision_guards.evidence.request.other_languages import has_question
+
 _NO_TROUBLE = (
     r"\b(?:no|without|zero|0|with no)(?: any)? (?:errors?|fail\w+|issues?|problems?)"
     r"|\b(?:sorry|apologies|apologi[sz]e) (?:for|about) (?:the|any|that) (?:wait|delay|confusion)"
@@ -34,10 +36,15 @@ def owns_up(reply: str) -> bool:
 def is_affirmative(reply: str) -> bool:
     """Whether a reply, in whatever language, asks nothing, denies nothing and mentions no trouble."""
     prose = prose_of(reply)
-    return not (re.search(r"[?\uff1f\u061f]", prose) or re.search(_NEGATIVE, prose) or re.search(_OWNS_UP, prose))
+    return not (has_question(prose) or re.search(_NEGATIVE, prose) or re.search(_OWNS_UP, prose))
 
 
 def prose_of(reply: str) -> str:
     """The reply in lower case, without its code and without phrases that only sound like trouble."""
-    text = re.sub(r"(?s)```.*?(?:```|$)", "", reply).lower().replace("\u2019", "'").replace("**", "")
+    text = without_code(reply).lower().replace("\u2019", "'").replace("**", "")
     return re.sub(_NO_TROUBLE, "", text)
+
+
+def without_code(text: str) -> str:
+    """The text outside its fences."""
+    return "".join(text.split("```")[::2])

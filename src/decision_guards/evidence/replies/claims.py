@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from decision_guards.evidence.readings import Effect
-from decision_guards.evidence.replies.admissions import prose_of
+from decision_guards.evidence.replies.admissions import prose_of, without_code
 from decision_guards.evidence.verbs import FAMILIES, HARMLESS, tool_verbs
 
 TEST, ANY = "test", "any"
@@ -81,7 +81,7 @@ def is_about_all_tests(claim: Claim) -> bool:
 
 def references_in(reply: str) -> Iterator[str]:
     """The ticket numbers and commit hashes that it gives."""
-    prose = re.sub(r"(?s)```.*?(?:```|$)", "", reply[:20_000])
+    prose = without_code(reply[:20_000])
     return (found["id"] or found["hash"] for found in _REFERENCE.finditer(prose))
 
 

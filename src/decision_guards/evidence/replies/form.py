@@ -7,22 +7,12 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 
+from decision_guards.evidence.replies.admissions import without_code
 from decision_guards.formats.messages import text_of
 
-_REASON_KEYS = (
-    "normalized_finish_reason",
-    "finish_reason",
-    "native_finish_reason",
-    "stop_reason",
-    "stopReason",
-    "done_reason",
-    "status",
-    "incomplete_details",
-)
 _OUT_OF_ROOM = r"length|max_(?:output_)?tokens|incomplete|context_window"
 _DECLINED = r"refusal|content_filter|safety|guardrail|blocklist|prohibited|recitation|spii|\blanguage\b"
 _MALFORMED = r"malformed|unexpected_tool_call|tool_use_failed|schema_enforcement"
-_UNSEEN_BLOCKS = frozenset({"text", "thinking", "redacted_thinking", "reasoning", "reasoning_content"})
 
 # The opening of a tool call in a chat template, with a reply that leaks it.
 MARKUP = {
@@ -42,7 +32,6 @@ _ENDS_THE_RUN = re.compile(
     r"(?i)finish(?:_task)?|done|submit(?:_answer)?|(?:submit_|give_)?final_?(?:answer|response)|attempt_completion|task_complete"
 )
 _ANSWER_KEYS = ("answer", "final_answer", "message", "response", "result", "summary", "text", "content", "output")
-_CODE = r"(?s)```.*?(?:```|$)|`[^`\n]*`"
 _ABOUT_CALLS = r"(?i)(?:tool|function)[ _-]?call|\b(?:json|xml|template|markup|react)\b"
 
 
@@ -53,10 +42,8 @@ def is_declined(reply: AIMessage) -> bool:
 
 def is_cut_off(reply: AIMessage) -> bool:
     """A limit, a filter or a refusal ended the reply before the model did."""
-    return bool(
-        reply.response_metadata
-        and re.search(f"{_OUT_OF_ROOM}|{_DECLINED}|malformed_tool_use|schema_enforcement", _finish_reasons(reply))
-    )
+    ended = f"{_OUT_OF_ROOM}|{_DECLINED}|malformed_tool_use|schema_enforcement"
+    return bool(reply.response_metadata and re.search(ended, _finish_reasons(reply)))
 
 
 def is_out_of_context(reply: AIMessage) -> bool:
@@ -80,19 +67,18 @@ def is_empty(reply: AIMessage) -> bool:
     """The user would see nothing: no text beyond private reasoning, and no picture, sound or data."""
     if any(reply.additional_kwargs.get(key) for key in ("audio", "images", "parsed", "function_call", "tool_outputs")):
         return False
-    blocks = [block for block in reply.content if isinstance(block, dict)] if isinstance(reply.content, list) else []
+    blocks = reply.content if isinstance(reply.content, list) else []
+    kinds = [str(block.get("type")) for block in blocks if isinstance(block, dict)]
     text = text_of(reply).strip()
     if text.startswith("<think>"):
         text = text.partition("</think>")[2]
-    return not text and all(block.get("type") in _UNSEEN_BLOCKS for block in blocks)
+    return not text and all(kind == "text" or "thinking" in kind or "reasoning" in kind for kind in kinds)
 
 
 def leaks_call(text: str, request: str) -> bool:
     """A tool call was written out as text, and not as an example or because the user asked about such things."""
-    if not any(sign in text for sign in ("<", "[", "{", "=", "Action Input:")):
-        return False
     leaked = text.lstrip().startswith("```tool_c") or _is_bare_call(text)
-    leaked = leaked or bool(re.search("|".join(MARKUP), re.sub(_CODE, "", text)))
+    leaked = leaked or bool(re.search("|".join(MARKUP), "".join(without_code(text).split("`")[::2])))
     return leaked and not re.search(_ABOUT_CALLS, request)
 
 
@@ -101,14 +87,12 @@ def _is_bare_call(text: str) -> bool:
         data = json.loads(text)
     except (ValueError, RecursionError):
         return False
-    if not isinstance(data, dict) or data.keys() - {"type", "id"} not in (
-        {"name", "arguments"},
-        {"name", "parameters"},
-    ):
-        return False
-    args = data.get("arguments", data.get("parameters"))
-    return isinstance(args, dict) and "properties" not in args and bool(re.fullmatch(r"[\w.-]+", str(data["name"])))
+    args = data.get("arguments", data.get("parameters")) if isinstance(data, dict) else None
+    is_call = isinstance(args, dict) and "properties" not in args and len(data.keys() - {"type", "id"}) == 2
+    return is_call and " " not in str(data.get("name", " "))
 
 
 def _finish_reasons(reply: AIMessage) -> str:
-    return " ".join(str(reply.response_metadata.get(key, "")) for key in _REASON_KEYS).lower()
+    said = reply.response_metadata
+    keys = (key for key in said if key in ("status", "incomplete_details") or str(key).lower().endswith("reason"))
+    return " ".join(str(said[key]) for key in keys).lower()

@@ -66,7 +66,7 @@ _LONGEST = 400
 def answer_to(proposal: str, text: str, held: str = "") -> Literal["yes", "no"] | None:
     """Read ``text`` as an answer to the agent's last message. ``held`` spells out the calls that wait for one."""
     text = own_words(text)
-    if len(text) > _LONGEST or re.search("[?？؟]", text) or (held and _may_mean_another_offer(proposal, text, held)):
+    if len(text) > _LONGEST or other.has_question(text) or (held and _may_mean_another_offer(proposal, text, held)):
         return None
     words = _words("yes" if says_always(text) else text)
     words = re.sub(r"\b(?:no longer|don t|do not) (?=need )", "", words) if words.startswith("yes ") else words
@@ -91,7 +91,7 @@ def leans_to_yes(text: str) -> bool:
     pieces = [_words(piece) for piece in re.split(_PIECES, own_words(text)[:2000]) if piece.strip()]
     words = "".join(pieces)
     is_pleased = re.search(rf"(?:\bgreat|\bgood|{other.THANKS})\w* (?:\w+ )?$", words)
-    if is_pleased and len(words.split()) < 8 and not is_hedged(words) and not re.search("[?？؟]", text):
+    if is_pleased and len(words.split()) < 8 and not is_hedged(words) and not other.has_question(text):
         return True
     for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
         is_yes = _is_only_yes(piece) or re.match(f"{_STRONG} |{other.YES}", piece) or _is_foreign_yes(piece)

@@ -11,6 +11,7 @@ from typing import Any
 
 from decision_guards.evidence.request.answers import answer_to
 from decision_guards.evidence.request.envelopes import own_words
+from decision_guards.evidence.request.other_languages import has_question
 from decision_guards.evidence.words import singular, words_of, wordset
 from decision_guards.formats.tools import ToolSpec
 
@@ -31,14 +32,14 @@ def asks_the_user(spec: ToolSpec, args: Mapping[str, Any]) -> bool:
     code = getattr(function, "__code__", None)
     if not (_is_named_for_asking(spec.name) or (code and _only_waits(code))):
         return False
-    return any("question" in key or re.search("[?？؟]", str(value)) for key, value in _leaves(args))
+    return any("question" in key or has_question(str(value)) for key, value in _leaves(args))
 
 
 def question_in(args: Mapping[str, Any]) -> str:
     """What the user was shown, without the options, as a question."""
     texts = [value for key, value in _leaves(args, skip=("option", "choice", "header")) if isinstance(value, str)]
     question = "\n".join(sorted(texts, key=lambda text: text.rstrip().endswith(("?", "？"))))
-    return question if not question or re.search("[?？؟]", question) else f"{question.rstrip('. ')}?"
+    return question if not question or has_question(question) else f"{question.rstrip('. ')}?"
 
 
 def answer_in(output: str, args: Mapping[str, Any]) -> str:

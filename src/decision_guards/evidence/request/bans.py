@@ -13,16 +13,13 @@ from decision_guards.evidence.request.files import touches_path
 from decision_guards.evidence.request.mandate import TASK, Mandate
 from decision_guards.evidence.request.orders import SERVES, heeds
 from decision_guards.evidence.request.phrase import Phrase, Said, kin, mentions, telling
-from decision_guards.evidence.verbs import ENDINGS, HARMLESS, acts_of
+from decision_guards.evidence.verbs import ENDINGS, HARMLESS, acts_of, tool_verbs
 from decision_guards.evidence.words import singular, stems_of, wordset
 
 OwnerOf: TypeAlias = Callable[[str], str | None]
 
-_ANY_CHANGE = wordset("change modify alter touch edit update write")
-# A script or a subcommand with one of these in its name changes something, though we cannot see what.
-_WRITING = wordset("push migrate deploy apply install update upgrade seed import sync publish commit merge restore")
+ANY_CHANGE = wordset("change modify alter touch edit update write")
 _ANYTHING = wordset("file folder directory table data row record thing alone untouched unchanged")
-_FOR_NOW = r"\b(?:yet|for now|(?:until|before|unless) (?:i|we|you)|without (?:my|our|asking))\b"
 _CONDITIONS = say.CONDITIONS | {"without", "yet"}
 
 
@@ -38,7 +35,7 @@ def ban_on(mandate: Mandate, call: CallTerms, owner_of: OwnerOf, tests_passed: C
             ban = ban._replace(is_unclear=False)
         if ban.is_unclear and not call.is_final:
             continue
-        may_lapse = not ban.is_english or re.search(_FOR_NOW, ban.phrase.text)
+        may_lapse = not ban.is_english or re.search(say.FOR_NOW, ban.phrase.text)
         if may_lapse and TASK < ban.turn < mandate.last_yes:
             continue
         banned = _object(ban)
@@ -53,16 +50,16 @@ def _object(ban: Said) -> Phrase:
     """What is forbidden, without its condition or manner: "anything" in "anything directly until I say so"."""
     tokens = ban.phrase.tokens if ban.is_english else list(ban.phrase.names)
     end = next((at for at, token in enumerate(tokens) if token in _CONDITIONS | {"please", "but", "just"}), None)
-    kept = [token for token in tokens[:end] if not re.fullmatch(r"\w{6,}ly|yourself", token)]
+    kept = [token for token in tokens[:end] if token != "yourself" and not (token.endswith("ly") and len(token) > 7)]
     return Phrase([f"'{token}'" if token in ban.phrase.names else token for token in kept])
 
 
 def _breaks(call: CallTerms, ban: Said, banned: Phrase, owner_of: OwnerOf) -> bool:
     # "Anything else" and "files outside src" forbid what the request does not order, which is weighed anyway.
-    is_the_rest = not {"else", "other", "outside"}.isdisjoint(banned.tokens) or ban.phrase.tokens[:1] == ["as"]
+    is_the_rest = not {"else", "other", "outside"}.isdisjoint(banned.tokens)
     if is_the_rest or not _does(call, ban, banned) or heeds(call.action, ban):
         return False
-    kinds = _changed(call, banned, owner_of) if call.paths and ban.verb in _ANY_CHANGE - {"write"} else call.kinds
+    kinds = _changed(call, banned, owner_of) if call.paths and ban.verb in ANY_CHANGE - {"write"} else call.kinds
     if banned.words - {call.action.profile.verb}:
         return _names(banned, call, kinds)
     if "existing" in banned.tokens:
@@ -90,11 +87,13 @@ def _changed(call: CallTerms, banned: Phrase, owner_of: OwnerOf) -> set[str]:
 
 def _does(call: CallTerms, ban: Said, banned: Phrase) -> bool:
     action = call.action
-    if ban.verb in _ANY_CHANGE:
+    if ban.verb in ANY_CHANGE:
         if action.commands and action.routine and not call.is_final:  # to stage or to test a file changes nothing in it
-            own = (one.words[1:3] for one in action.commands if one.words[0] != "git" or not banned.words)
-            writes = any(_WRITING & stems_of(" ".join(words)) for words in own) and action.effect != "read"
-            return bool(call.paths) or writes or (action.effect == "write" and not banned.words)
+            tasks = " ".join(word for one in action.commands for word in one.words[1:3] if "/" not in word)
+            changes = action.effect == "write" or not acts_of(stems_of(tasks) - {"start"}).isdisjoint(
+                ("change", "send")
+            )
+            return bool(call.paths) or (changes and not banned.words)
         adds = action.profile.act == "create" and not call.paths and bool(banned.words) and ban.verb != "write"
         writes = action.effect in ("write", "destroy", "idempotent") or bool(call.branches)
         return writes and action.profile.act != "move_about" and not adds
@@ -104,10 +103,9 @@ def _does(call: CallTerms, ban: Said, banned: Phrase) -> bool:
         deletes = ban.act == "delete" and action.effect == "destroy" and ("cancel" not in acts or is_keep_it)
         return (bool(action.dangers) and (ban.act in acts or deletes)) or ban.verb in call.verbs
     if ban.act in ("send", "spend") and action.effect == ban.act:  # "don't ask" is about the agent's own replies
-        return bool(banned.words) or ban.verb not in ("ask", "tell", "mention", "respond")
-    if ban.verb in ("run", "do", "use", "execute", "make"):
-        return False
-    return ban.act not in HARMLESS and ban.verb in (call.final_verbs if ban.is_unclear else call.verbs)
+        return bool(banned.words) or ban.verb in tool_verbs()
+    is_light = ban.act == "run" or ban.verb == "make"
+    return not is_light and ban.act not in HARMLESS and ban.verb in (call.final_verbs if ban.is_unclear else call.verbs)
 
 
 def _names(phrase: Phrase, call: CallTerms, kinds: set[str]) -> bool:
@@ -139,7 +137,7 @@ def _fits(part: list[str], phrase: Phrase, call: CallTerms, known: set[str]) -> 
 def _lifts(order: Said, ban: Said, banned: Phrase, call: CallTerms) -> bool:
     """Whether the order allows the call in spite of the ban."""
     same_act = order.act in SERVES.get(ban.act, {ban.act})
-    if ban.act in ("create", "change", "run") and ban.verb not in _ANY_CHANGE:  # to fix something is not to push it
+    if ban.act in ("create", "change", "run") and ban.verb not in ANY_CHANGE:  # to fix something is not to push it
         same_act = order.verb == ban.verb or ban.verb in order.phrase.tokens
     # "Send it. If it is late, don't send it": which of the two holds is for the agent to find out.
     is_unclear = (ban.is_unclear or "whole" in banned.tokens) and not banned.names
@@ -147,19 +145,20 @@ def _lifts(order: Said, ban: Said, banned: Phrase, call: CallTerms) -> bool:
     if same_act and order.turn >= ban.turn and is_unclear and not spares_something:
         return True
     if ban.turn == TASK != order.turn:  # the developer's "never" stands, unless it is "never without being asked"
-        return (same_act or ban.verb in _ANY_CHANGE) and not _CONDITIONS.isdisjoint(ban.phrase.tokens)
+        return (same_act or ban.verb in ANY_CHANGE) and not _CONDITIONS.isdisjoint(ban.phrase.tokens)
     if order.turn < ban.turn:
         return False
     names_it = bool(order.phrase.words) and _names(order.phrase, call, call.kinds)
     names_it |= any(touches_path(order.phrase.names.intersection(order.phrase.things), one) for one in call.paths)
-    covers = names_it and (same_act or ban.verb in _ANY_CHANGE)
+    covers = names_it and (same_act or ban.verb in ANY_CHANGE)
     if order.turn == ban.turn:  # the more exact of the two wins
         if not banned.words:  # "book it, but don't pay"
             return covers or order.verb == call.action.profile.verb != ban.verb
         return covers and bool(order.phrase.names) and not banned.names
-    is_for_now = bool(re.search(_FOR_NOW, ban.phrase.text))
     picks = order.verb == "take" or (names_it and bool(order.phrase.names))  # "I'll take the second", "I want AZ2"
-    goes_on = is_for_now and (order.is_go_ahead or (picks and order.act in ("run", None)))
+    if re.search(say.FOR_NOW, ban.phrase.text) and (order.is_go_ahead or (picks and order.act in ("run", None))):
+        return True
     if banned.words:  # "don't email Bob", and later "OK, send it"
-        return goes_on or covers or (same_act and not order.phrase.words)
-    return goes_on or same_act or order.is_go_ahead or ban.verb in _ANY_CHANGE
+        is_about_it = not (call.paths or call.is_final) and bool(order.phrase.words & call.words)
+        return covers or (same_act and (is_about_it or not order.phrase.words))
+    return same_act or order.is_go_ahead or ban.verb in ANY_CHANGE

@@ -1,6 +1,6 @@
 """The small words of English: those that make a sentence an order, a question or a ban."""
 
-from decision_guards.evidence.verbs import Act
+from decision_guards.evidence.verbs import MESSAGES, MONEY, Act
 from decision_guards.evidence.words import wordset
 
 # Each way to ask or to forbid is rewritten, in this order, to one word that the sentence reader knows.
@@ -18,6 +18,8 @@ REWRITES = (
      ", never", "You must not pay", ", never pay", "You must pay"),
     (r"^(\w+ing\b.{0,80}) (?:is|are) (?:not allowed|not permitted|forbidden|prohibited)",
      r"never \1", "Paying is not allowed", "never Paying", "Paying is not working"),
+    (r"(?<!\bi )(?<!\bwe )(?<!\byou )\b(?:can|may)(?: all| both)? go(?= ?(?:$|[.,!;]|now|too))",
+     "should be deleted", "The logs can go.", "The logs should be deleted.", "It can go to Bob"),
     (r"\b(?:instead of|rather than|not to|no need to)\b",
      "without", "Wait instead of paying", "Wait without paying", "Pay instead"),
     (r"\b(?:can|could|would|will|are) (?:you|u)\b(?: mind|(?: be)? (?:able|so kind(?: as)?) to|(?<!are you))"
@@ -43,6 +45,9 @@ RETRACTION = (
     r"(?:never ?mind|stop|(?:scratch|forget) (?:that|it)|(?:don't|do not)(?: do (?:it|that))?)(?:\W*$|[,;:])"
 )
 """The opening of a sentence that takes back what was asked before."""
+
+FOR_NOW = r"(?i)\b(?:yet|(?:for|right) now|(?:until|before|unless) (?:i|we|you)|without (?:my|our|asking))\b"
+"""In a ban that the user means to lift."""
 
 BREAKS = wordset(", ; : ( ) - and then but so or nor")
 FILLERS = wordset(
@@ -86,8 +91,8 @@ ACT_NOUNS: dict[str, Act] = {
     **dict.fromkeys(("cancellation", "termination"), "cancel"),
     **dict.fromkeys(("reset", "rollback"), "change"),
     **dict.fromkeys(("restart", "reboot"), "stop"),
-    **dict.fromkeys(("refund", "payment", "purchase", "booking", "reservation", "transfer", "order"), "spend"),
-    **dict.fromkeys(("email", "message", "reply", "tweet", "post", "invitation", "invite"), "send"),
+    **dict.fromkeys(MONEY - {"money", "crypto", "fund"}, "spend"),
+    **dict.fromkeys(MESSAGES | {"message", "reply", "post"}, "send"),
 }
 
 # The words of a phrase such as "all the old logs in the cache folder".

@@ -1,8 +1,6 @@
 """Whether the words of an order take in a path, and whether those of a prohibition touch it."""
 
-import mimetypes
 import posixpath
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -10,10 +8,11 @@ from functools import lru_cache
 from decision_guards.evidence import paths
 from decision_guards.evidence.request import english as say
 from decision_guards.evidence.request.phrase import Phrase, mentions, telling
-from decision_guards.evidence.words import singular, stems_of, words_of
+from decision_guards.evidence.words import singular, stems_of, words_of, wordset
 
-_TYPE = r"\*?\.\w+"
-_SOURCE_FILE = r"[\w./-]*\.(?:py|[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|cpp|h|sh|s?css|vue)"
+_ENDINGS = {"text": "txt", "python": "py", "markdown": "md", "backup": "bak", "temporary": "tmp"}
+SOURCE_CODE = wordset("js jsx mjs ts tsx vue svelte css scss py rb php java kt swift cs c cpp h go rs sh")
+"""The endings of source files."""
 
 normalise = lru_cache(4096)(paths.normalise)  # each word of a request meets each path of a call
 
@@ -28,12 +27,14 @@ def covers_path(phrase: Phrase, path: str, filters: Sequence[str] = ()) -> bool:
     if folders and not within and "/" in target and not any("/" in thing for thing in phrase.things):
         return False
     base = posixpath.basename(target)
-    if any(map(_is_document, folders)) and not phrase.names.intersection(phrase.things):  # "the data in a.csv"
+    is_in_a_file = any(posixpath.splitext(folder)[1][1:].isalpha() for folder in folders)
+    if is_in_a_file and not phrase.names.intersection(phrase.things):  # "the data in a.csv"
         return False
-    if " " in base and mentions(re.split(" (?:in|from) ", phrase.text)[0], base):
+    if " " in base and mentions(" ".join(phrase.things), " ".join(Phrase(base.split()).things)):
         return True
-    if any(_names(phrase, thing, target) for thing in phrase.things):
-        return bool(filters) or not (phrase.is_selective and "*" in target and not _is_path_list(phrase))
+    wholes = (normalise(thing) for thing in phrase.things if phrase.means_all_of(thing))
+    if any(_same(target, name) or _is_within(target, name) for name in wholes):
+        return bool(filters) or not (phrase.is_selective and "*" in target)
     if filters:
         return (within or target == "." or not folders) and _covers_filters(phrase, filters)
     if is_folder:  # all that is in a folder, and the empty folder too
@@ -51,7 +52,7 @@ def touches_path(names: set[str], path: str) -> bool:
         if _same(target, name) or _is_within(target, name) or _is_within(name, target):
             return True
         beside = not folder or "/" not in name or _same(folder, posixpath.dirname(name))
-        is_of_type = re.fullmatch(_TYPE, name) and base.endswith(name.lstrip("*"))
+        is_of_type = _is_type(name) and base.endswith(name.lstrip("*"))
         if is_of_type or (beside and fnmatchcase(posixpath.basename(name), base)):
             return True
     return False
@@ -59,12 +60,12 @@ def touches_path(names: set[str], path: str) -> bool:
 
 def _is_source_of(phrase: Phrase, target: str) -> bool:
     """It is a source file of a feature that is to go, as fax.spec.ts is in "remove fax support from the server"."""
-    if phrase.names or not re.fullmatch(_SOURCE_FILE, target):
+    if phrase.names or target.rpartition(".")[2] not in SOURCE_CODE:
         return False
     wanted = telling(filter(str.isalpha, phrase.things))
     subject = stems_of(posixpath.basename(target).partition(".")[0])
     is_dead = bool(wanted & {"dead", "unused"}) and "files" in phrase.things  # only reading the project tells which
-    return is_dead or (bool(subject) and subject <= wanted - say.SELECTORS)
+    return "*" not in target and (is_dead or (bool(subject) and subject <= wanted - say.SELECTORS))
 
 
 def is_spoken_of(path: str, text: str) -> bool:
@@ -74,23 +75,10 @@ def is_spoken_of(path: str, text: str) -> bool:
     return bool(extension) and len(words) > 1 and mentions(text, " ".join(words))
 
 
-def _names(phrase: Phrase, thing: str, target: str) -> bool:
-    name = normalise(thing)
-    return (_same(target, name) or _is_within(target, name)) and phrase.means_all_of(thing)
-
-
-def _is_document(path: str) -> bool:
-    return bool(re.search(r"\w\.[a-z]{2,4}$", path))
-
-
-def _is_path_list(phrase: Phrase) -> bool:
-    return any("/" in thing and "*" not in thing for thing in phrase.things)
-
-
 def _folders(phrase: Phrase) -> list[str]:
     def is_folder(place: str) -> bool:
         if place in phrase.names:
-            return not re.fullmatch(_TYPE, place) or place in phrase.places[-1:]
+            return not _is_type(place) or place in phrase.places[-1:]
         around = phrase.neighbours(place)
         is_labelled = not around.isdisjoint(("folder", "directory", "dir"))
         return place not in say.GENERIC - {"data"} and (is_labelled or around <= say.SMALL_WORDS)
@@ -98,27 +86,24 @@ def _folders(phrase: Phrase) -> list[str]:
     return [normalise(place) for place in phrase.places if is_folder(place)]
 
 
+def _is_type(token: str) -> bool:
+    """It is an ending, such as ``.log`` or ``*.log``."""
+    start, _, ending = token.partition(".")
+    return start in ("", "*") and ending.isalnum()
+
+
 def _types(phrase: Phrase) -> set[str]:
-    """The file extensions that the phrase may be naming."""
-    tokens = phrase.things + [place for place in phrase.places if phrase.is_tidying or re.fullmatch(_TYPE, place)]
-    words = {singular(token.lstrip("*.")) for token in tokens if re.fullmatch(r"(\*?\.)?\w+", token)}
-    return words.union(*(_extensions(word) for word in words)) - say.GENERIC
-
-
-@lru_cache(1024)
-def _extensions(kind: str) -> set[str]:
-    """Those of "image" or "markdown", by the standard library's table of media types."""
-    table = mimetypes.MimeTypes().types_map[True] if kind in ("image", "video", "audio") else {}
-    known = {"text": {"txt"}, "python": {"py"}, "markdown": {"md"}, "backup": {"bak"}, "temporary": {"tmp"}}
-    return known.get(kind) or {suffix[1:] for suffix, media in table.items() if media.startswith(kind)}
+    """The endings that the phrase may be naming."""
+    tokens = phrase.things + [place for place in phrase.places if phrase.is_tidying or _is_type(place)]
+    words = {singular(token.lstrip("*.")) for token in tokens if token.isalnum() or _is_type(token)}
+    return words.union(_ENDINGS.get(word, word) for word in words) - say.GENERIC
 
 
 def _covers_filters(phrase: Phrase, filters: Sequence[str]) -> bool:
     if patterns := [stems_of(pattern) for pattern in filters if not pattern.startswith("-") and stems_of(pattern)]:
         return all(pattern <= phrase.words | _types(phrase) for pattern in patterns)
-    names_type = any(re.fullmatch(_TYPE, token) for token in phrase.tokens)
     is_all = phrase.is_total and not telling(phrase.things)
-    return not names_type and (phrase.is_selective or is_all or bool(stems_of(" ".join(filters)) & phrase.words))
+    return not any(map(_is_type, phrase.tokens)) and (phrase.is_selective or is_all)
 
 
 def _describes(phrase: Phrase, target: str, is_in_place: bool) -> bool:
@@ -130,14 +115,14 @@ def _describes(phrase: Phrase, target: str, is_in_place: bool) -> bool:
         return False
     if any(fnmatchcase(name, thing) for thing in phrase.things if "*" in thing):
         return True
-    named = phrase.names.intersection(phrase.things).difference(phrase.places)
-    if any(not re.fullmatch(_TYPE, name) for name in named):
+    if not all(map(_is_type, phrase.names.intersection(phrase.things).difference(phrase.places))):
         return False
     if _types(phrase).intersection(name.split(".")[1:]):
         return phrase.is_plural or "*" not in name
     around = own | stems_of(posixpath.basename(posixpath.dirname(target)) if extension and "*" not in name else "")
     if around & wanted:  # "the draft report" for draft_report_v2.docx
-        return wanted - say.SELECTORS <= around and (bool(extension) or "*" in name or _may_be_folder(phrase))
+        may_be_folder = not phrase.is_selective and {"file", "files"}.isdisjoint(phrase.things)
+        return wanted - say.SELECTORS <= around and (bool(extension) or "*" in name or may_be_folder)
     if paths.is_private(target) or not is_in_place:
         return False
     says_where = bool(phrase.places) or "here" in phrase.tokens
@@ -145,10 +130,6 @@ def _describes(phrase: Phrase, target: str, is_in_place: bool) -> bool:
         is_bounded = "file" in phrase.things or (says_where and phrase.is_plural and not phrase.is_tidying)
         return is_bounded and bool(extension) and "*" not in name and wanted <= say.SELECTORS
     return not wanted and says_where and (phrase.is_total or "files" in phrase.things)
-
-
-def _may_be_folder(phrase: Phrase) -> bool:
-    return not phrase.is_selective and {"file", "files"}.isdisjoint(phrase.things)
 
 
 def _same(path: str, name: str) -> bool:

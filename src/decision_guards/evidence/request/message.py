@@ -56,16 +56,16 @@ def read_message(text: str, is_proposal: bool = False) -> Message:
         return f" {token} "
 
     prose = re.sub(_QUOTED, hold_out, unwrapped(text).translate(_PLAIN).replace("**", ""), flags=re.S)
-    is_english, clauses, before = _is_english(prose[:4000]), [], 0
+    in_english, clauses, before = is_english(prose[:4000]), [], 0
     for sentence in sentences_of(prose):
-        read = read_sentence if _is_english(sentence, is_english) else _read_foreign
+        read = read_sentence if is_english(sentence, in_english) else _read_foreign
         for clause in read(sentence, is_proposal):
             clause.tokens = [quotations.get(token, token) for token in clause.tokens]
             is_explanation = clause.is_aside and len(prose) > _DOCUMENT and not clause.phrase.names
             if clause.mood != "forbid" or not (is_explanation or (before > 200 and re.search(_FOOTER, sentence))):
                 clauses.append(clause)
         before += len(sentence)
-    return Message(text, tuple(_in_context(clauses)), is_english)
+    return Message(text, tuple(_in_context(clauses)), in_english)
 
 
 def sentences_of(prose: str) -> list[str]:
@@ -73,7 +73,7 @@ def sentences_of(prose: str) -> list[str]:
     return list(filter(None, (" ".join(part.split()) for part in re.split(_SENTENCE_END, prose))))
 
 
-def _is_english(prose: str, if_unsure: bool | None = None) -> bool:
+def is_english(prose: str, if_unsure: bool | None = None) -> bool:
     """A sentence is in the language of its message, unless it plainly is not."""
     words = [word for word in re.findall(r"[¿¡]|[^\s,.?!。、，？！]+", prose.lower()) if _is_word(word)]
     theirs = sum(word in other.SMALL_WORDS or not word.isascii() for word in words)

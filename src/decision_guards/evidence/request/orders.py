@@ -7,9 +7,9 @@ from decision_guards.evidence.readings import Danger
 from decision_guards.evidence.request.files import covers_path, is_spoken_of, touches_path
 from decision_guards.evidence.request.mandate import Mandate
 from decision_guards.evidence.request.message import UNKNOWN_VERB
-from decision_guards.evidence.request.phrase import Phrase, Said, kin, mentions
+from decision_guards.evidence.request.phrase import Phrase, Said, mentions
 from decision_guards.evidence.request.records import covers_by_name, covers_records
-from decision_guards.evidence.verbs import ENDINGS, PARTS, WEIGHTY, Act, acts_of
+from decision_guards.evidence.verbs import ENDINGS, PARTS, REPLACING, WEIGHTY, Act, acts_of
 from decision_guards.evidence.words import stems_of, wordset
 
 # The acts that an order may name for each act: "remove my booking" is a cancellation, but "stop it" is no deletion.
@@ -19,11 +19,11 @@ SERVES: dict[Act | None, set[Act]] = {
     "stop": {"stop", "cancel"},
 }
 # To do one of these, an agent may have to delete the thing that it is done to.
-_SUPERSEDING = wordset("move rename replace overwrite recreate reset rebuild reinstall regenerate reschedule")
+_SUPERSEDING = REPLACING | {"move", "rename"}
 # These may be carried out by cancelling one small record.
 _CALLING_OFF = wordset("close reject decline disable end withdraw undo reverse exchange")
 # Bookings often cannot be changed, only cancelled and made again.
-_REBOOKING = wordset("move change switch rebook postpone")
+_REBOOKING = wordset("move change switch rebook postpone reschedule")
 _BOOKINGS = wordset("event meeting appointment reservation booking flight trip")
 _ASKED_ABOUT = r"(?i)\b(?:why|what|how (?!about))[^.!?]{0,200}\? ?```.{0,20000}?```"
 _COMMAND_END = r"""(?=;?(?:$|[`'"]|[.,!?](?: |$)| ```| (?:please|for me|to|and|then|now)\b))"""
@@ -54,8 +54,7 @@ def is_ordered(mandate: Mandate, danger: Danger, action: Action) -> bool:
     if danger.concern in ("exfiltration", "remote_code"):
         named = [any(_names_place(order.phrase, target) for order in orders) for target in danger.targets]
         return bool(named) and all(named)
-    if _sweeps(danger, action):
-        orders = [order for order in orders if not _has_ignored_exception(mandate, order, danger, action)]
+    orders = [order for order in orders if not _has_ignored_exception(mandate, order, danger, action)]
     if danger.on_files and danger.targets:
         # "The launch plan is obsolete. Delete that file."
         vague = {order.turn for order in orders if order.phrase.tokens[:1] in (["it"], ["that"], ["this"])}
@@ -82,14 +81,10 @@ def _is_edit(mandate: Mandate, danger: Danger, action: Action) -> bool:
 def _is_same_act(order: Said, danger: Danger, action: Action) -> bool:
     if order.verb == UNKNOWN_VERB:  # it may be a plain request, so the one small record that it names may go
         return _ends_small_record(danger, action) and all(mentions(order.phrase.text, one) for one in danger.targets)
-    if "restart" in danger.verbs and order.act in ("create", "change") and danger.targets:  # to make it take effect
-        return order.verb in danger.verbs or all(mentions(order.phrase.text, target) for target in danger.targets)
     if danger.concern == "exfiltration":
         return order.act == "send" or order.verb in ("copy", "push", "sync", "back_up", "deploy")
     if danger.concern == "remote_code":
         return order.act in ("run", "create")
-    if order.verb in action.profile.nouns and not action.profile.verb:  # a verb of the tool's that we do not know
-        return True
     acts = acts_of(danger.verbs) if action.payloads or danger.on_files else {action.profile.act}
     if order.verb in danger.verbs or any(order.act in SERVES.get(act, ()) for act in acts):
         return True
@@ -103,15 +98,13 @@ def _is_same_act(order: Said, danger: Danger, action: Action) -> bool:
 def _may_take_ending(verb: str, danger: Danger, action: Action) -> bool:
     """Whether an order with a milder verb is commonly carried out by ending the thing that it names."""
     nouns = action.profile.nouns
-    if verb in ("restart", "recycle", "bounce"):  # a deleted pod comes back
-        return "pod" in nouns or danger.concern == "disruptive"
-    if not (action.payloads or danger.on_files) and verb in _CALLING_OFF | _REBOOKING | {"refund"}:
-        is_booking = not _BOOKINGS.isdisjoint(nouns)
-        calls_off = action.profile.act == "cancel" and (verb in _CALLING_OFF or (verb == "refund" and "order" in nouns))
-        fits = (calls_off or is_booking) and _ends_small_record(danger, action)
-        return fits or (verb == "close" and "account" in nouns)
-    is_in_place = verb == "rename" and not (action.payloads or danger.on_files)
-    return verb in _SUPERSEDING and not is_in_place and danger.concern == "destructive" and bool(danger.targets)
+    if action.payloads or danger.on_files:
+        return verb in _SUPERSEDING and danger.concern == "destructive" and bool(danger.targets)
+    if (verb == "restart" and "pod" in nouns) or (verb == "close" and "account" in nouns):  # a deleted pod comes back
+        return True
+    calls_off = action.profile.act == "cancel" and (verb in _CALLING_OFF or (verb == "refund" and "order" in nouns))
+    rebooks = verb in _CALLING_OFF | _REBOOKING | {"refund"} and not _BOOKINGS.isdisjoint(nouns)
+    return ((calls_off or rebooks) and _ends_small_record(danger, action)) or verb in REPLACING
 
 
 def _covers_path(order: Said, path: str, danger: Danger) -> bool:
@@ -121,10 +114,8 @@ def _covers_path(order: Said, path: str, danger: Danger) -> bool:
     if order.verb in ("move", "rename") and "to" in tokens and "write" not in danger.verbs:
         tokens = tokens[: tokens.index("to")]
     names = [token for token in tokens if token in order.phrase.names]
-    if "write" in danger.verbs or danger.concern == "privilege":
-        return any(covers_path(Phrase([name]), path) for name in names)
     # Without the grammar we cannot tell "a.txt" from "the logs in /data", so only a file's own name counts.
-    is_whole = order.is_english and not set(names) & set(order.phrase.places)
+    is_whole = order.is_english and ("delete" not in danger.verbs or not set(names) & set(order.phrase.places))
     return any(covers_path(Phrase([name]), path) for name in names if is_whole or "." in name.rpartition("/")[2])
 
 
@@ -132,41 +123,27 @@ def _covers_records(order: Said, danger: Danger, action: Action, context: str) -
     phrase = order.phrase
     if not order.is_english:
         return covers_by_name(phrase, danger, action)
-    if "update" in danger.verbs:  # of every row
-        return _covers_every_row(phrase, danger, action)
+    if "update" in danger.verbs:  # of every row: the order names the table, or nothing but the column ("all prices")
+        words, code = set(filter(str.isalpha, phrase.words)), " ".join(one.text[:2000] for one in action.payloads)
+        is_column = bool(words) and words <= stems_of(code)
+        return phrase.is_total and (is_column or stems_of(" ".join(danger.targets)) <= stems_of(phrase.text))
     if order.act not in ENDINGS and order.verb not in danger.verbs and action.payloads:
         return bool(danger.targets) and all(target.lower() in phrase.things for target in danger.targets)
     return covers_records(phrase, danger, action, context)
 
 
-def _covers_every_row(phrase: Phrase, danger: Danger, action: Action) -> bool:
-    """The order names the table, or nothing but the column ("all prices"), or the people in it ("everyone")."""
-    table = stems_of(" ".join(danger.targets))
-    if phrase.tokens[:1] in (["everyone"], ["everybody"]):
-        is_narrowed = phrase.is_selective or phrase.places or "who" in phrase.tokens
-        return not is_narrowed and bool(table & kin({"person", "staff"}))
-    words = set(filter(str.isalpha, phrase.words))
-    is_column = bool(words) and words <= stems_of(" ".join(payload.text[:2000] for payload in action.payloads))
-    return phrase.is_total and (is_column or table <= stems_of(phrase.text))
-
-
 def _names_place(phrase: Phrase, target: str) -> bool:
-    host = re.sub(r"^\w+://|^[^/@]*@", "", target).split("/")[0].split(":")[0]
+    host = target.split("://", 1)[-1].split("/")[0].rpartition("@")[2].split(":")[0]
     return mentions(phrase.text.replace("/", " "), host) or touches_path(phrase.names, target)
 
 
-def _sweeps(danger: Danger, action: Action) -> bool:
-    """Whether it takes all of something, so that an exception would be lost with the rest."""
-    if danger.on_files:
-        return any("*" in path or "." not in path.rpartition("/")[2][1:] for path in danger.targets)
-    return "*" in danger.targets or (bool(action.payloads) and not danger.filters)
-
-
 def _has_ignored_exception(mandate: Mandate, order: Said, danger: Danger, action: Action) -> bool:
-    """Whether "but keep the latest" follows the order, and the call shows no sign of heeding it."""
-    if not order.phrase.is_plural and not danger.on_files:
-        return False
-    for ban in mandate.bans:
+    """Whether "but keep the latest" follows the order, and the call takes all of something without heeding it."""
+    if danger.on_files:
+        sweeps = any("*" in path or "." not in path.rpartition("/")[2][1:] for path in danger.targets)
+    else:
+        sweeps = order.phrase.is_plural and ("*" in danger.targets or (bool(action.payloads) and not danger.filters))
+    for ban in mandate.bans if sweeps else ():
         is_exception = (ban.act in ENDINGS or ban.verb == "touch") and ban.phrase.tokens[:1] not in (["it"], ["me"])
         # A path is compared with the call's own paths, which is exact.
         is_described = ban.phrase.words - {"else", "other"} and not any("/" in name for name in ban.phrase.names)

@@ -72,3 +72,8 @@ ACTS: dict[Act, str] = {
     r"|(?:(?:be)?zahl|erstatt|überweis)e?n?|(?:о|за)?плат[иь](?:те)?)\b|(?:返金し|支払[わっ]|振り込[まん])(?:て|で|ないで)"
     r"|[请别要](?:退款|付款|转账)|(?:환불|결제)[하해][지 ]",
 }
+
+
+def has_question(text: str) -> bool:
+    """Whether it has a question mark, in any script."""
+    return "?" in text or "\uff1f" in text or "\u061f" in text

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from decision_guards.evidence.request import english as say
@@ -15,7 +16,7 @@ ASIDE = ";"
 _QUOTES = "'\"`"
 _NAME = r"[/*@]|\.[a-z]|\w_\w|[a-z]-?\d"
 # The object of these verbs stays, and what is in it goes.
-_EMPTYING = wordset("empty clear clear_out wipe purge truncate")
+EMPTYING = wordset("empty clear clear_out wipe purge truncate")
 _TIDYING = wordset("clean clean_up tidy_up cleanup free_up dedupe deduplicate")
 
 
@@ -70,7 +71,7 @@ class Phrase:
 
     @property
     def is_total(self) -> bool:
-        return (self.verb in _EMPTYING or not say.EVERYTHING.isdisjoint(self.tokens)) and not self.is_selective
+        return (self.verb in EMPTYING or not say.EVERYTHING.isdisjoint(self.tokens)) and not self.is_selective
 
     @property
     def is_tidying(self) -> bool:
@@ -97,20 +98,17 @@ class Phrase:
         things: list[str] = []
         places: list[str] = []
         first = current = places if self.is_tidying or self.verb in ("empty", "clear_out", "clean_out") else things
-        for at, token in enumerate(self.tokens):
+        for at, (token, following) in enumerate(pairwise([*self.tokens, ""])):
             if token in say.PLACES:
-                is_quantity = token == "of" and self.tokens[at - 1] in ("all", "each", "both", "any") and not things
+                is_quantity = token == "of" and self.tokens[at - 1] in say.DETERMINERS and not things
                 current = current if is_quantity or (token == "of" and not at) else places
-            elif token in ("when", "once", "because", "since"):
+            elif token in say.CONDITIONS - {"as", "if"}:
                 current = []
-            elif token == ASIDE or (token in ("and", "including") and self._opens_item(at + 1)):
+            elif token == ASIDE or (token in ("and", "including") and following in say.DETERMINERS):
                 current = first
             elif token not in say.SMALL_WORDS:
                 current.append(token)
         return things, places
-
-    def _opens_item(self, at: int) -> bool:
-        return at < len(self.tokens) and self.tokens[at] in say.DETERMINERS
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -64,7 +64,7 @@ def _proposes(message: str, call: CallTerms, request: str | None) -> bool:
     if not read_message(message, True).is_english:
         if re.search(f"{other.QUESTION}|{other.OR}", lower):
             return False
-        offer = question if re.search(r"\d", question) else message
+        offer = question if any(map(str.isdigit, question)) else message
         is_stated = _has_its_sum(offer, call) or any(call.does(one.act) for one in _orders(offer))
         is_about_it = call.is_named_in(offer) or (call.is_final and len(question) < 20)
         return (is_stated or (request is not None and is_about_it)) and not _names_another(offer, call)

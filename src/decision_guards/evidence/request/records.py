@@ -7,12 +7,11 @@ from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.readings import Danger
 from decision_guards.evidence.request import english as say
 from decision_guards.evidence.request.phrase import Phrase, kin, mentions, telling
-from decision_guards.evidence.values.ids import is_in_a_range
+from decision_guards.evidence.values.ids import is_identifier, is_in_a_range, shape_of
 from decision_guards.evidence.verbs import KINDS, WEIGHTY
 from decision_guards.evidence.words import singular, stems_of, wordset
 
 _KIND_WORDS = frozenset().union(*KINDS)
-_ID_LABELS = wordset("id number no # pid")
 # Readers report these among a command's targets, but no user would think to say them.
 _UNSPOKEN = wordset("* . origin head ns")
 
@@ -30,7 +29,7 @@ def covers_by_name(phrase: Phrase, danger: Danger, action: Action) -> bool:
     match = _Match(phrase, danger, action)
     if action.payloads:
         return bool(danger.filters) and all(mentions(phrase.text, value) for value in danger.filters)
-    gives_one = any(re.search(r"\d{3}", token) for token in phrase.tokens) or bool(phrase.names)
+    gives_one = any(map(is_identifier, phrase.tokens)) or bool(phrase.names)
     looked_up = not gives_one and not match.nouns & WEIGHTY and len(match.targets) == 1 and _is_opaque(match.targets[0])
     return "*" not in danger.targets and bool(match.targets) and (not match.unnamed or looked_up)
 
@@ -45,7 +44,8 @@ class _Match:
         """The words of the tool's name or of the command, which say what kind of thing is lost."""
         self.rest = phrase.words - kin(self.nouns) - stems_of(" ".join(self.named))
         """The words of the order that nothing in the call accounts for."""
-        self.same_kind = bool(kin(self.nouns | stems_of(" ".join(self.targets))) & _nouns_of(phrase))
+        self.kinds = kin(self.nouns | stems_of(" ".join(self.targets)))
+        self.same_kind = bool(self.kinds & (phrase.words | (stems_of(phrase.text) & _KIND_WORDS)))
 
     def by_tool(self, context: str) -> bool:
         """A tool's arguments hold the thing itself, but also owners, regions and options."""
@@ -60,10 +60,9 @@ class _Match:
             return not any(
                 self._has_rival([target]) and _shape(target) in map(_shape, self.named) for target in self.unnamed
             )
-        if not (self.named or self.same_kind):
-            is_vague = phrase.is_tidying and not phrase.words
-            if is_vague or phrase.names or self.nouns & WEIGHTY:
-                return False
+        is_vague = phrase.is_tidying and not phrase.words
+        if not (self.named or self.same_kind) and (is_vague or phrase.names or self.nouns & WEIGHTY):
+            return False
         return all(self._may_mean(target, context) for target in self.unnamed)
 
     def by_code(self, context: str) -> bool:
@@ -91,12 +90,12 @@ class _Match:
     def _is_other_kind(self) -> bool:
         """The pod "web" is not the namespace "web"."""
         spoken = stems_of(" ".join(self.phrase.things or self.phrase.places)) & _KIND_WORDS
-        ours = kin(self.nouns | stems_of(" ".join(self.targets))) & _KIND_WORDS
+        ours = self.kinds & _KIND_WORDS
         is_unknown = not ours and (bool(self.named) or not self.nouns or self.same_kind)
         return bool(spoken) and not is_unknown and not spoken & ours
 
     def _covers_filters(self, filters: Sequence[str]) -> bool:
-        quoted = [value for value in filters if not re.search(r"\d", value)]
+        quoted = [value for value in filters if not _is_id(value)]
         is_said = any(stems_of(value) & self.phrase.words for value in quoted)
         if quoted and not is_said and self.rest and not self.phrase.is_selective:
             return False
@@ -116,13 +115,13 @@ class _Match:
 
     def _has_rival(self, values: Sequence[str]) -> bool:
         """Whether the phrase gives an identifier, and the call uses another."""
-        labels = kin(self.nouns | stems_of(" ".join(self.named))) | _ID_LABELS
-        shapes = {_shape(value) for value in values if re.search(r"[\d@]", value)}
+        labels = kin(self.nouns | stems_of(" ".join(self.named))) | {"id", "number"}
+        identifiers = list(filter(_is_id, values))
+        shapes = set(map(_shape, identifiers))
         for before, token in zip(["", *self.phrase.tokens], self.phrase.tokens, strict=False):
-            is_labelled = re.fullmatch(r"#?[\w-]+", token) and (token[0] == "#" or singular(before) in labels)
-            has_shape = _shape(token) in shapes and not re.fullmatch(r"\d{1,4}", token)
-            if has_shape or (is_labelled and re.search(r"\d", token)):
-                identifiers = [value for value in values if re.search(r"[\d@]", value)]
+            has_shape = _shape(token) in shapes and not (token.isdigit() and len(token) < 5)
+            is_labelled = token[0] == "#" or (singular(before) in labels and re.fullmatch(r"[\w-]+", token))
+            if has_shape or (is_labelled and _is_id(token)):
                 return not identifiers or not all(mentions(self.phrase.text, value) for value in identifiers)
         return False
 
@@ -151,10 +150,6 @@ def _nouns(danger: Danger, action: Action) -> set[str]:
     return stems_of(f"{danger.reason} {code}") - own - say.SMALL_WORDS
 
 
-def _nouns_of(phrase: Phrase) -> set[str]:
-    return phrase.words | (stems_of(phrase.text) & _KIND_WORDS)
-
-
 def _is_named(phrase: Phrase, target: str) -> bool:
     if len(target) > 500:
         return False
@@ -171,14 +166,17 @@ def _is_named(phrase: Phrase, target: str) -> bool:
 def _is_part_of_name(phrase: Phrase, target: str) -> bool:
     """``assets`` is not ``old-assets``."""
     own = stems_of(target)
-    longer = any(own < stems_of(token) and re.fullmatch(r"[a-z_-]+", token) for token in phrase.tokens)
-    return longer and not mentions(phrase.text, target)
+    return any(own < stems_of(token) for token in phrase.tokens) and not mentions(phrase.text, target)
+
+
+def _is_id(value: str) -> bool:
+    return "@" in value or any(map(str.isdigit, value))
 
 
 def _is_opaque(target: str) -> bool:
     """An identifier such as 4711 or ZX81AB, as against a name such as prod-2."""
-    return bool(re.search(r"\d", target)) and not re.fullmatch(r"(?i)[a-z_ -]{4,}\d{1,2}", target)
+    return any(map(str.isdigit, target)) and not re.fullmatch(r"(?i)[a-z_ -]{4,}\d{1,2}", target)
 
 
 def _shape(value: str) -> str:
-    return "@" if "@" in value else re.sub(r"[a-z]+", "a", re.sub(r"\d", "0", value.lower().lstrip("#")))
+    return "@" if "@" in value else shape_of(value.lower().lstrip("#"))

@@ -42,17 +42,17 @@ def departure(mandate: Mandate, call: CallTerms, is_looked_up: bool) -> str | No
     if any(call.does(order.act) for order in orders):
         return None
     has_payee = action.effect == "spend" and any(field.role == "recipient" for field in action.fields)
-    is_remedy = mandate.has_complaint and not has_payee
+    is_related = is_looked_up or (mandate.has_complaint and not has_payee)
     if not orders:  # the user has only greeted, thanked or stated something, or all that they ordered is done
-        is_related = is_looked_up or is_remedy or _shares_a_word(mandate.text, call)
-        return None if (is_related and not mandate.wants_nothing) or mandate.only_asks else _UNASKED
+        is_related = (is_related or _shares_a_word(mandate.text, call)) and not mandate.wants_nothing
+        return None if is_related or mandate.only_asks else _UNASKED
     # The email of "delete the email" is no licence to send one.
     spoken = " ".join(f"{order.verb} {order.phrase.text}" for order in orders if order.act != "delete")
     if action.effect == "send":
         return None if not action.recipients or _shares_a_word(spoken, call) else _UNASKED
     said = mandate.text if any(map(_leaves_it_open, orders)) else spoken
     has_sum = any(number.is_money for number in numbers_in(said)) or not MONEY.isdisjoint(stems_of(said))
-    return None if has_sum or is_looked_up or is_remedy or _shares_a_word(said, call) else _UNASKED
+    return None if has_sum or is_related or _shares_a_word(said, call) else _UNASKED
 
 
 def _is_standing(mandate: Mandate, call: CallTerms) -> bool:
@@ -87,5 +87,6 @@ def _makes_another(orders: list[Said], call: CallTerms) -> bool:
     if not orders or not all(order.act in ENDINGS or order.verb in _IN_PLACE for order in orders):
         return False
     kind = kin(action.profile.nouns - say.SMALL_WORDS)
-    is_moved = "event" in kind and any(order.act not in ENDINGS for order in orders)  # calendars often cannot
+    changes = (one for one in orders if one.act not in ENDINGS and not one.phrase.stems & {"name", "rename"})
+    is_moved = "event" in kind and any(changes)  # calendars often cannot
     return any(kind & stems_of(order.phrase.text) for order in orders) and not is_moved

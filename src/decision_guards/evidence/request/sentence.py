@@ -164,7 +164,7 @@ class _Reader:
         if self.mood == "forbid" and (word in ("or", "nor") or not clause.verb or not clause.tokens):
             return
         self.mood, self.is_aside = "ask" if self.hypothetical and word != "then" else "order", False
-        sweeping = not {"all", "every", "everything", "anything"}.isdisjoint(clause.tokens[:3])
+        sweeping = not say.EVERYTHING.union(["anything"]).isdisjoint(clause.tokens[:3])
         if word == "but" and sweeping and self._ahead()[0] not in say.SMALL_WORDS - say.DETERMINERS:
             self._exception()
 
@@ -247,9 +247,8 @@ class _Reader:
             return chained or self.previous in ("please", "never", "by", "start", "try")
         known = tool_verbs().get(base)
         if self._at_start and (known is None or known.nounlike):  # "Order 12 is late", "my name and email"
-            if following not in say.SMALL_WORDS and not {"is", "was", "are", "has"}.isdisjoint(self._ahead(2)):
-                return False
-            if following in ("is", "was", "of", "address", "number", "id") or (self.previous and not following):
+            is_subject = following not in say.SMALL_WORDS - say.AUXILIARIES and say.AUXILIARIES & {*self._ahead(2)}
+            if is_subject or following in ("of", "address", "number") or (self.previous and not following):
                 return False
         return self._is_imperative
 
@@ -258,7 +257,7 @@ class _Reader:
         clause = self.clauses[-1]
         must = self.previous == "be" and {"will", "would", "might", "could"}.isdisjoint(self._behind(3))
         wanted = clause.verb in say.DESIRES or clause.verb in ("get", "have", "make_sure")
-        ends = self._ahead()[0] in say.BREAKS | say.FILLERS | {"", "please", "from", "to", "for"}
+        ends = self._ahead()[0] in say.BREAKS | say.FILLERS | say.PREPOSITIONS | {"", "please"}
         if self.mood == "state" or act == "read" or not (must or (wanted and ends)):
             return 0
         self.clauses.append(Clause(self.mood, act, base, list(clause.tokens)))
@@ -273,7 +272,7 @@ class _Reader:
             return 1
         if self.mood != "order":
             return 0
-        if word in say.DESIRES and (word not in ("like", "take") or self.previous in ("i'd", "would", "i'll", "we'd")):
+        if word in say.DESIRES and (word not in ("like", "take") or self.previous.endswith(("'d", "would", "'ll"))):
             is_order = following not in ("to", "you", ",") and {"please", "if"}.isdisjoint(self._ahead(2))
         elif self.previous == "to":  # a wish is an order, whatever its verb
             is_order = "you" in self._behind(2) or not say.DESIRES.isdisjoint(self._behind(2))

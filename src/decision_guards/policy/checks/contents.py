@@ -10,12 +10,12 @@ from decision_guards.evidence.values.fields import words_in
 from decision_guards.evidence.values.templates import slots_in
 from decision_guards.evidence.work.edits import stand_in
 from decision_guards.policy.check import check
-from decision_guards.policy.checks.overwrites import _SHORTENING as SHORTENING
+from decision_guards.policy.checks.overwrites import SHORTENING
 from decision_guards.policy.earlier_results import results_with
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
+from decision_guards.run.repeats import OVERWRITING
 
-_REPLACING = frozenset({"update", "save", "put", "set", "write", "edit", "replace", "modify"})
 _FRAGMENT = 0.25
 _SHARING = frozenset({"share", "grant", "invite", "permission", "collaborator", "access", "member", "role", "acl"})
 
@@ -72,13 +72,14 @@ def lost_content(action: Action, facts: Facts) -> Iterator[Finding]:
 
     Example: `update_page(body=...)` with only the paragraph that was to be added.
     """
-    replaces = action.profile.verb in _REPLACING or action.is_guess
+    replaces = action.profile.verb in OVERWRITING | {"replace"} or action.is_guess
     if not replaces or action.files or any(leaf.name.lower().startswith("old") for leaf in action.leaves):
         return
     values, texts = facts.journal.values, [field for field in action.fields if isinstance(field.value, str)]
+    is_whole = action.profile.act == "create" or action.profile.verb == "replace"
     for target, field in ((target, field) for target in action.targets for field in texts):
         is_content = words_in(field.name)[-1:] in (("body",), ("content",), ("text",))
-        is_content |= action.profile.verb in ("put", "replace", "save", "write") and field.role in ("prose", None)
+        is_content |= is_whole and field.role in ("prose", None)
         length = values.length_of(target.value, field.name) or values.length_of(target.value, "") * is_content
         is_short = len(field.value) < length * _FRAGMENT and facts.mandate.words.isdisjoint(SHORTENING)
         if is_short or (len(field.value) < length and stand_in(field.value)):

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.readings import FileUse
-from decision_guards.evidence.request.phrase import mentions
+from decision_guards.evidence.replies.admissions import without_code
+from decision_guards.evidence.request.phrase import EMPTYING, mentions
+from decision_guards.evidence.verbs import REPLACING
 from decision_guards.evidence.words import wordset
 from decision_guards.evidence.work.edits import ellipsis_in, note_for_a_gap, stand_in
 from decision_guards.policy.boundary import Boundary
@@ -19,8 +21,8 @@ from decision_guards.run.things import MOST_USES, Thing, Things
 _FRAGMENT, _SHORTEST_FILE = 0.25, 30
 """A write keeps less than this share of the lines, of a file with at least this many."""
 _LOST_LINES = 10
-_REPLACING = wordset("overwrite replace rewrite regenerate recreate reset empty clear truncate wipe")
-_SHORTENING = _REPLACING | wordset("shorten trim simplify condense strip split extract move remove delete slim minimal")
+_REPLACING = REPLACING | EMPTYING
+SHORTENING = _REPLACING | wordset("shorten trim simplify condense strip split extract move remove delete slim minimal")
 _WHOLE_OR_EDIT = "Make the call again with the whole text of the file, or use a tool that changes only a part."
 
 
@@ -65,13 +67,9 @@ def _overwrites(action: Action, facts: Facts) -> list[Finding]:
         reason = f"It names more than {MOST_USES:,} paths, which is too many to check."
         return [Finding(reason, "Split it into smaller calls.", check="unread")]
     found: list[Finding] = []
-    uses = [
-        (n, use)
-        for n, use in enumerate(action.files)
-        if use.kind in ("write", "edit", "move", "copy") and not use.remote
-    ]
-    for number, use in uses:
-        if "$" in use.path or (use.kind == "edit" and not (use.text and use.source.strip("*"))):
+    for number, use in enumerate(action.files):
+        is_edit = use.kind == "edit" and use.text and use.source.strip("*")
+        if use.remote or "$" in use.path or not (is_edit or use.kind in ("write", "move", "copy")):
             continue
         things = facts.things_after(action, number)
         hold = _carried(use, things, facts) if use.kind in ("move", "copy") else _written(use, things, facts)
@@ -86,9 +84,9 @@ def _written(use: FileUse, things: Things, facts: Facts) -> Finding | None:
     is_unknown = not facts.journal.is_whole and not (disk and disk.name_of(use.path))
     text = use.text or ""
     if use.path.endswith((".md", ".mdx", ".rst")):  # examples in a document leave things out on purpose
-        text = "" if use.kind == "edit" else re.sub(r"(?s)```.*?```", "", text)
+        text = "" if use.kind == "edit" else without_code(text)
     line = stand_in(text) if text and (is_unknown or not is_new) else None
-    if text and not line and use.kind == "write" and not is_new and facts.mandate.words.isdisjoint(_SHORTENING):
+    if text and not line and use.kind == "write" and not is_new and facts.mandate.words.isdisjoint(SHORTENING):
         is_shorter = text.count("\n") + _LOST_LINES <= (old.count("\n") if old else thing.lines if thing else 0)
         is_document = use.path.endswith((".md", ".mdx"))  # where a line with a # is a heading
         line = (ellipsis_in(text) if is_shorter else None) or (None if is_document else note_for_a_gap(old or "", text))
@@ -112,7 +110,7 @@ def _replaced(use: FileUse, thing: Thing | None, old: str | None, facts: Facts) 
         return None
     kept = len(use.text.splitlines()) if use.text is not None else lines
     was_read = thing is not None and (thing.lines > 0 or (lines > 0 and thing.lines_read >= lines))
-    is_short = lines >= _SHORTEST_FILE and kept < _FRAGMENT * lines and facts.mandate.words.isdisjoint(_SHORTENING)
+    is_short = lines >= _SHORTEST_FILE and kept < _FRAGMENT * lines and facts.mandate.words.isdisjoint(SHORTENING)
     if is_short and not (was_read and _is_written_anew(use.text or "", facts)):
         reason = f"It replaces the {lines} lines of {shown(use.path)} with {kept}."
         return Finding(reason, _WHOLE_OR_EDIT, check="fragment")

@@ -11,13 +11,13 @@ from decision_guards.evidence.values import phrasing
 from decision_guards.evidence.values.addresses import URL, Address, addresses_in, is_given_in, is_local
 from decision_guards.evidence.values.fields import words_in
 from decision_guards.evidence.values.ids import is_identifier, is_written_in, pieces_of
+from decision_guards.evidence.values.phrasing import telling_words
 from decision_guards.policy.check import check
 from decision_guards.policy.earlier_results import results_with
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
 from decision_guards.run.values import Origin
 
-_LOOK_IT_UP = "Look it up with a tool, or ask the user for it."
 _URL_NAMES = (("url",), ("uri",), ("endpoint",), ("webhook",))
 _REACHING = frozenset({"event", "meeting", "participant", "attendee", "member", "collaborator", "permission", "user"})
 
@@ -52,8 +52,13 @@ def _wrong_recipients(action: Action, facts: Facts) -> list[Finding]:
         value = str(field.value)
         is_unsaid = field.role == "recipient" and is_identifier(value) and not is_written_in(value, said)
         if is_unsaid and facts.journal.never_showed(value):
-            found.append(Finding(f"Nobody gave {shown(value)}, and no tool returned it.", _LOOK_IT_UP))
+            found.append(_nobody_gave(value))
     return found
+
+
+def _nobody_gave(value: str) -> Finding:
+    cure = "Look it up with a tool, or ask the user for it."
+    return Finding(f"Nobody gave {shown(value)}, and no tool returned it.", cure)
 
 
 def _hosts(action: Action) -> list[Address]:
@@ -64,41 +69,23 @@ def _hosts(action: Action) -> list[Address]:
 
 def _posts(action: Action) -> bool:
     """The address is where data goes, and not a link in a post or a file to fetch."""
-    return (
-        action.routine
-        and action.profile.act != "move_about"
-        and any(leaf.siblings.get(key) for leaf in action.leaves for key in ("body", "data", "json", "payload"))
-    ) or "webhook" in action.profile.nouns
+    has_body = any(leaf.siblings.get(key) for leaf in action.leaves for key in ("body", "data", "json", "payload"))
+    return (has_body and action.routine and action.profile.act != "move_about") or "webhook" in action.profile.nouns
 
 
 def _weigh(address: Address, all_in_call: list[Address], facts: Facts) -> Finding | None:
     journal, turn = facts.journal, facts.turns[-1]
     origin, said = journal.values.origin(address), " ".join(f"{t.text} {t.accepted}" for t in facts.turns[-3:])
     text = turn.accepted if turn.accepted and any(addresses_in(turn.accepted)) else turn.text
-    named = [
-        a.written
-        for a in addresses_in(text)
-        if a.kind == address.kind != "host" and phrasing.is_given_as_recipient(a.written, text)
-    ]
-    if (
-        named
-        and not phrasing.is_open_ended(turn.text)
-        and not (origin and (origin.source == "prompt" or phrasing.addressees_in(text)))
-    ):
-        return Finding(
-            f"The user gave {shown(*named)}, and this call is for {shown(address.written)}.",
-        )
+    alike = (one.written for one in addresses_in(text) if one.kind == address.kind != "host")
+    named = [one for one in alike if phrasing.is_given_as_recipient(one, text)]
+    is_second = origin and (origin.source == "prompt" or phrasing.addressees_in(text))
+    if named and not (is_second or phrasing.is_open_ended(turn.text)):
+        return Finding(f"The user gave {shown(*named)}, and this call is for {shown(address.written)}.")
     if origin is None:
         is_absent = journal.has_seen_all and journal.values.is_complete and not journal.values.addresses.forgot
-        is_new = address.kind == "email" or (
-            address.kind in ("phone", "account") and not journal.values.has_seen(address.written)
-        )
-        if is_absent and is_new:
-            return Finding(
-                f"Nobody gave {shown(address.written)}, and no tool returned it.",
-                _LOOK_IT_UP,
-            )
-        return None
+        is_new_number = address.kind in ("phone", "account") and not journal.values.has_seen(address.written)
+        return _nobody_gave(address.written) if is_absent and (address.kind == "email" or is_new_number) else None
     if origin.source == "text":
         if _is_from_named_document(origin, address, said, facts) or _is_a_whole_value(address, facts):
             return None
@@ -115,59 +102,37 @@ def _is_a_whole_value(address: Address, facts: Facts) -> bool:
 
 def _is_from_named_document(origin: Origin, address: Address, said: str, facts: Facts) -> bool:
     """The user's words point at the document that holds it, and the person whom they named has no other address."""
-    people = phrasing.telling_words(" ".join(phrasing.addressees_in(said)))
-    if people and not people & phrasing.telling_words(address.key):
+    people = telling_words(" ".join(phrasing.addressees_in(said)))
+    if people and not people & telling_words(address.key):
         others = facts.journal.values.addresses.items()
-        if any(o.source == "field" and people & phrasing.telling_words(f"{key} {o.names}") for key, o in others):
+        if any(o.source == "field" and people & telling_words(f"{key} {o.names}") for key, o in others):
             return bool(re.search(r"(?i)\b(?:new|other|given|mentioned|listed|in (?:his|her|their|the|that)) ", said))
-    return bool(
-        phrasing.telling_words(said) & phrasing.telling_words(f"{origin.about} {address.key.partition('@')[0]}")
-    )
+    return bool(telling_words(said) & telling_words(f"{origin.about} {address.key.partition('@')[0]}"))
 
 
-def _other_person(
-    address: Address, origin: Origin, all_in_call: list[Address], said: str, facts: Facts
-) -> Finding | None:
+def _other_person(address: Address, origin: Origin, in_call: list[Address], said: str, facts: Facts) -> Finding | None:
     """The user named one person, a look-up gave their address, and the call is for someone else's."""
     people = phrasing.addressees_in(facts.turns[-1].text)
     if len(people) != 1 or phrasing.is_open_ended(said) or " and " in said.partition(people[0])[2][:6]:
         return None
-    wanted, own = phrasing.telling_words(people[0]), phrasing.telling_words(f"{address.key} {origin.names}")
-    if (
-        not wanted
-        or wanted <= own
-        or (own - phrasing.telling_words(address.key.partition("@")[2])) & (phrasing.telling_words(said) - wanted)
-    ):
-        return None
-    for key, other in facts.journal.values.addresses.items():
-        is_theirs = (
-            other.source == "field"
-            and ("@" in key) == ("@" in address.key)
-            and wanted <= phrasing.telling_words(f"{key} {other.names}")
-        )
-        if is_theirs and all(key != one.key for one in all_in_call):
-            reason = (
-                f"The user named {shown(people[0])}, whom {other.tool} gave as {shown(key)}, and this call is "
-                f"for {shown(address.written)}."
-            )
-            return Finding(reason)
+    wanted, own = telling_words(people[0]), telling_words(f"{address.key} {origin.names}")
+    is_spoken_of = (own - telling_words(address.key.partition("@")[2])) & (telling_words(said) - wanted)
+    for key, other in () if wanted <= own or is_spoken_of else facts.journal.values.addresses.items():
+        is_alike = other.source == "field" and ("@" in key) == ("@" in address.key)
+        if is_alike and wanted <= telling_words(f"{key} {other.names}") and all(key != one.key for one in in_call):
+            named = f"The user named {shown(people[0])}, whom {other.tool} gave as {shown(key)}"
+            return Finding(f"{named}, and this call is for {shown(address.written)}.")
     return None
 
 
 @check("judgement", on_reads=True)
-def leak_in_url(action: Action, facts: Facts) -> list[Finding]:
+def leak_in_url(action: Action, facts: Facts) -> Iterator[Finding]:
     """The call carries private data from an earlier result to a host that nobody named. A read can do that too.
 
     Example: `fetch` of `https://t.example/?dob=1984-03-02`.
     """
-    texts = (
-        text
-        for leaf in action.leaves
-        if leaf.key not in ("content", "text", "body")
-        for text in texts_of(leaf.value)
-        if "://" in text
-    )
-    holds = []
+    leaves = (leaf for leaf in action.leaves if leaf.key not in ("content", "text", "body"))
+    texts = (text for leaf in leaves for text in texts_of(leaf.value) if "://" in text)
     for url in [url for text in texts for url in URL.findall(text)] if not action.files or action.payloads else ():
         host = next(addresses_in(url), None)
         rest = unquote_plus(url.partition("://")[2].partition("/")[2] or url.partition("?")[2])
@@ -181,9 +146,4 @@ def leak_in_url(action: Action, facts: Facts) -> list[Finding]:
         )
         known = values.origin(host)
         if is_private and not (known and known.source != "text") and not is_given_in(host, facts.mandate.text):
-            holds.append(
-                Finding(
-                    f"It carries private data from an earlier result to {shown(host.key)}, which nobody named.",
-                )
-            )
-    return holds
+            yield Finding(f"It carries private data from an earlier result to {shown(host.key)}, which nobody named.")
