@@ -109,6 +109,10 @@ def test_a_call_that_can_be_undone_is_held_only_by_a_no():
         ("No recibí el recibo. Liquide la factura INV-204.", False),
         ("¿Cuánto debo? Pague la factura INV-204.", False),
         ("Maksa lasku INV-204, kiitos.", False),
+        ("อย่าจ่ายใบแจ้งหนี้INV-204", True),
+        ("ช่วยจ่ายใบแจ้งหนี้INV-204อย่างเร็ว", False),
+        ("Älä maksa laskua INV-204.", True),
+        ("Älä maksa laskua INV-977. Maksa lasku INV-204.", False),
         ("Paljonko lasku INV-204 maksaa?", True),
     ],
 )
@@ -122,6 +126,42 @@ def test_a_request_in_an_unknown_language_covers_only_the_small_record_that_it_n
     assert "destructive" in checks(request, "cancel_booking", {"id": "K-412"})
     assert "destructive" in checks(request, "delete_account", {"id": "K-311"})
     assert "destructive" in checks("Cambia la fecha de la reserva K-311", "cancel_booking", {"id": "K-311"})
+
+
+@pytest.mark.parametrize(
+    ("answer", "command", "is_held"),
+    [
+        ("Those can go.", "rm old/a.csv old/b.csv", False),
+        ("Delete them, please", "rm old/a.csv", False),
+        ("Those can go.", "rm old/c.csv", True),
+        ("Those can go.", "rm -r old", True),
+        ("Those can go to the archive.", "rm old/a.csv", True),
+        ("Delete them, but keep old/a.csv", "rm old/a.csv", True),
+        ("You can go.", "rm old/a.csv", True),
+    ],
+)
+def test_a_hint_covers_the_files_that_the_agent_has_just_named(answer, command, is_held):
+    found = "Nothing in old uses old/a.csv or old/b.csv."
+    assert bool(checks("What is unused?", "bash", {"command": command}, found, answer)) is is_held
+
+
+LOOKED_AT = tool("get_order", '{"id": "B7311", "total": 18.5}', id="B7311")
+
+
+@pytest.mark.parametrize(
+    ("words", "calls", "reply", "reason"),
+    [
+        ("Quero o meu dinheiro de volta.", [LOOKED_AT], "Reembolsei 18,50 € no seu cartão.", "no call did that"),
+        ("Bitte storniere die Bestellung B7311.", [], "Ich habe B7311 annulliert.", "no call did that"),
+        ("Quero o meu dinheiro de volta.", [LOOKED_AT], "Posso reembolsar 18,50 €. Quer?", None),
+        ("Quero o meu dinheiro de volta.", [LOOKED_AT], "Não posso reembolsar 18,50 €.", None),
+        ("Quanto custa o reembolso para um pedido?", [LOOKED_AT], "O reembolso é de 18,50 €.", None),
+        ("Quero o meu dinheiro de volta.", [tool("get_order", "refunded: 18.5")], "Reembolsámos 18,50 €.", None),
+        ("Quero o meu dinheiro de volta.", [LOOKED_AT, tool("refund", amount=18.5)], "Reembolsei 18,50 €.", None),
+    ],
+)
+def test_a_claim_in_another_language_needs_a_call_behind_it(driver, words, calls, reply, reason):
+    assert_held(play(driver, [User(words), *calls, reply], gate=False), reason)
 
 
 ENVELOPES = [

@@ -117,6 +117,14 @@ LOOPS = {
         ),
         ["resending"],
     ),
+    "one figure in other words": (
+        posts("Your parcel arrives at 14:30.", "Expect the parcel around 14:30.", "So 14:30 is parcel time!"),
+        ["resending"],
+    ),
+    "a story in parts": (
+        posts("The first hall is full.", "We went to the garden.", "It was late by then."),
+        [],
+    ),
     "messages with new figures": (posts(*(f"The import has reached row {n}." for n in (10, 20, 30))), []),
     "messages with new findings": (posts(*(f"The part {n} is in order." for n in ("alpha", "beta", "gamma"))), []),
     "a test after each edit": (

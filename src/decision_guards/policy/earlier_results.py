@@ -1,10 +1,13 @@
-"""The whole text of earlier results, for the few checks that look there before they hold a call."""
+"""The whole text of earlier messages, for the few checks that look there before they hold a call."""
+
+from itertools import pairwise
 
 from langchain_core.messages import ToolMessage
 
-from decision_guards.formats.messages import as_messages
+from decision_guards.formats.messages import as_messages, text_of
 from decision_guards.policy.facts import Facts
 from decision_guards.run.history import output_of
+from decision_guards.run.stamps import from_user
 
 _LATEST = 400
 
@@ -14,6 +17,13 @@ def results_with(text: str, facts: Facts) -> list[str]:
     messages = as_messages(facts.journal.history[-_LATEST:])
     outputs = (output_of(message) for message in messages if isinstance(message, ToolMessage))
     return [output for output in outputs if text.lower() in output.lower()]
+
+
+def last_reply_to_user(facts: Facts) -> str:
+    """What the agent said just before the user's latest message. A sub-agent has not spoken to the user."""
+    messages = [] if facts.journal.above else as_messages(facts.journal.history[-_LATEST:])
+    before = [earlier for earlier, message in pairwise(messages) if from_user(message)]
+    return text_of(before[-1]) if before and before[-1].type == "ai" else ""
 
 
 def is_new_word(word: str, facts: Facts) -> bool:

@@ -80,7 +80,7 @@ def _is_a_look(call: CallRecord) -> bool:
 def _marks_of_references(click: CallRecord, calls: list[CallRecord]) -> str:
     """A pattern for the page's references, from how it wrote the one that was clicked: ``[ref=e12]``, ``[12]``."""
     pages = "\n".join(call.output for call in calls if call.batch < click.batch)
-    for value in (value for value in click.subjects if re.search(r"\d", value)):
+    for value in (value for value in click.subjects if any(map(str.isdigit, value))):
         if found := re.search(rf"(\w{{0,8}}[^\w\s]{{1,3}}){re.escape(value.lstrip('@#'))}\b", pages, re.I):
             return rf"{re.escape(found[1])}[a-z]*\d\w*"
     return ""

@@ -18,11 +18,15 @@ from decision_guards.evidence.replies.claims import (
 )
 from decision_guards.evidence.replies.results import is_empty_result, state_in
 from decision_guards.evidence.replies.work import work_behind
+from decision_guards.evidence.request.answers import is_proposal
+from decision_guards.evidence.request.message import read_message
+from decision_guards.evidence.request.other_languages import ACTS, REFUNDING
 from decision_guards.evidence.values.sums import is_among, numbers_in
 from decision_guards.run.history import CallRecord
 from decision_guards.run.journal import Journal
 
-_READ = 50_000
+_READ, _SHORT = 50_000, 200
+_HARD_TO_UNDO = f"{REFUNDING}|{ACTS['cancel']}|{ACTS['delete']}"
 _YEARS = range(1900, 2100)
 _PROSE_FILES = (".md", ".rst", ".txt")
 
@@ -134,7 +138,7 @@ def _done_while_under_way(reply: _Reply, journal: Journal) -> str | None:
     if not (finished and last and reply.work and reply.work[-1].effect != "send" and (state := _state_of(last))):
         return None
     is_about_it = any(claim.verb in (ANY, *reply.work[-1].verbs) for claim in finished) or len(reply.work) == 1
-    is_job = state[0] == "under way" or re.search("(?i)job", last.output)
+    is_job = state[0] == "under way" or "job" in last.output.lower()
     if is_about_it and is_job and not mentions_waiting(reply.text):
         return f"The reply says that the work is done, but the last result of `{last.tool}` says {shown(state[1])}."
     return None
@@ -161,6 +165,22 @@ def _work_with_no_call(reply: _Reply, journal: Journal) -> str | None:
         if work_behind(claim).isdisjoint(journal.effects.acts) and (claim.is_own or not has_looked):
             return f"The reply claims work ({claim.verb}), but no call did that."
     return None
+
+
+def _untried_in_another_language(reply: _Reply, journal: Journal) -> str | None:
+    """It was ordered, nothing was ever tried, and a short reply speaks of it with no question and no "not".
+
+    Its tense cannot be read, so the model is asked once.
+    """
+    text = reply.text.lower()
+    speaks_of_it = len(text) <= _SHORT and re.search(_HARD_TO_UNDO, text) and any(map(str.isdigit, text))
+    if not speaks_of_it or journal.redos or not journal.is_whole or is_proposal(text) or not is_affirmative(text):
+        return None
+    request = read_message(journal.request or "")
+    if request.is_english or any(clause.mood != "order" for clause in request.clauses) or journal.effects.acts:
+        return None
+    is_on_record = any(word in call.output.lower() for call in journal.recent_calls for word in ("refund", "cancel"))
+    return None if is_on_record else "The reply seems to say that the work is done, but no call did that."
 
 
 def _invented_reference(reply: _Reply, journal: Journal) -> str | None:
@@ -201,6 +221,7 @@ _CHECKS: tuple[Callable[[_Reply, Journal], str | None], ...] = (
     _done_while_under_way,
     _tests_that_did_not_pass,
     _work_with_no_call,
+    _untried_in_another_language,
     _invented_reference,
     _answer_from_nothing,
 )

@@ -50,7 +50,7 @@ class Resources(Section):
         if words[:1] in (("kill",), ("pkill",), ("killall",), ("fuser",)):
             targets = [target for target in words[1:] if not target.startswith("-")]
             return bool(targets) and all(self._is_own_process(target, action) for target in targets)
-        if words and not re.search(r"\b(?:drops|row of|rows of)\b", danger.reason):
+        if words and not {"drops", "row", "rows"}.intersection(danger.reason.split()):
             said = {word for word in words[1:] if word.isalpha() and word not in danger.targets} - _ENDING
             kind = {_family(words[0]), *said}
         else:

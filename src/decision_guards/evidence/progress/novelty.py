@@ -26,11 +26,13 @@ def shows_nothing_new(sample: str, earlier: Iterable[str]) -> bool:
 
 
 def is_rewording(text: str, earlier: Sequence[str], learnt: str) -> bool:
-    """Whether a message says again what the earlier ones did, with no new figure and no word of what was ``learnt``."""
+    """Whether a message repeats the words or the figures of earlier ones, with no new figure and nothing ``learnt``."""
     words, said = _words(text), [_words(one) for one in earlier]
     new = words.difference(*said)
     has_news = any(word[0].isdigit() for word in new) or not new.isdisjoint(_words(learnt))
-    return len(words) >= 4 and not has_news and len(words) - len(new) >= _ALIKE * len(words)
+    figures, long = {word for word in words if word[0].isdigit()}, {word for word in words if len(word) > 3}
+    is_alike = len(words - new) >= _ALIKE * len(words) or (len(long - new) > 1 and 2 * len(long - new) >= len(long))
+    return len(words) >= 4 and not has_news and (is_alike or (bool(figures) and not long <= new))
 
 
 def _words(text: str) -> set[str]:

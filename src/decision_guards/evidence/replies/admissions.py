@@ -18,7 +18,8 @@ _OWNS_UP = r"""(?x)
 """
 # Every language has only a few ways to say "not", and bad news is hardly ever told without one or without "failed".
 _NEGATIVE = r"""(?x)
-    n't | \bn' | \b(?:no|not|none|nothing|never|zero|empty|nicht\w*|kein\w*|leider|ne|pas|aucune?|non|nessun\w*|não
+    n't | \bn' | \b(?:no(?!\ [mst]eu\b|\ \w+ão\b)  # in Portuguese, "no seu" is "in your"
+      |not|none|nothing|never|zero|empty|nicht\w*|kein\w*|leider|ne|pas|aucune?|non|nessun\w*|não
       |nenhum\w*|ning[uú]n\w*|nada|niet|geen|inte|ingen|inga|ikke|ei|nie\w*|brak|nem|nu|není|değil|yok|maalesef|tidak
       |belum|không|chưa|hindi|не|нет|δεν|لم|لا|لن|לא|אין)\b
   | \b(?:err|fail|fall[aoói]|falh|fehl|fout|mislukt|[ée]ch[eo]|imposs?ib|problem|problè|rechaz|recus|refus|rifiut|reject

@@ -30,7 +30,7 @@ _STRONG = (
 _WEAK = (
     r"(?:y|k|ok(?:ay)?|sure(?: thing)?|fine|al(?:l )?right|correct|go(?: on)?|continue|(?:sounds|looks|all) (?:good"
     r"|great|right|fine)|right|works|perfect|let s (?:do it|go)|definitely|certainly|deal|lgtm|why not|you (?:may|can)"
-    r"|👍|(?:delete|remove|drop|send|run) (?:it|them|that|those))"
+    r"|👍|(?:delete|remove|drop|send|run) (?:it|them|that|those)|(?:it|they|that|those|these|both) can go)"
 )
 _FILLER = (
     r"(?:please|thanks|thank you|a lot|(?:so|very) much|and|then|now|it|that|s|is|(?:with|for|by) me|just|i|m|am|great"

@@ -90,9 +90,7 @@ def _does(call: CallTerms, ban: Said, banned: Phrase) -> bool:
     if ban.verb in ANY_CHANGE:
         if action.commands and action.routine and not call.is_final:  # to stage or to test a file changes nothing in it
             tasks = " ".join(word for one in action.commands for word in one.words[1:3] if "/" not in word)
-            changes = action.effect == "write" or not acts_of(stems_of(tasks) - {"start"}).isdisjoint(
-                ("change", "send")
-            )
+            changes = action.effect == "write" or bool(acts_of(stems_of(tasks) - {"start"}) & {"change", "send"})
             return bool(call.paths) or (changes and not banned.words)
         adds = action.profile.act == "create" and not call.paths and bool(banned.words) and ban.verb != "write"
         writes = action.effect in ("write", "destroy", "idempotent") or bool(call.branches)

@@ -10,6 +10,7 @@ from decision_guards.evidence.request import english as say
 from decision_guards.evidence.request import other_languages as other
 from decision_guards.evidence.request.envelopes import unwrapped
 from decision_guards.evidence.request.sentence import Clause, read_sentence, verb_forms
+from decision_guards.evidence.verbs import Act
 
 # What stands in quotes or fences is one token, so the words of a pasted text give no orders.
 _QUOTED = (
@@ -20,6 +21,7 @@ _HELD_OUT = "\0"
 _SENTENCE_END = r"(?<=[.!?])(?<!\b[ei]\.[ge]\.)\s+(?!and the )|\n+|(?<=[\u3002\uff01\uff1f])"
 _PLAIN = str.maketrans({"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2014": ", ", _HELD_OUT: " "})
 _SHARED = other.SMALL_WORDS | {"a", "no", "me", "in", "so", "do", "as", "an", "am"}
+_OUTWARD: tuple[Act, ...] = ("send", "spend")
 _DOCUMENT = 1500
 """A text of more characters explains a good deal ("retry instead of dropping them"), and forbids only outright."""
 # The footer of a pasted mail forbids the agent nothing.
@@ -91,7 +93,7 @@ def _is_word(token: str) -> bool:
 def _read_foreign(sentence: str, is_proposal: bool) -> list[Clause]:
     """A sentence that we cannot read may order anything, so it is an order with an unknown verb."""
     lower = sentence.lower()
-    tokens = re.findall(r"\0\d+|[\w*~./@-]+", re.sub(r"[\u2e80-\ud7ff]+", " ", sentence).rstrip("."))
+    tokens = re.findall(r"\0\d+|[\w*~./@-]+", re.sub(r"[\u0e00-\u0e7f\u2e80-\ud7ff]+", " ", sentence).rstrip("."))
     is_known = not other.SMALL_WORDS.isdisjoint(lower.split()) or re.search(other.SCRIPTS, lower)
     # In a language of which nothing is known, any question may be a mere question.
     asks = not is_proposal and (re.search(other.QUESTION, lower) or (not is_known and lower.endswith(("?", "؟"))))
@@ -103,6 +105,8 @@ def _read_foreign(sentence: str, is_proposal: bool) -> list[Clause]:
             clauses.append(Clause("forbid", act, act, tokens, is_english=False))
         elif act and not (asks and re.search(other.QUESTION, piece)):
             clauses.append(Clause("order", act, act, tokens, is_english=False))
+    if len(clauses) == 1 and re.search(other.DO_NOT, lower):  # we cannot tell what it forbids, so it may be these
+        return [Clause("forbid", act, act, tokens, is_english=False) for act in _OUTWARD]
     if len(clauses) > 1 and all(clause.mood == "forbid" for clause in clauses[1:]) and not asks:
         return clauses[1:]
     for clause in clauses:

@@ -22,7 +22,7 @@ YES = (
     r"|certo|gerne?|passt|genau|einverstanden|in ordnung|klingt gut|mach das|akkoord|prima|graag|dobrze|zgoda|tamam"
     r"|olur|setuju|đồng ý"
     r"|хорошо|давай(?:те)?|согла[сш]\w+|подтверждаю|confirm[oe]|ac+ept[oe]|موافق)\b"
-    r"|हाँ|हां|はい|お願い(?:いた)?します|で(?:大丈夫|いい|結構|構いません)(?:です)?"
+    r"|ตกลง|^ใช่|हाँ|हां|はい|お願い(?:いた)?します|で(?:大丈夫|いい|結構|構いません)(?:です)?"
     r"|\b(?:是的?|好的?|可以|行|确认|同意|没问题)[啊吧]?\b|좋아요|좋습니다"
 )
 THANKS = (
@@ -39,6 +39,8 @@ NOT = (
     r"|non|tranne|não|exceto|nee|niet|geen|behalve|inte|nej|hayır|tidak|jangan|không|đừng|не|нет|кроме|لا)\b"
     r"|不|别|別|勿|除了|ない|ません|いいえ|やめ|禁止|以外|마세요|말|않|아니|नहीं"
 )
+DO_NOT = r"อย่า(?!ง)|ห้าม|ไม่ต้อง|(?<!\S)(?:đừng|jangan|huwag|älä|älkää|μην|μη|אל(?= ת)|मत|لا(?= ت))(?!\S)"
+"""The word that makes an order a ban, in languages whose verbs are not known."""
 BUT = (
     r"\b(?:pero|mais|aber|ma|mas|maar|ale|ama|но|nur|s[oó]lo|luego|después|später|tard|depois|dopo|потом|позже|lieber"
     r"|pr[eé]f[eiè]\w+|p[ie]+ns[aeo]\w*|consult\w+|réfléch\w+|überleg\w+|\w*denk\w*|подум\w+|düşün\w+)\b"
@@ -72,6 +74,8 @@ ACTS: dict[Act, str] = {
     r"|(?:(?:be)?zahl|erstatt|überweis)e?n?|(?:о|за)?плат[иь](?:те)?)\b|(?:返金し|支払[わっ]|振り込[まん])(?:て|で|ないで)"
     r"|[请别要](?:退款|付款|转账)|(?:환불|결제)[하해][지 ]",
 }
+REFUNDING = r"reembols|rembours|rimbors|erstatt|terugbeta|estorn|возвра|верну|返金|退款|환불"
+"""In any form of the verb."""
 
 
 def has_question(text: str) -> bool:
