@@ -75,7 +75,7 @@ def gate_step(node: NodeRun, tools_node: str, model_node: str, done: str) -> Ste
 
 
 def loops_step(node: NodeRun, model_node: str, done: str) -> Steps[Command[Any]]:
-    amendments = amend(node.graph.guards, node.history, node.by_id)
+    amendments = amend(node.graph.guards, Amendments(node.history, node.by_id))
     stop, stamp = yield from prepare_turn(node.context(amendments.apply(node.history)), amendments)
     if stamp:
         amendments.replace(node.history[-1], stamped(node.history[-1], **stamp))
@@ -93,7 +93,7 @@ def reflection_step(node: NodeRun, model_node: str, done: str) -> Steps[Command[
     stamping.replace(reply, judged)
     if not is_sent_back(judged):
         return Command(update=update_of(node.key, stamping.update()), goto=done)
-    critique = amend(node.graph.guards, stamping.apply(node.history), node.by_id)
+    critique = amend(node.graph.guards, Amendments(stamping.apply(node.history), node.by_id))
     return Command(update=_written(node, critique, before=stamping.update()), goto=model_node)
 
 

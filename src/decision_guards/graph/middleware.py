@@ -21,7 +21,7 @@ from decision_guards.graph.streams import mask_what_tools_write
 from decision_guards.graph.tool_body import run_call
 from decision_guards.graph.tool_step import tool_step
 from decision_guards.graph.wrap import Wrapper, prepare_langgraph, warn_of_idle_rules
-from decision_guards.pipeline.amendments import amend, is_sent_back
+from decision_guards.pipeline.amendments import Amendments, amend, is_sent_back
 from decision_guards.pipeline.callbacks import Callbacks, guards_of
 from decision_guards.pipeline.calls import last_reply
 from decision_guards.pipeline.options import OptionsWithDecider
@@ -77,7 +77,8 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
     def after_agent(self, state: GuardedState, runtime: Any) -> dict[str, Any] | None:
         history: list[Any] = state["messages"]
         if history and is_sent_back(history[-1]):
-            return {"messages": amend(self._guards, history, lambda: True).update(), "jump_to": "model"}
+            amendments = amend(self._guards, Amendments(history, by_id=lambda: True))
+            return {"messages": amendments.update(), "jump_to": "model"}
         if not wants_another_turn(history):
             return None
         # The mark is taken off, so that middleware which ends the run before the model cannot start a cycle.

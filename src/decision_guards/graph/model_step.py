@@ -43,11 +43,11 @@ def model_step(
     not be a model's has a ``role``. Until that is known, the node gets its input as it is.
     """
     check_can_pause(node)
-    node.is_model_turn = True
+    node.take_journal()
     prepares = role is None or role.is_known(node.history)
-    amendments = (
-        amend(node.graph.guards, node.history, node.by_id) if prepares else Amendments(node.history, node.by_id)
-    )
+    amendments = Amendments(node.history, node.by_id)
+    if prepares:
+        amend(node.graph.guards, amendments, before=node.live.messages if node.live and role is None else ())
     context = node.context(amendments.apply(node.history))
     context.window = (getattr(model, "profile", None) or {}).get("max_input_tokens")
     stop, stamp = (yield from prepare_turn(context, amendments)) if prepares else (None, {})

@@ -71,8 +71,8 @@ class NodeRun:
     forgotten: bool = False
     is_root: bool = field(default_factory=lambda: current.get() is None)
     """No guarded agent called this one."""
-    is_model_turn: bool = False
-    """It takes over the run's journal. Any other node works on a copy, made from the memo."""
+    live: Journal | None = None
+    """The run's journal, which a model's turn takes over. Any other node works on a copy, made from the memo."""
     _by_id: bool | None = None
 
     def context(self, history: Sequence[BaseMessage] | None = None, step: str | None = None) -> StepContext:
@@ -94,6 +94,10 @@ class NodeRun:
                 graph.guards, self.config, messages, above.context.open_receipts() if above else None
             ),
         )
+
+    def take_journal(self) -> None:
+        """Take the journal that the last turn has left. ``remember`` hands it on."""
+        self.live = tasks.kept_for_run(self.config).pop(f"journal of {self.key}", None)
 
     def forget_if_cleared(self) -> None:
         """Call as a run begins, before any trimming. If no earlier reply is left then, the app cleared the chat."""
@@ -170,7 +174,7 @@ class NodeRun:
             tools=self.graph.tools,
             words=words,
             agents=self.graph.nodes,
-            live=tasks.kept_for_run(self.config).pop(f"journal of {self.key}", None) if self.is_model_turn else None,
+            live=self.live,
         )
         journal.stays_in_memory = memos is not None and not (
             self.graph.is_cached or internals.has_checkpointer(self.config)

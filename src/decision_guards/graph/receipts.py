@@ -1,8 +1,7 @@
 """Keeping receipts in the graph's own checkpointer."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import partial
@@ -24,7 +23,7 @@ from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.receipts.logs import Entry, Logs, MemoryLogs, Page
 from decision_guards.receipts.thread import ThreadReceipts
 from decision_guards.run.stamps import KEY, digest, stamp_of
-from decision_guards.steps import Do, Request, Steps
+from decision_guards.steps import Do, Request, Steps, T
 
 _CHANNEL = "receipts"
 _running: ContextVar[tuple[StepContext, GuardedCall] | None] = ContextVar("decision_guards_call", default=None)
@@ -122,27 +121,25 @@ def where_kept(agent: Any, sets: Sequence[GuardSet]) -> str:
     return f"with no checkpointer from a server or a parent: {kept}"
 
 
-@contextmanager
-def running(context: StepContext, one: GuardedCall) -> Iterator[None]:
+def running(context: StepContext, one: GuardedCall, body: Steps[T]) -> Steps[T]:
     """While a tool runs, say which call it runs for."""
     token = _running.set((context, one))
     try:
-        yield
+        return (yield from body)
     finally:
         _running.reset(token)
 
 
 def run_once(context: StepContext, one: GuardedCall, tool: Request, config: RunnableConfig, caller: Any) -> Steps[Any]:
     """Run a call, or give its stored result. Only the same ``caller`` can ask for a call that has ended again."""
-    with running(context, one):
-        if one.receipt == "none" or one.execution.in_doubt:
-            return (yield tool)
-        claims = vars(caller).setdefault("_claims", {})
-        one.claim = one.claim or claims.get(one.call["id"])
-        try:
-            return (yield from once(context, one, tool, partial(tasks.draw_again, config)))
-        finally:
-            claims[one.call["id"]] = one.claim
+    if one.receipt == "none" or one.execution.in_doubt:
+        return (yield tool)
+    claims = vars(caller).setdefault("_claims", {})
+    one.claim = one.claim or claims.get(one.call["id"])
+    try:
+        return (yield from once(context, one, tool, partial(tasks.draw_again, config)))
+    finally:
+        claims[one.call["id"]] = one.claim
 
 
 def claim_all(

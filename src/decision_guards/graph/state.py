@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from operator import is_
 from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolCall
@@ -39,7 +40,7 @@ def messages_in(state: Any, key: str) -> list[BaseMessage]:
 
 def only_dicts(value: Any) -> bool:
     items = value if isinstance(value, list) else [value]
-    return bool(items) and all(isinstance(item, dict) for item in items)
+    return bool(items) and isinstance(items[0], dict) and all(isinstance(item, dict) for item in items)
 
 
 def with_field(state: Any, key: str, value: Any) -> Any:
@@ -60,26 +61,31 @@ def _listed(value: Any) -> list[BaseMessage]:
     return as_messages(value if isinstance(value, list) else [value])
 
 
+def _is_command(value: Any) -> bool:
+    return isinstance(value, Command)
+
+
 def change_output(output: Any, key: str, change: Change) -> Any:
     """Apply ``change`` to each list of messages in what a node returned. What does not change keeps its form."""
     if isinstance(output, Command):
         update = change_output(output.update, key, change)
         return output if update is output.update else replace(output, update=update)
-    if isinstance(output, list | tuple) and any(isinstance(part, Command) for part in output):
+    if isinstance(output, list | tuple) and any(map(_is_command, output)):
         return [change_output(part, key, change) for part in output]
     value = output if key == ROOT else fields(output).get(key)
     if value is None or isinstance(value, Send):
         return output
     before = _listed(value.value if isinstance(value, Overwrite) else value)
     after = change(before)
-    if len(after) == len(before) and all(new is old for new, old in zip(after, before, strict=True)):
+    if len(after) == len(before) and all(map(is_, after, before)):
         return output
     new = Overwrite(after) if isinstance(value, Overwrite) else after
     return new if key == ROOT else with_field(output, key, new)
 
 
 def messages_out(output: Any, key: str) -> list[BaseMessage]:
-    if type(output) is dict and type(plain := output.get(key)) is list:  # what nearly every node returns
+    only = output[0].update if type(output) is list and len(output) == 1 and type(output[0]) is Command else output
+    if type(only) is dict and type(plain := only.get(key)) is list:  # what nearly every node returns
         return list(as_messages(plain))
     found: list[BaseMessage] = []
 

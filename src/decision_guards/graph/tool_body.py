@@ -70,7 +70,8 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
     if len(scope.calls) > 1 and one.receipt != "none":
         watch_draws(request.runtime.config)
     with Scope(context, [one], one.notes):  # retry middleware around ours calls again with the same runtime
-        return (yield from run_once(context, one, execute(request), request.runtime.config, request.runtime))
+        steps = run_once(context, one, execute(request), request.runtime.config, request.runtime)
+        return (yield from running(context, one, steps))
 
 
 def _as_started(context: StepContext, one: GuardedCall, body: Steps[Any]) -> Steps[Any]:
@@ -104,8 +105,7 @@ def masking(tool: BaseTool) -> BaseTool:
         one = waiting[0] if waiting else GuardedCall(ToolCall(name=tool.name, args={}, id=None), notes=scope.notes)
         one.has_started = True
         try:
-            with running(scope.context, one):
-                output = yield from _as_started(scope.context, one, _running(body))
+            output = yield from running(scope.context, one, _as_started(scope.context, one, _running(body)))
         except Exception as error:
             one.ended_with = error
             if is_control_flow(error):

@@ -113,7 +113,7 @@ class AsksDecider:
 class BuiltInGuard(AsksDecider, Guard):
     """A hook gives steps, so that both drivers run it and its questions can share a request.
 
-    It gives None if a first look finds nothing. That is the usual case, and it then costs no verdict.
+    If a first look finds nothing, which is the usual case, it answers at once, and mostly with None.
     """
 
     def after_fault(self, reason: str, *given: Any) -> Verdict | None:

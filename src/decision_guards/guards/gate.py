@@ -19,7 +19,7 @@ from decision_guards.formats.tools import ToolSpec, spec_of
 from decision_guards.guards.built_in import BuiltInGuard, workspace_of
 from decision_guards.guards.second_opinion import SecondOpinion
 from decision_guards.policy.check import run_checks
-from decision_guards.policy.checks.dangers import why_harmless
+from decision_guards.policy.checks.dangers import HARMLESS, why_harmless
 from decision_guards.policy.confidence import ConfidencePolicy
 from decision_guards.policy.decision import decide
 from decision_guards.policy.fact_sentences import facts_about
@@ -37,6 +37,9 @@ from decision_guards.verdict import GateVerdict
 if TYPE_CHECKING:
     from decision_guards.deciders.policy import Policy
 
+
+PLAIN_READ = GateVerdict(action="allow", reasons=(HARMLESS,))
+"""The commonest verdict, made once: on a read that no rule, person or check has anything to say about."""
 
 _NO_RULINGS = Rulings()
 
@@ -113,10 +116,12 @@ class Gate(BuiltInGuard):
         attempt, journal = _inputs(self.settings.setup, tool, args, request, description, messages, annotations)
         return await arun(self.steps(Facts.of(attempt, journal, context)))
 
-    def before_tool(self, call: ToolCall, run: Run) -> Steps[GateVerdict]:
+    def before_tool(self, call: ToolCall, run: Run) -> Steps[GateVerdict] | GateVerdict:
         """Judge a call in an agent's run."""
         assert run.moment.attempt
-        return self.steps(Facts(run.moment.attempt, run))
+        facts, action = Facts(run.moment.attempt, run), run.moment.attempt.action
+        is_plain = action.is_harmless and not (self.rules or run.moment.approved or run.journal.consent)
+        return PLAIN_READ if is_plain and not run_checks(action, facts) else self.steps(facts)
 
     def after_fault(self, reason: str, *given: Any) -> GateVerdict:
         """A plain read goes on, unless a rule is about its tool. Any other call is held."""

@@ -97,28 +97,26 @@ def _judge(context: StepContext, calls: Sequence[GuardedCall], beside: Sequence[
     """Put the calls to each guard. Questions for a decider travel together."""
     guards = context.guards
     calls = [one for one in calls if isinstance(one.call["args"], dict) and (one.runs or one.state == "unknown_tool")]
-    made = [*beside, *(one.call for one in calls)]
+    made = [*beside, *[one.call for one in calls]]
     attempts = [Attempt(context.spec(call["name"]), call["args"], guards.setup) for call in made]
     yield from show_book(context, calls, attempts[len(beside) :], beside)
-    for one, attempt in zip(calls, attempts[len(beside) :], strict=True):
-        context.journal.expect(one.call["id"], attempt)
-        if one.state == "approved" and not one.by_reviewer:  # middleware has added to a call that the user said yes to
+    runs = []
+    for n, one in enumerate(calls, len(beside)):
+        context.journal.expect(one.call["id"], attempts[n])
+        is_approved = one.state == "approved"
+        if is_approved and not one.by_reviewer:  # middleware has added to a call that the user said yes to
             context.journal.consent.release(one.key)
-    moments = [
-        Moment(attempts[n], attempts[:n], one.state == "approved" and one.by_reviewer, later=attempts[n + 1 :])
-        for n, one in enumerate(calls, len(beside))
-    ]
-    found: list[list[Verdict | None]] = []
+        moment = Moment(attempts[n], attempts[:n], is_approved and one.by_reviewer, later=attempts[n + 1 :])
+        runs.append((one, context.view(moment), list[Verdict]()))
     for name in guards.with_hook["before_tool"]:
-        views = zip(calls, map(context.view, moments), strict=True)
-        found.append(
-            (yield from together([consult(context, name, "before_tool", one.call, run) for one, run in views]))
-        )
-    for one, moment, *verdicts in zip(calls, moments, *found, strict=True):
-        settled = [_with_consent(context, verdict, moment) for verdict in verdicts if verdict]
-        _apply(context, one, settled)
-        if one.state in ("held", "for_staff") and moment.attempt:
-            _offer_always(one, [key for verdict in settled for key in always_keys(verdict, moment.attempt)])
+        answers = yield from together([consult(context, name, "before_tool", one.call, run) for one, run, _ in runs])
+        for (_, run, verdicts), verdict in zip(runs, answers, strict=True):
+            if verdict is not None:
+                verdicts.append(_with_consent(context, verdict, run.moment))
+    for one, run, verdicts in runs:
+        _apply(context, one, verdicts)
+        if one.state in ("held", "for_staff") and (attempt := run.moment.attempt):
+            _offer_always(one, [key for verdict in verdicts for key in always_keys(verdict, attempt)])
 
 
 def _offer_always(one: GuardedCall, keys: list[str]) -> None:
@@ -146,19 +144,20 @@ def _with_consent(context: StepContext, verdict: Verdict, moment: Moment) -> Ver
 
 
 def _apply(context: StepContext, one: GuardedCall, verdicts: Sequence[Verdict]) -> None:
-    objections = []
+    objections, is_approved, one.repeatable = [], False, not context.guards.own
     for verdict in verdicts:
         [record] = context.record(verdict, one.call, attempt=len(one.notes.records))
         one.notes.records.append(record)
         if verdict.action not in QUIET and not record["shadow"]:
             objections.append(record)
-    one.repeatable = not context.guards.own and all(v.judge not in ("decider", "fallback") for v in verdicts)
+        is_approved |= verdict.judge == "person" and verdict.action == "allow"
+        one.repeatable &= verdict.judge not in ("decider", "fallback")
     if one.state == "unknown_tool":
         if objections:  # even if middleware supplies the tool, this call must not run
             one.become("broken", one.refusal)
     elif objections:
         refuse(context, one, objections)
-    elif any(verdict.judge == "person" and verdict.action == "allow" for verdict in verdicts):
+    elif is_approved:
         one.become("approved")
         one.notes.consent[one.key] = "used"
         if context.guards.ledger and not one.review_key:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import is_
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
 
@@ -64,10 +65,16 @@ class Amendments:
         return [RemoveMessage(id=_REMOVE_ALL), *self.apply(self.history)]
 
 
-def amend(guards: GuardSet, history: Sequence[BaseMessage], by_id: Callable[[], bool]) -> Amendments:
-    """Answer the calls that were left open, and deliver the critique of a reply that was sent back."""
-    amendments = Amendments(history, by_id)
-    for reply, last, calls in _left_open(history) if guards.holds_calls or guards.enforces("repair") else ():
+def amend(guards: GuardSet, amendments: Amendments, before: Sequence[BaseMessage] = ()) -> Amendments:
+    """Answer the calls that were left open, and deliver the critique of a reply that was sent back.
+
+    ``before`` is the amended history of the last turn. If this one only adds to it, its older calls are passed over.
+    """
+    history = amendments.history
+    start = len(before) - 1 if 0 < len(before) <= len(history) and all(map(is_, before, history)) else 0
+    while start and history[start].type == "tool":
+        start -= 1
+    for reply, last, calls in _left_open(history[start:]) if guards.holds_calls or guards.enforces("repair") else ():
         amendments.swap(last, last, *(in_form_of(_late_answer(one, calls), reply) for one in calls))
     if history and is_sent_back(history[-1]):
         amendments.swap(history[-1], *sent_back(history[-1]))

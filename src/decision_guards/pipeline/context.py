@@ -1,5 +1,6 @@
 """What the guards know during one step of a run, and how their verdicts are recorded."""
 
+import hashlib
 import logging
 import os
 import time
@@ -10,11 +11,10 @@ from typing import Any
 from langchain_core.messages import ToolCall
 
 from decision_guards.formats.tools import ToolSpec
+from decision_guards.guards.gate import PLAIN_READ
 from decision_guards.pipeline.guard_set import GuardSet
-from decision_guards.policy.checks.dangers import HARMLESS
 from decision_guards.receipts.thread import ThreadReceipts
 from decision_guards.run.journal import Journal
-from decision_guards.run.stamps import digest
 from decision_guards.run.view import Moment, Run
 from decision_guards.verdict import QUIET, Verdict
 
@@ -23,6 +23,7 @@ logger = logging.getLogger("decision_guards")
 Record = dict[str, Any]
 _NOT_STAMPED = {"args", "output", "reply"}  # the messages hold them already
 _PROSE = ("problem", "advice", "critique", "tool", "cure", "reasons", "facts")
+_PLAIN_RECORD = PLAIN_READ.to_record()
 _TEXT_SHOWN = 2000
 _ANY_MOMENT = Moment()
 
@@ -82,14 +83,13 @@ class StepContext:
         if verdict.action in ("pass", "continue", "valid") and verdict.judge == "evidence":
             return []
         guards, call_id = self.guards, call["id"] if call else None
-        record = verdict.to_record(exclude=_NOT_STAMPED)
-        is_plain = verdict.reasons == (HARMLESS,) and verdict.tool in self.tools  # the commonest, with nothing to mask
-        for name in () if is_plain else _PROSE:
-            if (text := record.get(name)) is not None:
-                record[name] = list(map(guards.masked, text)) if type(text) is list else guards.masked(text)
-        if "findings" in record:
-            record["findings"] = [{**one, "reason": guards.masked(one["reason"])} for one in record["findings"]]
-        record["id"] = digest(self.step, call_id, attempt, verdict.guard, verdict.judge, verdict.action, verdict.tool)
+        tool = call["name"] if call and verdict is PLAIN_READ else verdict.tool
+        if verdict is PLAIN_READ and tool in self.tools:  # so it has nothing to mask
+            record = {**_PLAIN_RECORD, "reasons": list(verdict.reasons), "tool": tool}
+        else:
+            record = self._masked(verdict, tool)
+        names = self.step, call_id, attempt, verdict.guard, verdict.judge, verdict.action, tool
+        record["id"] = hashlib.blake2b(ascii(names).encode(), digest_size=12).hexdigest()
         record |= {"at": time.time(), "call_id": call_id, "shadow": not guards.enforces(verdict.guard)}
         quiet = verdict.action in QUIET
         level = logging.WARNING if verdict.judge == "fallback" else logging.DEBUG if quiet else logging.INFO
@@ -100,6 +100,15 @@ class StepContext:
             where = {"thread_id": self.thread_id, "turn": self.journal.turn}
             self._publish({**record, "request": None, **shown, "args": args, **where}, level)
         return [record]
+
+    def _masked(self, verdict: Verdict, tool: str | None) -> Record:
+        record, masked = verdict.to_record(exclude=_NOT_STAMPED) | ({"tool": tool} if tool else {}), self.guards.masked
+        for name in _PROSE:
+            if (text := record.get(name)) is not None:
+                record[name] = list(map(masked, text)) if type(text) is list else masked(text)
+        if "findings" in record:
+            record["findings"] = [{**one, "reason": masked(one["reason"])} for one in record["findings"]]
+        return record
 
     def _publish(self, record: Record, level: int) -> None:
         if self.stream:

@@ -3,6 +3,7 @@
 import logging
 import time
 from copy import deepcopy
+from types import GeneratorType
 from typing import Any
 
 from langchain_core.messages import AIMessage
@@ -29,8 +30,8 @@ def consult(context: StepContext, name: str, hook: Hook, *args: Any) -> Steps[Ve
     guard = context.guards.all[name]
     try:
         if isinstance(guard, BuiltInGuard):
-            steps: Steps[Verdict | None] | None = getattr(guard, hook)(*args)
-            return None if steps is None else (yield from steps)
+            answer: Steps[Verdict | None] | Verdict | None = getattr(guard, hook)(*args)
+            return (yield from answer) if isinstance(answer, GeneratorType) else answer  # type: ignore[return-value]
         return (yield from _users_verdict(name, getattr(guard, hook), hook, args))
     except Exception as error:
         if context.is_control_flow(error):

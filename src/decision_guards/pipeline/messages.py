@@ -73,7 +73,9 @@ def _block(block: dict[str, Any], call: ToolCall) -> Any:
 
 def in_form_of(answer: ToolMessage, reply: AIMessage | None) -> ToolMessage:
     """OpenAI refuses plain text as the answer to a call of a custom tool."""
-    blocks = (block.get("value", block) for block in reply.content if isinstance(block, dict)) if reply else ()
+    if reply is None or isinstance(reply.content, str):
+        return answer
+    blocks = (block.get("value", block) for block in reply.content if isinstance(block, dict))
     is_custom = any(b.get("type") == "custom_tool_call" and b.get("call_id") == answer.tool_call_id for b in blocks)
     if not (is_custom and isinstance(answer.content, str)):
         return answer

@@ -80,7 +80,8 @@ def prepare_turn(context: StepContext, amendments: Amendments) -> Steps[tuple[AI
 
 def _ends_with_calls(amendments: Amendments) -> bool:
     """They wait for a later node, so nothing may come between them and their results."""
-    return bool(vars(amendments.apply(amendments.history[-1:])[-1]).get("tool_calls"))
+    last = amendments.history[-1]
+    return last.type != "tool" and bool(vars(amendments.apply([last])[-1]).get("tool_calls"))
 
 
 def _cut_results(context: StepContext, amendments: Amendments) -> BaseMessage:

@@ -204,12 +204,12 @@ class Journal:
         if not self.can_wait:
             self.catch_up()
         self._recent.records()
+        last_step, self.step = self.step, step
         before, changes = self._tables.saved, self._tables.save()
         tables, after = self._tables.saved, None
         if masked and not self.stays_in_memory:
-            tables, after = memos.fit_to_store(changes, self.setup.masker), self.step if changes_only else None
+            tables, after = memos.fit_to_store(changes, self.setup.masker), last_step if changes_only else None
             tables = tables if after else with_changes(before, tables)
-        self.step = step
         fields = {
             "after": after,
             "turn": self._turn,

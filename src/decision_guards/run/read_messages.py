@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from operator import is_
 from typing import NamedTuple
 
 from langchain_core.messages import BaseMessage
@@ -21,6 +22,7 @@ class _Seen(NamedTuple):
 class ReadMessages:
     def __init__(self, tables: Tables) -> None:
         self._table = tables.open("heard", _Seen, _KEPT, inherits=False)
+        self._last: Sequence[BaseMessage] = ()
 
     def __contains__(self, name: str) -> bool:
         return name in self._table
@@ -34,6 +36,10 @@ class ReadMessages:
 
     def start_of_unread(self, history: Sequence[BaseMessage], last_step: str) -> int | None:
         """The index of the reply of ``last_step``, or 0. None if something that was read has been taken back."""
+        last, self._last = self._last, tuple(history)
+        is_longer = 0 < len(last) < len(history) and stamp_of(history[len(last)]).get("step") == last_step
+        if is_longer and all(map(is_, last, history)):  # within a run, the history mostly just grows
+            return len(last)
         start, rewound = 0, False
         for index in reversed(range(len(history))):
             step = stamp_of(history[index]).get("step")
