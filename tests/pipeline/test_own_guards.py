@@ -216,7 +216,7 @@ def test_a_faulty_built_in_guard_is_skipped(build, driver, monkeypatch, kind, pa
 
 @pytest.mark.parametrize(("mode", "ran"), [("enforce", 1), ("shadow", 2)])
 def test_a_faulty_gate_lets_only_reads_go_on(build, driver, world, monkeypatch, mode, ran):
-    monkeypatch.setattr(Gate, "steps", boom)
+    monkeypatch.setattr("decision_guards.guards.gate.run_checks", boom)
     agent = build([[LOOK, DEPLOY], "May I?", DEPLOY, "It ran."], mode=mode)
     result = driver(agent, "Check it.")
     assert len(world.ran) == ran

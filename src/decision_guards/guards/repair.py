@@ -139,7 +139,7 @@ class ToolRepairer(BuiltInGuard):
 
 def _plainly_fits(spec: ToolSpec, args: dict[str, Any]) -> bool:
     """It is valid, and has no place where a misspelt key could hide."""
-    is_listed = args.keys() <= (spec.schema.get("properties") or {}).keys()
+    is_listed = args.keys() <= set(spec.schema.get("properties") or ())
     return is_listed and _CONTAINERS.isdisjoint(map(type, args.values())) and bool(is_valid_call(spec, args))
 
 

@@ -102,7 +102,8 @@ class StepContext:
         return [record]
 
     def _masked(self, verdict: Verdict, tool: str | None) -> Record:
-        record, masked = verdict.to_record(exclude=_NOT_STAMPED) | ({"tool": tool} if tool else {}), self.guards.masked
+        record, masked = verdict.to_record(exclude=_NOT_STAMPED), self.guards.masked
+        record |= {"tool": tool} if tool else {}
         for name in _PROSE:
             if (text := record.get(name)) is not None:
                 record[name] = list(map(masked, text)) if type(text) is list else masked(text)
