@@ -74,14 +74,6 @@ def test_only_a_read_is_retried_and_not_for_ever(driver):
     assert "outcome is unknown" in write.output
 
 
-def test_the_hooks_are_the_callbacks():
-    adapter = AgentAdapter()
-    assert [hook(WIPE, messages=[], tools=TOOLS).verdicts[0].action for hook in adapter.before_tool_hooks()] == [
-        "block"
-    ]
-    assert [hook(LOOK, "fine").output for hook in adapter.after_tool_hooks()] == ["fine"]
-
-
 def test_a_guard_can_be_off_or_in_shadow():
     assert AgentAdapter(gate=False).before_tool(WIPE).verdicts == []
     adapter = AgentAdapter(mode={"gate": "shadow"})

@@ -3,7 +3,7 @@
 import json
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -121,14 +121,6 @@ class Callbacks:
     async def aafter_reply(self, messages: Iterable[Any], tools: Any = None, *, context: Any = None) -> AfterReply:
         """``after_reply`` for async code."""
         return await arun(self._after_reply(_listed(messages), tools, context))
-
-    def before_tool_hooks(self) -> list[Callable[..., BeforeTool]]:
-        """``[before_tool]``, for a framework that takes a list of hooks."""
-        return [self.before_tool]
-
-    def after_tool_hooks(self) -> list[Callable[..., AfterTool]]:
-        """``[after_tool]``, for a framework that takes a list of hooks."""
-        return [self.after_tool]
 
     def _context(self, messages: Iterable[Any], tools: Any, context: Any) -> StepContext:
         guards, history = self._guards, _listed(messages)
