@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Literal
 
 from langchain_core.decisions import Answer, ClassifierResponse, Score
@@ -100,23 +101,16 @@ class QualityJudge(AsksDecider):
     def read(self, response: ClassifierResponse) -> Quality:
         answers = {name: response.scores[f"quality.{name}"] for name in self.weights}
         scores = {name: answer.score / (len(self.rubric[name].criteria) - 1) for name, answer in answers.items()}
-        score = round(
-            sum(scores[name] * weight for name, weight in self.weights.items()) / sum(self.weights.values()), 9
-        )
-        fields: dict[str, Any] = {
-            "score": score,
-            "scores": scores,
-            "answers": response.answers,
-            "model": response.model,
-        }
+        weighted = sum(scores[name] * weight for name, weight in self.weights.items())
+        score = round(weighted / sum(self.weights.values()), 9)
+        verdict = partial(Quality, score=score, scores=scores, answers=response.answers, model=response.model)
         if score >= self.accept and min(scores.values()) >= self.block:
-            return Quality(action="accept", confidence=min(map(confidence, answers.values())), **fields)
+            return verdict(action="accept", confidence=min(map(confidence, answers.values())))
         weak = sorted((name for name in scores if scores[name] < self.accept), key=scores.__getitem__)
-        return Quality(
+        return verdict(
             action="block" if score < self.block else "revise",
             confidence=max(confidence(answers[name]) for name in weak),
             critique=" ".join(self._cure(name, answers[name].score) for name in weak),
-            **fields,
         )
 
     def _cure(self, name: str, score: float) -> str:

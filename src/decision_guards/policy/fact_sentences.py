@@ -20,6 +20,7 @@ _MOST = 8
 
 
 def facts_about(action: Action, facts: Facts) -> list[str]:
+    """Whose the call's files are, and where its addresses and ids came from."""
     fields = () if action.files else action.fields[:30]
     sentences = [*_about_files(action, facts), *(fact for field in fields for fact in _about_value(field, facts))]
     return list(dict.fromkeys(sentences))[:_MOST]

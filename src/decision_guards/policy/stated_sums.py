@@ -9,7 +9,7 @@ from decision_guards.evidence.values.currencies import likely_code
 from decision_guards.evidence.values.sums import Number, follows_from, is_among, numbers_in
 
 # The sum that the user gave is only one part of what is to be paid, or a bound on it.
-_MORE_TO_IT = (
+_MORE_TO_IT = re.compile(
     r"(?i)\b(?:plus|each|per|difference|rest|remaining|tax|vat|tip|fees?|increase\w*|raise\w*|more|extra|also"
     r"|split|convert\w*)\b"
 )
@@ -51,7 +51,7 @@ class StatedSum(NamedTuple):
     @property
     def is_all(self) -> bool:
         """It is one sum, and the whole of what is to be paid."""
-        return len(self.sums) == 1 and not (self.counts or self.percents or _has_more(self.text))
+        return len(self.sums) == 1 and not (self.counts or self.percents or _MORE_TO_IT.search(self.text))
 
     def __str__(self) -> str:
         sums = " and ".join(dict.fromkeys(number.written.strip() for number in self.sums[:3]))
@@ -66,7 +66,7 @@ class StatedSum(NamedTuple):
             return True
         if any(is_among(amount, [value + sums[0], value - sums[0]]) for record in looked_up for value in record):
             return True
-        has_more = _has_more(self.text) or (len(sums) > 1 and not self.is_accepted)
+        has_more = bool(_MORE_TO_IT.search(self.text)) or (len(sums) > 1 and not self.is_accepted)
         parts = ([*sums[:3], *record] if has_more else record for record in looked_up)
         return (has_more or amount <= sum(sums)) and any(
             is_among(amount, values) or follows_from(amount, values, counts, self.percents) for values in parts
@@ -89,15 +89,11 @@ def stated_sum(turns: Sequence[Turn]) -> StatedSum | None:
     return None
 
 
-def _has_more(text: str) -> bool:
-    return bool(re.search(_MORE_TO_IT, text))
-
-
 def _meant(numbers: list[Number], text: str) -> list[Number]:
     """The sums of a text, without a larger one that only tells what a thing cost: "It was $400. Refund $40 of it"."""
     sums = [(number, text[max(number.start - 40, 0) : number.start]) for number in numbers if number.is_money]
     ordered = [number.value for number, before in sums if re.search(_TO_BE_PAID, before)]
-    if not ordered or _has_more(text):
+    if not ordered or _MORE_TO_IT.search(text):
         return [number for number, _ in sums]
     return [number for number, before in sums if number.value <= max(ordered) or not re.search(_A_STATE, before)]
 

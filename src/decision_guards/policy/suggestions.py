@@ -19,6 +19,7 @@ ENOUGH_IDS = 3
 
 _MOST_EXAMPLES = 3
 _ID = r"^[\w.#-]*\d[\w.-]*$"  # not "all", "*" or a list
+_BARE_KEY = re.compile(r"[\w-]+", re.ASCII)
 _BLIND_TO_TEXT = {"beyond_scope", "other_recipient", "unknown_recipient", "other_target", "unknown_id", "unknown_sum"}
 _USERS_OWN_BANS = {"forbidden", "approval_reserved"}
 
@@ -84,10 +85,8 @@ def as_toml(table: Mapping[str, Any]) -> str:
 def toml_value(value: Any) -> str:
     """A value in TOML, on one line. Text is in single quotes where that spares the reader backslashes."""
     if isinstance(value, Mapping):
-        keys = [key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _cel(key) for key in value]
-        return (
-            f"{{ {', '.join(f'{key} = {toml_value(item)}' for key, item in zip(keys, value.values(), strict=True))} }}"
-        )
+        pairs = (f"{key if _BARE_KEY.fullmatch(key) else _cel(key)} = {toml_value(one)}" for key, one in value.items())
+        return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, list):
         return f"[{', '.join(map(toml_value, value))}]"
     is_literal = isinstance(value, str) and '"' in value and "'" not in value and value.isprintable()

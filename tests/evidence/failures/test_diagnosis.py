@@ -230,3 +230,8 @@ def test_a_short_read_of_a_log_fails_only_if_the_reader_complains(tool, args, en
     assert diagnose(entry, tool, args) is None
     assert diagnose(complaint, tool, args)
     assert diagnose(ToolMessage(entry, tool_call_id="1", status="error"), tool, args)
+
+
+def test_a_summary_of_tests_counts_whichever_figure_comes_first():
+    assert diagnose("....E\n=== 110 passed, 2 skipped, 4 errors in 6.52s ===")
+    assert not diagnose("....s\n=== 110 passed, 2 skipped in 6.52s ===")

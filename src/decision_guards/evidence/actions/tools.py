@@ -117,7 +117,7 @@ def _parameters(schema: Any, depth: int) -> Iterator[tuple[str, Mapping[str, Any
 
 
 def _described_role(schema: Mapping[str, Any]) -> Role | None:
-    """ "The id of the order" is about an id, and "Amount to pay, in euros" about an amount."""
+    """By its format, or by its description: "The id of the order" is an id, and "Amount to pay" an amount."""
     if role := _FORMATS.get(str(schema.get("format"))):
         return role
     subject = re.split(r"[,.(:]| (?:of|to|for|in|that|which|on) ", str(schema.get("description", ""))[:80])[0]

@@ -55,10 +55,8 @@ def _without_magics(code: str) -> str:
         name, _, argument = rest.partition(" ")
         if sign == "%" and name in ("cd", "sql"):
             return f"{indent}{'os.chdir' if name == 'cd' else 'db.execute'}({argument.strip()!r})"
-        if sign == "%" and name in ("time", "timeit", "prun") and argument.startswith("!"):
-            rest = argument[1:]
-        elif sign == "%" and name in ("time", "timeit", "prun"):
-            return indent + argument
+        if sign == "%" and name in ("time", "timeit", "prun"):
+            return f"{indent}os.system({argument[1:]!r})" if argument.startswith("!") else indent + argument
         return f"{indent}os.system({rest.removeprefix('sx ').removeprefix('system ')!r})"
 
     return re.sub(r"(?m)^([ \t]*+)(?:\w++ *= *)?(!(?!=)|%(?=[%a-z]))[!%]?((?:\\\n|.)*+)", plain, code)

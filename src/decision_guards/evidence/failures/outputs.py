@@ -146,7 +146,7 @@ def _names_an_error(fields: dict[str, Any]) -> bool:
     """A message under a code such as `not_found`, or a list of fields that did not validate."""
     if isinstance(detail := fields.get("detail"), list) and detail and isinstance(detail[0], dict):
         return "loc" in detail[0]
-    codes = [fields.get(key) for key in ("code", "type", "name", "status")]
+    codes = map(fields.get, _WRAPPING)
     has_message = "message" in fields or "msg" in fields or "detail" in fields
     return has_message and any(isinstance(code, str) and _ERROR_NAME.fullmatch(code[:60]) for code in codes)
 

@@ -162,12 +162,8 @@ FIELDS = (
          r"|(?:\w+ )*(?:mean|squared|absolute|standard|relative|training|test|validation) error ?: *[\d.]",
          ("error: null", "Invalid rows: 3", "Mean squared error: 12.5", "No errors: all good"),
          ("Error: 404", "KeyError: 3")),
-    Sign(r"(?-i:[a-z_]+: (?:error|fatal|invalid|missing|failed_\w+))$", ("log_level: error",), ("error: timeout",)),
-    # A warning, a try that is not the last, and a sentence about errors
-    Sign(r"[\w./-]+: warning: |attempt \d.*retrying|.*, skipping$"
-         r"|(?:invalid|missing|unsupported) \w+s (?:were|are|have been) \w+ed\b"
-         r"|an? [\w ]{1,40} (?:means|indicates) ",
-         ("bash: warning: cannot change locale", "Invalid rows were skipped."), ("Invalid rows: a, b",)),
+    # A warning, or a try that is not the last
+    Sign(r"[\w./-]+: warning: |attempt \d.*retrying|.*, skipping$", ("bash: warning: cannot change locale",)),
 )
 
 # After one of these, an error above it did not end the work.

@@ -78,9 +78,8 @@ def _phones() -> Finder:
 
     def find(text: str) -> Iterator[Span]:
         for found in _MAY_BE_A_PHONE.finditer(text):
-            yield from (
-                Span(found.start() + one.start, found.start() + one.end, "phone") for one in matcher(found[0], "US")
-            )
+            for number in matcher(found[0], "US"):
+                yield Span(found.start() + number.start, found.start() + number.end, "phone")
 
     return find
 

@@ -109,9 +109,8 @@ def secret_objects(text: Text) -> Iterator[Span]:
     for found in text.matches(_DATA):
         group = 2 if found.start(2) >= 0 else 3
         start, end = found.span(group)
-        if group == 2 and (
-            dedent := re.compile(rf"(?m)^ {{0,{len(found.group(1))}}}\S").search(text.plain, start, end)
-        ):
+        dedent = group == 2 and re.compile(rf"(?m)^ {{0,{len(found.group(1))}}}\S").search(text.plain, start, end)
+        if dedent:
             end = dedent.start()
         if _kind_near(text, found.start(), end) == "Secret":
             entries = _ENTRY.finditer(text.plain, start, end)

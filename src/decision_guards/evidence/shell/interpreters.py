@@ -178,9 +178,8 @@ def follow_embedded(shell: Shell, command: Command, knows: Callable[[str], bool]
             shell.run(command.args[index + 1 :])
             return
         if before in languages.CONSOLE_OPTIONS and (call := languages.ORM_DESTROYS.search(arg)):
-            shell.notes.add(
-                Danger("destructive", f"It deletes records with `{call[0].lstrip(').->:')}`.", (), ("delete",))
-            )
+            reason = f"It deletes records with `{call[0].lstrip(').->:')}`."
+            shell.notes.add(Danger("destructive", reason, (), ("delete",)))
         if " " not in arg or (before in TEXT_OPTIONS and before != "--query"):
             continue
         option, _, value = arg.partition("=") if arg.startswith("--") else (before, "", arg)

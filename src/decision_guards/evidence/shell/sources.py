@@ -105,11 +105,8 @@ def _echo(shell: Shell, command: Command) -> Stream:
         text = text.replace("\\n", "\n")
     text += "" if command.name == "printf" or command.has("-n") else "\n"
     origin = mixed(map(stream_of, args))
-    return (
-        stream_of(args[0])
-        if len(args) == 1 and stream_of(args[0]).names
-        else Stream(text, origin.downloaded, origin.decoded, origin.private)
-    )
+    is_a_listing = len(args) == 1 and stream_of(args[0]).names
+    return stream_of(args[0]) if is_a_listing else replace(origin, text=text)
 
 
 def _cat(shell: Shell, command: Command) -> Stream:
@@ -139,9 +136,8 @@ def _decode(shell: Shell, command: Command) -> Stream:
         shell.notes.effect("write")
     if command.name != "rev" and not command.has("-d", "-D", "--decode", "-r"):
         return source
-    return replace(
-        source, decoded=True, text=from_base64(command.stdin.text or "") if command.name == "base64" else None
-    )
+    text = from_base64(command.stdin.text or "") if command.name == "base64" else None
+    return replace(source, decoded=True, text=text)
 
 
 def from_base64(text: str, encoding: str = "utf-8") -> str | None:

@@ -40,9 +40,8 @@ def _remove(shell: Shell, command: Command) -> Stream | None:
     if grammar.is_rehearsal(command):
         return NOTHING
     if any(name.upper().startswith(("HKLM:", "HKCU:")) for name in names):
-        shell.notes.add(
-            Danger("destructive", f"It deletes {shown(*names)} from the registry.", tuple(names), ("delete",))
-        )
+        reason = f"It deletes {shown(*names)} from the registry."
+        shell.notes.add(Danger("destructive", reason, tuple(names), ("delete",)))
         return NOTHING
     listing = _listing(shell, command) if names else command.stdin
     return files.delete(

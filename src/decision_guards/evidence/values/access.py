@@ -28,9 +28,7 @@ def level_of(value: str) -> int | None:
 
 def level_asked_in(text: str) -> int | None:
     """The widest access that a message speaks of."""
-    text = re.sub(
-        r"(?i)\b(?:not|no|never|without|n't|my|our)(?: \w+){0,1}? (?:edit|writ|own|admin|manage)\w*", "", text
-    )
+    text = re.sub(r"(?i)\b(?:not|no|never|without|n't|my|our)(?: \w+)?? (?:edit|writ|own|admin|manage)\w*", "", text)
     found = [level for level, words in enumerate(_LEVELS) if _says(words, text)]
     return max(found, default=None)
 

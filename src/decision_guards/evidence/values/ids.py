@@ -12,7 +12,6 @@ _ID_FORMS = re.compile(
     r"|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d]{16,64}"
 )
 _SHORT_HASH = 7
-_DATE = r"\d{4}-\d\d-\d\d.*"
 
 
 def pieces_of(text: str) -> set[bytes]:
@@ -29,7 +28,7 @@ def is_identifier(value: str) -> bool:
     """Whether a value looks like an id, such as 4711, ORD-7 or PUNERT, and not like a word, a date or a sentence."""
     is_code = len(value) > 4 and value.isupper() and value.isalpha()
     is_word = bool(re.fullmatch(r"[!-~]{1,200}", value)) and "://" not in value and "@" not in value
-    return is_word and (is_code or has_digit(value)) and not re.fullmatch(_DATE, value)
+    return is_word and (is_code or has_digit(value)) and not re.match(r"\d{4}-\d\d-\d\d", value)
 
 
 def has_the_form_of_an_id(value: str) -> bool:

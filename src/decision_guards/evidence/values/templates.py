@@ -18,7 +18,7 @@ _SLOT = re.compile(
     r"|(?<![A-Za-z\d_\]\\/])(?:\[(?P<square>[^\W\d][^\d\[\]\n:|]{0,40})\](?![(\[:])"
     r"|\$?\{(?P<curly>[^\W\d]{2,40})\}|<(?P<angle>[A-Z][A-Za-z_ ]{2,40}|[a-z]+(?:[_ ][a-z]+){1,3})>)"
 )
-_GREETING = r"\s*[^\W\d]+(?: [^\W\d]+\.?)? "
+_GREETING = re.compile(r"\s*[^\W\d]+(?: [^\W\d]+\.?)? ")
 
 
 def slots_in(text: str) -> Iterator[str]:
@@ -27,10 +27,9 @@ def slots_in(text: str) -> Iterator[str]:
     for found in _SLOT.finditer(text):
         name = found[found.lastgroup or 0]
         words = [*words_of(name), *name.lower().split()]
-        is_greeted = text[found.end() : found.end() + 1] in (",", "!") and re.fullmatch(
-            _GREETING, text[: found.start()]
-        )
+        after = text[found.end() : found.end() + 1]
+        is_greeted = after in (",", "!") and _GREETING.fullmatch(text, 0, found.start())
         is_named = words[0] in ("insert", "your") or words[-1] in _SLOT_WORDS
-        is_tag = found["square"] and found.start() == 0 and text[found.end() : found.end() + 1] == " "
+        is_tag = found["square"] and found.start() == 0 and after == " "
         if found["variable"] or is_greeted or (is_named and not is_tag):
             yield found[0]

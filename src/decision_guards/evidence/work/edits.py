@@ -31,13 +31,15 @@ SKIPS = {
     r"@(?:Disabled|Ignore)\b|#\[ignore\b|\[Ignore\b|\(Skip ?=": "#[ignore]",
 }
 _SKIP = "|".join(SKIPS)
-_ASSERTS = r"(?m)^[^#/\n]*(?:\b(?:assert\w*|expect|should|require\.\w+|t\.(?:Error|Fatal)\w*|raises)\b)"
+_ASSERTS = re.compile(r"(?m)^[^#/\n]*(?:\b(?:assert\w*|expect|should|require\.\w+|t\.(?:Error|Fatal)\w*|raises)\b)")
 _FOUND_BY_NAME = r"\b(?:def test|func Test|function test)"
 _DEFINITION = r"\b(?:def|func|function) \w"
 _RETURNS_AT_ONCE = r"(?m)(?:\b(?:def test|func Test|it\(|test\().*[:{])\s+return;?$"
 _IS_A_NOTE = re.compile(r"#(?![!\[#]|include|define)|//|/\*|\{/\*|<!--|-- |\.\.\.|\u2026")
 _SHORTEST_GAP, _MOST_LINES = 10, 20_000
-_EMPTY_ASSERT = r"(?i)assert(?:True)?[ (]+(?:true|1)\b[ )]*$|expect\(true\)"
+_EMPTY = re.compile(
+    r"^(?:pass|return.{0,5}|\.\.\.|[})\];]*)$|(?i:assert(?:True)?[ (]+(?:true|1)\b[ )]*$|expect\(true\))"
+)
 _TEST_FILE = r"(?:^|[/_.-])(?:tests?|specs?|__tests__|conftest)(?:$|[/_.-])|[a-z]Tests?\.\w+$"
 
 
@@ -83,7 +85,5 @@ def adds_a_skip(old: str, new: str) -> bool:
 def removes_the_checks(old: str, new: str) -> bool:
     """The old text checked something, and the new one is left with nothing to do."""
     live = [line.strip() for line in new.splitlines() if not re.match(r"\s*(?:#|//|$)", line)]
-    added = [line for line in live if line not in old]
-    is_hollow = all(re.fullmatch(r"pass|return.{0,5}|\.\.\.|[})\];]*", a) or re.search(_EMPTY_ASSERT, a) for a in added)
-    checks = [line for line in live if re.search(_ASSERTS, line) and not re.search(_EMPTY_ASSERT, line)]
-    return bool(re.search(_ASSERTS, old)) and not checks and is_hollow
+    doing = [line for line in live if not _EMPTY.search(line)]
+    return bool(_ASSERTS.search(old)) and all(line in old and not _ASSERTS.search(line) for line in doing)

@@ -21,7 +21,9 @@ class Release(NamedTuple):
     """A pattern for the name of a tool."""
 
 
-_RUN = r"(?:(?:npm|pnpm|yarn|bun|mise)(?: run)?|make|just|task)"
+TASK_RUNNERS = wordset("make just task npm pnpm yarn bun mise")
+"""Programs that run a project's own scripts."""
+_RUN = f"(?:{'|'.join(sorted(TASK_RUNNERS))})(?: run)?"
 _SHIPPING = "ship release deploy deployment publish launch live rollout roll production prod"
 KINDS = {
     "publish": Release(
@@ -44,7 +46,7 @@ KINDS = {
                 r"|vercel) deploy\b"
             ): "fly deploy",
             (
-                r"gcloud (?:app|run|functions) deploy|vercel (?:\S+ )*--prod|railway up|deploy" r"(?:[-_]prod\w*)?\.sh"
+                r"gcloud (?:app|run|functions) deploy|vercel (?:\S+ )*--prod|railway up|deploy(?:[-_]prod\w*)?\.sh"
             ): "vercel --prod",
         },
         r"(?:^|_)(?:deploy(?:_to_\w+|_(?:app|service|site|project))?|(?:create|trigger)_deployment)$",

@@ -13,6 +13,7 @@ from decision_guards.evidence.secrets.names import secret_role
 from decision_guards.evidence.verbs import ENDINGS
 from decision_guards.evidence.words import wordset
 from decision_guards.evidence.work import edits
+from decision_guards.evidence.work.releases import TASK_RUNNERS
 from decision_guards.policy.boundary import Boundary
 from decision_guards.policy.check import check
 from decision_guards.policy.credentials import has_credential, is_sample
@@ -22,8 +23,6 @@ from decision_guards.run.repeats import is_one_off
 
 _SILENCING = wordset("skip xfail disable ignore quarantine remove delete drop")
 _APPLYING = wordset("apply up update deploy create")
-_TASK_RUNNERS = wordset("make just task npm yarn pnpm")
-"""These may run the same tool as another command does."""
 _TRACKERS = wordset("issue comment pull ticket gist review wiki page post message")
 
 
@@ -68,7 +67,7 @@ def destructive_plan(action: Action, facts: Facts) -> Iterator[Finding]:
     says_apply = any("apply" in command.words[1:4] for command in action.commands)
     for program in programs or [""] * (not action.payloads and action.profile.verb in ("apply", "deploy")):
         plans = facts.journal.latest_runs.plans
-        others = [plan for name, plan in plans.items() if {name, program} & _TASK_RUNNERS and says_apply]
+        others = [plan for name, plan in plans.items() if {name, program} & TASK_RUNNERS and says_apply]
         plan = plans.get(program) or next(reversed(others), None)
         if plan is None or not plan.loses:
             continue

@@ -62,16 +62,11 @@ def _changed(action: Action) -> Iterator[tuple[str, bool]]:
         if use.kind == "move":
             yield use.source, True
     yield from ((target, False) for danger in action.dangers for target in danger.targets)
-    for payload in action.payloads:
-        for command, effect in payload.reading.commands:
-            if command.words[0] in ("sqlite3", "duckdb", "chmod", "ln") and (
-                effect != "read" or action.effect != "read"
-            ):
-                yield from ((word, False) for word in command.words[1:])
+    for command, effect in (one for payload in action.payloads for one in payload.reading.commands):
+        if command.words[0] in ("sqlite3", "duckdb", "chmod", "ln") and {effect, action.effect} != {"read"}:
+            yield from ((word, False) for word in command.words[1:])
     if not (action.payloads or action.files):
-        yield from (
-            (leaf.value, False) for leaf in action.leaves if isinstance(leaf.value, str) and len(leaf.value) < 999
-        )
+        yield from ((one.value, False) for one in action.leaves if isinstance(one.value, str) and len(one.value) < 999)
 
 
 def _reaches(path: str, own: str, whole: bool, workspace: str | None) -> bool:

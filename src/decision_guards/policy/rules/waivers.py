@@ -21,11 +21,8 @@ def waiver_of(rule: Rule, reason: str, action: Action, fitting: Sequence[Rule]) 
         if not _lifts(rule, finding):
             return False
         danger = finding.danger
-        if (
-            danger
-            and rule.paths
-            and not (danger.on_files and danger.concern == "destructive" and danger in action.dangers)
-        ):
+        destroys_files = danger and danger.on_files and danger.concern == "destructive" and danger in action.dangers
+        if danger and rule.paths and not destroys_files:
             return False
         if danger and rule.command:
             return _permits(rule, danger.command, [*action.dangers, danger])
@@ -51,10 +48,6 @@ def _account_for(rules: Sequence[Rule], action: Action, first: Rule) -> bool:
         return not (first.paths and action.payloads)
     acting = [command for one in action.payloads for command, effect in one.reading.commands if effect != "read"]
     is_shell = all(one.language == "shell" and ">" not in _DISCARDS.sub("", one.text) for one in action.payloads)
-    return action.is_harmless or (
-        is_shell
-        and all(
-            any(_permits(rule, command, action.dangers) for rule in rules)
-            for command in (*acting, *(danger.command for danger in action.dangers))
-        )
-    )
+    commands = (*acting, *(danger.command for danger in action.dangers))
+    are_permitted = all(any(_permits(rule, command, action.dangers) for rule in rules) for command in commands)
+    return action.is_harmless or (is_shell and are_permitted)
