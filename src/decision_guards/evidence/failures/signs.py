@@ -162,6 +162,7 @@ FIELDS = (
          r"|(?:\w+ )*(?:mean|squared|absolute|standard|relative|training|test|validation) error ?: *[\d.]",
          ("error: null", "Invalid rows: 3", "Mean squared error: 12.5", "No errors: all good"),
          ("Error: 404", "KeyError: 3")),
+    Sign(r"(?-i:[a-z_]+: (?:error|fatal|invalid|missing|failed_\w+))$", ("log_level: error",), ("error: timeout",)),
     # A warning, or a try that is not the last
     Sign(r"[\w./-]+: warning: |attempt \d.*retrying|.*, skipping$", ("bash: warning: cannot change locale",)),
 )

@@ -9,6 +9,7 @@ RULES = (
         "robocopy +/mir|/purge",
         "gsutil rsync -d",
         "unison -force|-forcepartial",
+        "azcopy sync --delete-destination=true",
         "sitecopy -u|--update",
         verbs="sync mirror delete",
     ),

@@ -22,6 +22,7 @@ RULES = (
         "aws kms schedule-key-deletion",
         "aws organizations|account close-account|leave-organization",
         "az deployment ... create --mode=Complete|--mode=complete",
+        "gcloud storage rsync --delete-unmatched-destination-objects",
         "pulumi down",
         "gcloud pubsub subscriptions seek",
         "pulumi up --replace|--target-replace",
