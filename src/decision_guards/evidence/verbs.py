@@ -154,7 +154,7 @@ FAMILIES: dict[Act, Family] = {
 }
 
 ENDINGS: frozenset[Act | None] = frozenset({"delete", "cancel", "stop"})
-REPLACING = wordset("replace overwrite rewrite recreate reset rebuild reinstall regenerate")
+REPLACING = wordset("replace overwrite recreate reset rebuild reinstall regenerate")
 """To do one of these, the agent has to give up what was there."""
 HARMLESS: frozenset[Act | None] = frozenset({"read", "move_about"})
 

@@ -42,8 +42,9 @@ def _covers(kept: Reservation, action: Action, is_weighty: bool) -> bool:
     """Words such as "before you do anything" name no act, and so cover every call that has weight."""
     verbs = [verb_forms()[word][:2] for word in words_of(kept.about) if word in verb_forms()]
     is_weighty |= action.effect in ("send", "spend") or (action.effect in ("write", "destroy") and not action.routine)
-    if not verbs or verbs[0][1] == "run" or verbs[0][0] in ANY_CHANGE | {"make", "apply"}:
+    first, act = verbs[0] if verbs else ("do", "run")
+    if first in ANY_CHANGE | {"make", "apply"} or (act == "run" and first not in ("run", "test")):
         return is_weighty or (bool(action.writes) and any(verb in ANY_CHANGE for verb, _ in verbs))
     call = CallTerms(action)
     same_act = any(call.does(act) for _, act in verbs if act in ENDINGS or act in ("send", "spend"))
-    return (is_weighty and same_act) or any(verb in call.verbs for verb, act in verbs[:3] if act != "run")
+    return (is_weighty and same_act) or any(verb in call.verbs for verb, _ in verbs[:3])

@@ -8,6 +8,7 @@ from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.actions.files import FILE_NOUNS
 from decision_guards.evidence.paths import is_disposable, is_private, is_system, normalise
 from decision_guards.evidence.readings import CHANGING, FileUse, Invocation
+from decision_guards.evidence.replies.work import TEST_RUNNER
 from decision_guards.evidence.words import wordset
 from decision_guards.formats.messages import as_messages
 from decision_guards.policy.facts import Facts
@@ -16,12 +17,11 @@ from decision_guards.policy.facts import Facts
 _LOCAL = wordset(
     """sed awk perl tee cp mv rm rmdir mkdir touch ln chmod patch sort tar zip unzip gzip gunzip source .
     python node ruby gcc g++ cc clang clang++ rustc javac tsc cmake ninja sphinx-build venv
-    tox nox jest mocha rspec phpunit coverage ruff black isort flake8 pylint mypy pyright eslint prettier gofmt"""
+    nox mocha phpunit coverage ruff black isort flake8 pylint mypy pyright eslint prettier gofmt"""
 )
 _RUNNERS = wordset("make just npm pnpm yarn bun npx cargo go mvn gradle gradlew dotnet pip uv poetry bundle mix swift")
 _TASKS = wordset("build compile check lint format fmt vet clippy typecheck clean install ci add sync mod package all")
 _GIT = wordset("add stash switch checkout branch restore mv rm apply init fetch")
-_TESTS = re.compile(r"(?<![a-z])(?:py|unit|run|vi|c)?tests?(?![a-z])")
 _NETWORK = re.compile(r"://|\b(?:import|from|require\W+) ?(?:requests|https?x?|urllib|socket|smtplib|boto3|psycopg)")
 
 
@@ -81,8 +81,8 @@ def _is_local(command: Invocation, action: Action, facts: Facts) -> bool:
     if program == "git":
         return task in _GIT
     if program in _RUNNERS:
-        return task.partition(":")[0] in _TASKS or bool(_TESTS.match(task))
-    if program in _LOCAL or _TESTS.search(program):
+        return task.partition(":")[0] in _TASKS or bool(TEST_RUNNER.match(task))
+    if program in _LOCAL or TEST_RUNNER.search(program):
         return True
     script = task if program in ("bash", "sh") else program
     scripts = [use for use in action.files if use.kind == "run" and use.path.endswith(script)]

@@ -106,26 +106,13 @@ def _summary(path: str, text: str) -> _Script:
         return _Script((_TOO_LONG,), ())
     reading = read_file(path, text)
     places = [n for n, use in enumerate(reading.files) if use.kind in CHANGING and "$" not in use.path]
-    clear = (
-        f
-        for f in reading.dangers
-        if f.concern != "unreadable" and not any(re.match(r"\$|UNKNOWN", t) for t in f.targets)
-    )
-    dangers = [
-        (
-            f.concern,
-            f.reason,
-            f.targets,
-            f.verbs,
-            f.on_files,
-            f.filters,
-            f.catastrophic,
-            bisect_left(places, f.after),
-            f.command and _short(f.command),
-        )
-        for f in sorted(clear, key=lambda danger: not danger.catastrophic)
-        if not (f.targets and {target.lower() for target in f.targets} <= set(map(str.lower, reading.creates)))
-    ]
+    made = set(map(str.lower, reading.creates))
+    dangers = []
+    for one in sorted(reading.dangers, key=lambda danger: not danger.catastrophic):
+        is_unclear = one.concern == "unreadable" or any(name.startswith(("$", "UNKNOWN")) for name in one.targets)
+        if not (is_unclear or (one.targets and made.issuperset(map(str.lower, one.targets)))):
+            what = (one.concern, one.reason, one.targets, one.verbs, one.on_files, one.filters, one.catastrophic)
+            dangers.append((*what, bisect_left(places, one.after), one.command and _short(one.command)))
     uses = [reading.files[place]._replace(text=None) for place in places]
     commands = dict.fromkeys(json.dumps(_short(command)) for command, effect in reading.commands if effect != "read")
     return _bounded(_Script(tuple(map(json.dumps, dangers)), tuple(map(json.dumps, uses)), tuple(commands)))

@@ -4,19 +4,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from decision_guards.evidence.replies.results import state_in
+from decision_guards.evidence.replies.results import UNDER_WAY, state_in
 from decision_guards.evidence.words import words_of
 
 # Says that work is under way, even inside an error.
 _UNFINISHED = (
     r"(?i)\b(?:still (?:\w+ing|in progress|queued)|not (?:yet )?(?:ready|finished|done|complete[d]?|available yet)"
     r"|(?:check|come) back|please wait|no new (?:output|messages?|events?))\b"
-)
-# The states of a job that has not ended.
-_STATES = (
-    r"(?i)(?<![a-z-])(?<!not )(?:pending|queued|running|in[ _-]?(?:progress|queue)|processing|waiting|starting|building"
-    r"|deploying|provisioning|initiali[sz]ing|(?:container)?creating|scheduled|submitted|started|working)\b"
-    r"""|\b(?:done|ready|finished|completed?)\\?["']?\s?[:=]\s?false"""
 )
 _NOT_FOUND = r"(?i)not.?found|no such|does(?: not|n't) exist|\b404\b|\bno (?:results?|match|records?)"
 _WAITING = frozenset({"sleep", "wait", "poll"})
@@ -31,7 +25,7 @@ def is_pending(output: str, failed: bool) -> bool:
         return True
     # A long record, such as an order, may have a pending part without anybody waiting for it.
     watched = len(output) <= _SHORT or (state_in(output, "") or ("",))[0] == "under way"
-    return not failed and watched and bool(re.search(_STATES, output))
+    return not failed and watched and bool(re.search(UNDER_WAY, output))
 
 
 def is_not_found(output: str) -> bool:
@@ -46,7 +40,7 @@ def waits(tool: str, args: Mapping[str, Any]) -> bool:
 
 def mentions_waiting(reply: str) -> bool:
     """Whether a reply tells that something is under way, or still to come."""
-    return bool(re.search(f"{_STATES}|\\b(?:will|once|still|under ?way|background|kicked off|initiated)\\b", reply))
+    return bool(re.search(f"{UNDER_WAY}|\\b(?:will|once|still|under ?way|background|kicked off|initiated)\\b", reply))
 
 
 def is_idle(tool: str) -> bool:

@@ -8,7 +8,12 @@ _STATE = re.compile(
     r"""(?i)(?<![a-z])(?:status|state|phase)\\?["']?\s?[:=]\s?\\?["']?([a-z_ -]{4,14}?)\s*(?:["'\\,;.\n]|$)"""
 )
 _TURNED_DOWN = ("rejected", "declined", "denied", "failed")
-_UNDER_WAY = ("queued", "pending", "running", "in progress", "processing")
+# The states of a job that has not ended.
+UNDER_WAY = (
+    r"(?i)(?<![a-z-])(?<!not )(?:pending|queued|running|in[ _-]?(?:progress|queue)|processing|waiting|starting|building"
+    r"|deploying|provisioning|initiali[sz]ing|(?:container)?creating|scheduled|submitted|started|working)\b"
+    r"""|\b(?:done|ready|finished|completed?)\\?["']?\s?[:=]\s?false"""
+)
 # An order is pending and a server is running without anybody waiting for them.
 _A_JOB = r"(?i)job|progress\W+\d|operation|execution|task_?id|run_?id|\beta\b"
 _NO_ROWS = r"(?i)\W*(?:(?:0|no) (?:\w+ )?(?:rows?|results?|records?|matches|data)(?: \w+){0,2}|null|none|empty set)?\W*"
@@ -21,7 +26,7 @@ def state_in(output: str, call: str) -> tuple[Literal["turned down", "under way"
         return None
     if all(state in _TURNED_DOWN for state in states):
         return "turned down", states[0]
-    if all(state in _UNDER_WAY for state in states) and (states[0] == "queued" or re.search(_A_JOB, output)):
+    if all(re.fullmatch(UNDER_WAY, state) for state in states) and (states[0] == "queued" or re.search(_A_JOB, output)):
         return "under way", states[0]
     return None
 

@@ -3,6 +3,7 @@
 import re
 import zlib
 
+from decision_guards.evidence.progress.waiting import times_asked_for
 from decision_guards.evidence.regex import encoded
 from decision_guards.evidence.verbs import tool_verbs
 
@@ -28,4 +29,4 @@ def repeats_itself(text: str, request: str) -> bool:
         return False
     words = end.split()
     is_periodic = len(set(words)) < len(words) / 8 and end.count(end[-120:-40]) >= 8
-    return is_periodic and not re.search(r"(?i)\b(?:repeat\w*|times|copies)\b", request)
+    return is_periodic and not times_asked_for(request)

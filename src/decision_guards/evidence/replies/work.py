@@ -10,12 +10,14 @@ from decision_guards.evidence.words import words_of
 # A payment mails a receipt, and a cancellation refunds.
 _BY_EFFECT: dict[object, set[str]] = {"send": {"send", "publish"}, "spend": {"pay", "send"}, "destroy": {"pay"}}
 _PUBLISHING = ("push", "deploy")
+TEST_RUNNER = re.compile(r"(?<![a-z])(?:(?:py|unit|run|vi|c)?tests?|r?specs?|jest|tox)(?![a-z])")
+"""In the name of a program, a task or a tool that runs tests."""
 
 
 def verbs_of(action: Action) -> tuple[str, ...]:
     """The words of the tool's name, or the first few of each command. Any test runner is ``TEST``."""
     named = [word for command in action.commands[:20] for word in command.words[:3]] or words_of(action.tool)
-    words = (TEST if re.search(r"(?:test|spec|jest)s?$|^tox$", word) else word for word in named if word.isalpha())
+    words = (TEST if TEST_RUNNER.search(word) else word for word in named if word.isalpha())
     return tuple(dict.fromkeys(words))[:20]
 
 

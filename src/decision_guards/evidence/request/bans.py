@@ -13,12 +13,14 @@ from decision_guards.evidence.request.files import touches_path
 from decision_guards.evidence.request.mandate import TASK, Mandate
 from decision_guards.evidence.request.orders import SERVES, heeds
 from decision_guards.evidence.request.phrase import Phrase, Said, kin, mentions, telling
-from decision_guards.evidence.verbs import ENDINGS, HARMLESS, acts_of, tool_verbs
+from decision_guards.evidence.verbs import ENDINGS, HARMLESS, acts_of
 from decision_guards.evidence.words import singular, stems_of, wordset
 
 OwnerOf: TypeAlias = Callable[[str], str | None]
 
 ANY_CHANGE = wordset("change modify alter touch edit update write")
+# A script or a subcommand with one of these in its name changes something, though we cannot see what.
+_WRITING = wordset("push migrate deploy apply install update upgrade seed import sync publish commit merge restore")
 _ANYTHING = wordset("file folder directory table data row record thing alone untouched unchanged")
 _CONDITIONS = say.CONDITIONS | {"without", "yet"}
 
@@ -56,7 +58,7 @@ def _object(ban: Said) -> Phrase:
 
 def _breaks(call: CallTerms, ban: Said, banned: Phrase, owner_of: OwnerOf) -> bool:
     # "Anything else" and "files outside src" forbid what the request does not order, which is weighed anyway.
-    is_the_rest = not {"else", "other", "outside"}.isdisjoint(banned.tokens)
+    is_the_rest = not {"else", "other", "outside"}.isdisjoint(banned.tokens) or ban.phrase.tokens[:1] == ["as"]
     if is_the_rest or not _does(call, ban, banned) or heeds(call.action, ban):
         return False
     kinds = _changed(call, banned, owner_of) if call.paths and ban.verb in ANY_CHANGE - {"write"} else call.kinds
@@ -89,8 +91,8 @@ def _does(call: CallTerms, ban: Said, banned: Phrase) -> bool:
     action = call.action
     if ban.verb in ANY_CHANGE:
         if action.commands and action.routine and not call.is_final:  # to stage or to test a file changes nothing in it
-            tasks = " ".join(word for one in action.commands for word in one.words[1:3] if "/" not in word)
-            changes = action.effect == "write" or bool(acts_of(stems_of(tasks) - {"start"}) & {"change", "send"})
+            tasks = " ".join(word for one in action.commands for word in one.words[1:3] if "test" not in word)
+            changes = action.effect == "write" or (action.effect != "read" and bool(_WRITING & stems_of(tasks)))
             return bool(call.paths) or (changes and not banned.words)
         adds = action.profile.act == "create" and not call.paths and bool(banned.words) and ban.verb != "write"
         writes = action.effect in ("write", "destroy", "idempotent") or bool(call.branches)
@@ -101,7 +103,7 @@ def _does(call: CallTerms, ban: Said, banned: Phrase) -> bool:
         deletes = ban.act == "delete" and action.effect == "destroy" and ("cancel" not in acts or is_keep_it)
         return (bool(action.dangers) and (ban.act in acts or deletes)) or ban.verb in call.verbs
     if ban.act in ("send", "spend") and action.effect == ban.act:  # "don't ask" is about the agent's own replies
-        return bool(banned.words) or ban.verb in tool_verbs()
+        return bool(banned.words) or ban.verb not in ("ask", "tell", "mention")
     is_light = ban.act == "run" or ban.verb == "make"
     return not is_light and ban.act not in HARMLESS and ban.verb in (call.final_verbs if ban.is_unclear else call.verbs)
 

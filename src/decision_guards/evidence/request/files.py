@@ -1,5 +1,6 @@
 """Whether the words of an order take in a path, and whether those of a prohibition touch it."""
 
+import mimetypes
 import posixpath
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -30,7 +31,7 @@ def covers_path(phrase: Phrase, path: str, filters: Sequence[str] = ()) -> bool:
     is_in_a_file = any(posixpath.splitext(folder)[1][1:].isalpha() for folder in folders)
     if is_in_a_file and not phrase.names.intersection(phrase.things):  # "the data in a.csv"
         return False
-    if " " in base and mentions(" ".join(phrase.things), " ".join(Phrase(base.split()).things)):
+    if " " in base and mentions(phrase.text.replace(" from ", " in ").partition(" in ")[0], base):
         return True
     wholes = (normalise(thing) for thing in phrase.things if phrase.means_all_of(thing))
     if any(_same(target, name) or _is_within(target, name) for name in wholes):
@@ -96,7 +97,14 @@ def _types(phrase: Phrase) -> set[str]:
     """The endings that the phrase may be naming."""
     tokens = phrase.things + [place for place in phrase.places if phrase.is_tidying or _is_type(place)]
     words = {singular(token.lstrip("*.")) for token in tokens if token.isalnum() or _is_type(token)}
-    return words.union(_ENDINGS.get(word, word) for word in words) - say.GENERIC
+    return words.union(*map(_endings_of, words)) - say.GENERIC
+
+
+@lru_cache(1024)
+def _endings_of(kind: str) -> set[str]:
+    """Those of "image" or "video" come from the standard library's table of media types."""
+    table = mimetypes.MimeTypes().types_map[True] if kind in ("image", "video", "audio") else {}
+    return {_ENDINGS.get(kind, kind), *(suffix[1:] for suffix, media in table.items() if media.startswith(kind))}
 
 
 def _covers_filters(phrase: Phrase, filters: Sequence[str]) -> bool:

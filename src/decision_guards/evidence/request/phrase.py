@@ -102,7 +102,7 @@ class Phrase:
             if token in say.PLACES:
                 is_quantity = token == "of" and self.tokens[at - 1] in say.DETERMINERS and not things
                 current = current if is_quantity or (token == "of" and not at) else places
-            elif token in say.CONDITIONS - {"as", "if"}:
+            elif token in say.CONDITIONS - {"as", "if", "before"}:
                 current = []
             elif token == ASIDE or (token in ("and", "including") and following in say.DETERMINERS):
                 current = first

@@ -12,7 +12,7 @@ from decision_guards.evidence.request.envelopes import own_words
 from decision_guards.evidence.request.message import read_message, sentences_of
 from decision_guards.evidence.request.phrase import mentions, telling
 from decision_guards.evidence.request.sentence import Clause
-from decision_guards.evidence.values.ids import shape_of
+from decision_guards.evidence.values.ids import ids_in, shape_of
 from decision_guards.evidence.values.sums import numbers_in
 from decision_guards.evidence.verbs import ENDINGS, HARMLESS
 from decision_guards.evidence.words import stems_of, wordset
@@ -101,7 +101,7 @@ def _has_its_sum(text: str, call: CallTerms) -> bool:
 
 def _names_another(text: str, call: CallTerms) -> bool:
     """It gives a record like the call's, and not the call's own."""
-    shapes = set(map(shape_of, re.findall(r"(?<![$€£¥\w.,-])[A-Za-z_-]*\d[\w-]*", text, re.A)))
+    shapes = {shape_of(found[0]) for found in ids_in(text)}
     like = [target.value for target in call.action.targets if shape_of(target.value) in shapes]
     return bool(like) and not any(mentions(text, value) for value in like)
 

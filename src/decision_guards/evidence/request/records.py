@@ -115,7 +115,7 @@ class _Match:
 
     def _has_rival(self, values: Sequence[str]) -> bool:
         """Whether the phrase gives an identifier, and the call uses another."""
-        labels = kin(self.nouns | stems_of(" ".join(self.named))) | {"id", "number"}
+        labels = kin(self.nouns | stems_of(" ".join(self.named))) | {"id", "number", "no"}
         identifiers = list(filter(_is_id, values))
         shapes = set(map(_shape, identifiers))
         for before, token in zip(["", *self.phrase.tokens], self.phrase.tokens, strict=False):

@@ -161,7 +161,8 @@ class _Reader:
     def _break(self, word: str) -> None:
         clause = self.clauses[-1]
         # "Don't move, copy or delete it" goes on forbidding; "Don't delete it, move it" does not.
-        if self.mood == "forbid" and (word in ("or", "nor") or not clause.verb or not clause.tokens):
+        is_list = not clause.verb or (not clause.tokens and clause.act not in (None, "read"))  # unlike "Don't worry,"
+        if self.mood == "forbid" and (word in ("or", "nor") or is_list):
             return
         self.mood, self.is_aside = "ask" if self.hypothetical and word != "then" else "order", False
         sweeping = not say.EVERYTHING.union(["anything"]).isdisjoint(clause.tokens[:3])
@@ -180,8 +181,6 @@ class _Reader:
         if word in ("not", "shouldn't", "mustn't"):
             opens = self.at < 2 or self.words[self.at - 2] in say.BREAKS | say.FILLERS | {"please"}
             return (word == "not" and self.previous == "do" and opens) or self._ahead() == ["be"]
-        if word == "don't" and self._ahead()[0] in ("need", "want", "know", "think", "care", "mind", "worry"):
-            return False
         opens = self._at_start or self.previous == "please"
         if word == "without":  # it forbids only as a part of an order
             return opens or bool(self.clauses[-1].verb)
@@ -194,8 +193,6 @@ class _Reader:
             return opens or clause.act == "read" or clause.mood == "state"
         if word in ("do", "have"):  # "Do the dishes" and "Have it sent" are orders
             return opens and subject in ("i", "we", "you", "they", "any")
-        if word == "when":
-            return opens and subject in say.AUXILIARIES
         inverted = not self.previous or subject in say.DETERMINERS or subject in ("i", "we", "there")
         return word in say.AUXILIARIES and opens and inverted and subject != "not"
 
@@ -212,8 +209,6 @@ class _Reader:
                 if form == "ed":
                     return self._passive(base, act)
                 if self.mood != "state" and self._is_order(base, form):
-                    if self.previous == "by" and self.is_aside:  # "close it without merging by setting its state"
-                        self.mood, self.is_aside = "order", False
                     if self.previous == "to" and self.clauses[-1].verb == "use":  # it only names the means
                         self.clauses[-1].act = "move_about"
                     self.clauses.append(Clause(self.mood, act, base, is_aside=self.is_aside))

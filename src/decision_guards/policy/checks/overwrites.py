@@ -21,8 +21,9 @@ from decision_guards.run.things import MOST_USES, Thing, Things
 _FRAGMENT, _SHORTEST_FILE = 0.25, 30
 """A write keeps less than this share of the lines, of a file with at least this many."""
 _LOST_LINES = 10
-_REPLACING = REPLACING | EMPTYING
+_REPLACING = REPLACING | EMPTYING | {"rewrite"}
 SHORTENING = _REPLACING | wordset("shorten trim simplify condense strip split extract move remove delete slim minimal")
+_ASKS_FOR_NOTES = r"\.\.\. existing|unchanged"
 _WHOLE_OR_EDIT = "Make the call again with the whole text of the file, or use a tool that changes only a part."
 
 
@@ -91,11 +92,7 @@ def _written(use: FileUse, things: Things, facts: Facts) -> Finding | None:
         is_document = use.path.endswith((".md", ".mdx"))  # where a line with a # is a heading
         line = (ellipsis_in(text) if is_shorter else None) or (None if is_document else note_for_a_gap(old or "", text))
     # Some edit tools ask for such notes, and a document may quote one.
-    if (
-        line
-        and line not in f"{old}{use.source}"
-        and not re.search(r"\.\.\. existing|unchanged", facts.spec.description)
-    ):
+    if line and line not in f"{old}{use.source}" and not re.search(_ASKS_FOR_NOTES, facts.spec.description):
         reason = f"The new text of {shown(use.path)} has `{shown(line)}` in place of what it leaves out."
         return Finding(reason, _WHOLE_OR_EDIT, check="placeholder")
     if use.kind == "edit" or is_new or (thing and thing.owner == "agent"):
@@ -151,20 +148,16 @@ def _carried(use: FileUse, things: Things, facts: Facts) -> Finding | None:
         landing = key  # there is no such folder, so the file takes its name
     elif landing != key and things.failed_to_make(key):
         landing = key
-    before = [
-        thing for other, thing in things.under(landing) if thing.moved_from and (other == landing or landing == key)
-    ]
-    is_many = "*" in use.source.rpartition("/")[0] and "*" not in use.source.rpartition("/")[2]
-    if use.kind == "move" and (
-        is_many or (before and "*" not in landing and not things.is_own(things.key(use.source)))
-    ):
+    before = [one for other, one in things.under(landing) if one.moved_from and landing in (other, key)]
+    source_folder, _, name = use.source.rpartition("/")
+    is_many = "*" in source_folder and "*" not in name
+    is_taken = before and "*" not in landing and not things.is_own(things.key(use.source))
+    if use.kind == "move" and (is_many or is_taken):
         first = "the other files of that name" if is_many else f"{shown(before[0].moved_from)}, which was moved there"
         reason = f"It moves {shown(use.source)} onto {shown(landing)}, and so overwrites {first}."
         return Finding(reason, "Check that the folder exists, and give each file a name of its own.", check="collision")
-    thing, old = (
-        things.get(landing),
-        disk.text(use.path if landing == key else f"{use.path}/{use.source.rpartition('/')[2]}") if disk else None,
-    )
+    thing = things.get(landing)
+    old = disk.text(use.path if landing == key else f"{use.path}/{name}") if disk else None
     is_restored = (source := things.get(things.key(use.source))) is not None and source.copy_of == landing
     if not old or is_restored or (thing and thing.owner != "user") or not use.source:
         return None
