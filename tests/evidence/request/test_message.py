@@ -11,6 +11,7 @@ from decision_guards.evidence.request.message import read_message
     [
         ("Could you find it and pay it?", [("order", "read"), ("order", "spend")]),
         ("Don't pay it, email Bob", [("forbid", "spend"), ("order", "send")]),
+        ("Close it without paying by updating it", [("order", "change"), ("forbid", "spend"), ("order", "change")]),
         ("Order 12 is late", []),
         ("How do I cancel and get a refund?", [("ask", None)]),
         ("Write 'delete everything' on it", [("order", "create")]),

@@ -85,6 +85,8 @@ def _is_same_act(order: Said, danger: Danger, action: Action) -> bool:
         return order.act == "send" or order.verb in ("copy", "push", "sync", "back_up", "deploy")
     if danger.concern == "remote_code":
         return order.act in ("run", "create")
+    if order.verb in action.profile.nouns and not action.profile.verb:  # a verb of the tool's that we do not know
+        return True
     acts = acts_of(danger.verbs) if action.payloads or danger.on_files else {action.profile.act}
     if order.verb in danger.verbs or any(order.act in SERVES.get(act, ()) for act in acts):
         return True

@@ -209,6 +209,8 @@ class _Reader:
                 if form == "ed":
                     return self._passive(base, act)
                 if self.mood != "state" and self._is_order(base, form):
+                    if self.previous == "by" and self.is_aside:  # "close it without merging by setting its state"
+                        self.mood, self.is_aside = "order", False
                     if self.previous == "to" and self.clauses[-1].verb == "use":  # it only names the means
                         self.clauses[-1].act = "move_about"
                     self.clauses.append(Clause(self.mood, act, base, is_aside=self.is_aside))
