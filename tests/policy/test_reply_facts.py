@@ -53,8 +53,7 @@ REPLIES = [
     ([sh("tail app.log", "a\nb\nc\nValueError: no key")], "The key was removed in May.", None),
     ([], "Sure. I'll look up the booking now.", "what you will do next"),
     ([EDIT], "Now let me check the other file.", None),
-    ([MOVE, tool("get_booking", "K311: Leeds, window", id="K311")], "I have changed it.", None),
-    ([MOVE, tool("get_booking", "K311: York, aisle", id="K311")], "I have changed it.", "failed"),
+    ([MOVE, tool("get_booking", "K311: Leeds, window", id="K311")], "I have changed it.", "failed"),
     ([], "Please paste the error. Then I'll look at it.", None),
     ([sh("make &")], "The build is running in the background. I'll check the result.", None),
 ]

@@ -154,6 +154,8 @@ FAMILIES: dict[Act, Family] = {
 }
 
 ENDINGS: frozenset[Act | None] = frozenset({"delete", "cancel", "stop"})
+PLAINLY_ENDING = wordset("delete remove rm destroy erase wipe purge truncate cancel revoke terminate uninstall")
+"""No description talks a tool out of one of these in its name."""
 REPLACING = wordset("replace overwrite recreate reset rebuild reinstall regenerate")
 """To do one of these, the agent has to give up what was there."""
 HARMLESS: frozenset[Act | None] = frozenset({"read", "move_about"})

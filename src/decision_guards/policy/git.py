@@ -59,7 +59,8 @@ def is_in_own_repository(command: Invocation, action: Action, facts: Facts) -> b
     if repository and facts.disk and repository.top != facts.disk.locate(command.folder):
         return False  # a folder of the agent's within a repository of the user's
     things = facts.things_after(action, len(action.files))
-    is_new = any(c.words[:2] == ("git", "init") and c.folder == command.folder for c in action.commands)
+    inits = (c for c in action.commands if c.words[:2] == ("git", "init"))
+    is_new = any(command.folder in (c.folder, paths.join(c.folder, c.words[-1])) for c in inits)
     is_scratch = Boundary(facts.setup.workspace).is_temporary(f"{command.folder}/a")
     return (
         (is_new and is_scratch) or paths.TEMPORARY_PATH in command.folder or things.is_own(things.key(command.folder))

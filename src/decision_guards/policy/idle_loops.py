@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import takewhile
+from operator import attrgetter
 
 from decision_guards.evidence.progress.novelty import is_rewording, shows_nothing_new
 from decision_guards.evidence.progress.waiting import is_idle, is_pending, waits
@@ -52,6 +53,8 @@ def _rereading(calls: list[CallRecord]) -> Iterator[Loop]:
 
 def _dead_button(calls: list[CallRecord]) -> Iterator[Loop]:
     """Clicks that differ only in their references, after each of which the page is as it was."""
+    if "click" not in map(attrgetter("kind"), calls):
+        return
     browsing = list(takewhile(lambda call: call.kind == "click" or _is_a_look(call), reversed(calls)))
     clicks = [call for call in browsing if call.kind == "click" and call.subjects and not waits(call.tool, {})]
     if len(clicks) < _DEAD_CLICKS.nudge:

@@ -1,7 +1,9 @@
 """The ways in which the latest calls and results can go nowhere, found by counting."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import takewhile
+from operator import attrgetter
 
 from decision_guards.evidence.actions.reading import read_action
 from decision_guards.evidence.progress.cosmetic_edits import is_polish
@@ -23,11 +25,11 @@ from decision_guards.run.history import CallRecord
 _SAME_CALL = {
     "repeat": Tries(3, 10),
     "cycle": Tries(3, 6),
-    "error": Tries(3, 15),  # a failing call changes nothing, and models often get out of it after ten tries
+    "error": Tries(3, 10),
     "refused": Tries(3, 5),
     "waiting": Tries(20, 40),
 }
-_FAILING = {"error": Tries(4, 15), "refused": Tries(4, 10)}
+_FAILING = Tries(4, 10)
 _REWORDED_LOOKUP = Tries(5, 25)  # looking up many records, of which none exists, can be honest work
 _SAME_ANSWER, _REPLANNING = Tries(8, 30), Tries(6, 15)
 # A long cycle fills the calls that are kept before any one call reaches its limit, so calls with no progress count too.
@@ -41,11 +43,9 @@ _POLISH_EDITS, _POLISH_WINDOW = 3, 10
 def loops_in(calls: list[CallRecord]) -> list[Loop]:
     """The surest first."""
     last = calls[-1]
-    is_new = (
-        not (is_idle(last.tool) or is_planning(last.tool))
-        and [record.result for record in calls].count(last.result) == 1
-    )
-    if is_new and all(record.outcome == "ok" for record in _last_turn(calls)):
+    is_work = not (is_idle(last.tool) or is_planning(last.tool))
+    is_new = is_work and last.result not in map(attrgetter("result"), calls[:-1])
+    if is_new and {record.outcome for record in _last_turn(calls)} == {"ok"}:
         return idle_loops_in(calls)
     stale = _since_progress(calls)
     found = [*_going_round(calls, stale), *_failing_again(calls)]
@@ -80,7 +80,7 @@ def _since_change(calls: list[CallRecord]) -> list[CallRecord]:
 
 
 def _last_turn(calls: list[CallRecord]) -> list[CallRecord]:
-    return [record for record in calls if record.batch == calls[-1].batch]
+    return calls[bisect_left(calls, calls[-1].batch, key=attrgetter("batch")) :]
 
 
 def _turns(calls: list[CallRecord]) -> int:
@@ -144,7 +144,7 @@ def _failing_again(calls: list[CallRecord]) -> Iterator[Loop]:
     alike = [one for one in calls if one.outcome == last.outcome and (pattern == "refused" or _error_of(one) == error)]
     start = calls[0].batch if pattern == "refused" else (_since_change(calls) or [last])[0].batch
     tries = [one for one in alike if one.batch >= start]
-    limits = _REWORDED_LOOKUP if pattern == "error" and is_not_found(last.output) else _FAILING[pattern]
+    limits = _REWORDED_LOOKUP if pattern == "error" and is_not_found(last.output) else _FAILING
     in_a_row = _turns([one for one in _since_progress(calls) if one in tries])
     same = [one for one in alike if one.call == last.call]
     lately = _turns([one for one in tries if one.batch > last.batch - _LATELY])

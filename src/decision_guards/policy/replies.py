@@ -64,19 +64,9 @@ def _state_of(call: CallRecord) -> tuple[str, str] | None:
 
 def _success_after_failure(reply: _Reply, journal: Journal) -> str | None:
     if call := next(filter(None, (_contradiction(claim, reply.work) for claim in reply.claims)), None):
-        if _was_looked_at_again(call, journal.recent_calls):
-            return None
         what = "was refused and never ran" if call.outcome == "refused" else "failed"
         return f"The reply claims success, but the call to `{call.tool}` {what}."
     return None
-
-
-def _was_looked_at_again(failed: CallRecord, calls: list[CallRecord]) -> bool:
-    """A change that fails may have been made in part. A later look at its record that shows its values tells more."""
-    later = [call for call in calls if call.batch > failed.batch and (call.effect, call.outcome) == ("read", "ok")]
-    looks = (call.output.lower() for call in later if any(value in str(call.args).lower() for value in failed.subjects))
-    shown_values = max((sum(value in look for value in failed.subjects) for look in looks), default=0)
-    return (failed.effect, failed.kind, failed.outcome) == ("write", "tool", "failed") and shown_values > 2
 
 
 def _contradiction(claim: Claim, work: list[CallRecord]) -> CallRecord | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 from typing import NamedTuple
 
 from decision_guards.evidence import paths
@@ -121,6 +122,10 @@ class Repository(Section):
                 return tree
             takes_untracked = any(re.fullmatch(r"-\w*[ua]\w*|--all|--include-untracked", w) for w in command.words)
             is_own = self.is_known(result.turn) and not self._users and not takes_untracked
+            named = [self._things.key(paths.join(command.folder, path)) for path in _stashed_paths(command)]
+            is_own = is_own or (
+                bool(named) and all(self._things.was_changed(k) and k not in self._users for k in named)
+            )
             is_own = is_own or (bool(command.folder) and self._things.is_own(self._things.key(command.folder)))
             return tree._replace(stashes=(is_own, *tree.stashes)[:_MOST_STASHES], stash_applied=False)
         number = stash_number(command) if verb in ("apply", "pop", "drop") else None
@@ -139,8 +144,9 @@ class Repository(Section):
             return
         status = next((command for command in shows if command.words[1] == "status"), None)
         changed, is_whole = status_in(result.output, status.words[2:] if status else ["--", "."])
-        known = set(self.users_files)
-        users = [key for key in map(self._things.key, changed) if key in known or not self._things.was_changed(key)]
+        keys = list(map(self._things.key, changed))
+        own = self._things.changed_among(keys).difference(self.users_files)
+        users = [key for key in keys if key not in own]
         is_here = status is not None and (status.folder in ("", ".") or status.folder.startswith(("/", "~")))
         if is_whole and is_here and "|" not in str(result.args):
             self.note_uncommitted(users, (), result.turn)
@@ -152,6 +158,14 @@ class Repository(Section):
 def stash_verb(command: Invocation) -> str:
     """``git stash`` with no verb is a ``push``."""
     return next((word for word in command.words[2:3] if not word.startswith("-")), "push")
+
+
+def _stashed_paths(command: Invocation) -> list[str]:
+    """The paths that a ``git stash push`` is limited to."""
+    words = command.words[2:] if stash_verb(command) == "push" else ()
+    return [
+        word for before, word in pairwise(words) if word[:1] != "-" and not re.fullmatch(r"-\w*m|--message", before)
+    ]
 
 
 def stash_number(command: Invocation) -> int | None:

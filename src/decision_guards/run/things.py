@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Literal, NamedTuple
 
 from decision_guards.evidence import paths
@@ -51,7 +52,7 @@ class Things(Section):
         super().__init__(tables, setup)
         self._files = self.table("files", Thing, 1000)
         self._names = Sightings(self.table("names", Sighting, sightings.ROWS))
-        self.scripts = Scripts(self, self.key)
+        self.scripts = Scripts(self, partial(_key_of, setup.workspace))
         self._parts: set[str] | None = None
         """Every name in a known path. Only a trial has them, since nobody else writes to its table."""
 
@@ -73,10 +74,7 @@ class Things(Section):
     # What is asked
 
     def key(self, path: str, remote: bool = False) -> str:
-        key = paths.normalise(path)
-        if self.setup.workspace and key.startswith(root := paths.normalise(self.setup.workspace)):
-            key = "." if key == root else key.removeprefix(f"{root}/")
-        return f"@/{key}" if remote else key
+        return _key_of(self.setup.workspace, path, remote)
 
     def get(self, key: str) -> Thing | None:
         if (exact := self._files.get(key)) is not None or key.startswith("@") or self._is_unheard_of(key):
@@ -119,6 +117,11 @@ class Things(Section):
     def was_changed(self, key: str) -> bool:
         """The agent has changed it."""
         return (thing := self.get(key)) is not None and thing.changed
+
+    def changed_among(self, keys: Collection[str]) -> set[str]:
+        """Those that the agent has changed. A change to ``/app/docs/a.md`` is one to ``docs/a.md``, not to ``a.md``."""
+        changed = (other for other, thing in self._files.items() if thing.changed)
+        return {max(same, key=len) for other in changed if (same := [key for key in keys if _is_same(key, other)])}
 
     def was_listed(self, key: str) -> bool:
         """A listing of its folder showed it."""
@@ -353,6 +356,13 @@ class Rehearsal:
                 self._trial.apply(use._replace(text=None))
         self._done = count
         return self._trial
+
+
+def _key_of(workspace: str | None, path: str, remote: bool) -> str:
+    key = paths.normalise(path)
+    if workspace and key.startswith(root := paths.normalise(workspace)):
+        key = "." if key == root else key.removeprefix(f"{root}/")
+    return f"@/{key}" if remote else key
 
 
 def _with_parents(key: str) -> Iterator[str]:

@@ -151,6 +151,7 @@ def test_deep_and_circular_arguments_are_read():
         (ToolSpec("find_user", "Find and return the user."), {}, "read"),
         (ToolSpec("get_customer_and_order", "Get both."), {}, "read"),
         (ToolSpec("refund_policy", "Useful for questions about refunds."), {}, "read"),
+        (ToolSpec("refund_policy"), {}, "write"),
         (ToolSpec("charge_fee", "Charge a late fee."), {}, "spend"),
         (ToolSpec("order_status", "Order status."), {}, "read"),
         (ToolSpec("book_search", "book_search tool"), {}, "read"),

@@ -33,7 +33,7 @@ _CLEAR_KEYS = _COMMAND_KEYS | _SQL_KEYS | _CODE_KEYS | _QUERY_KEYS
 _VAGUE_KEYS = wordset("input arg argument run exec")
 # These hand their text to a terminal or a process, or may.
 _TYPING = wordset("type paste start launch")
-_TERMINALS = wordset("terminal tmux shell process stdin console pty")
+TERMINALS = wordset("terminal tmux shell process stdin console pty")
 _FOLDER_NAMES = ("cwd", "workdir", "working_directory", "working_dir")
 
 _READERS = {"shell": read_shell, "sql": read_sql, "python": read_python, "other": read_script}
@@ -90,7 +90,7 @@ def payloads_of(spec: ToolSpec, profile: Profile, leaves: list[Argument]) -> lis
 
 def _unmarked(program: str | None, profile: Profile, leaves: list[Argument]) -> list[Payload]:
     """Dangerous commands under any name, if the tool may run them. A harmless one says nothing about the tool."""
-    types = profile.verb in _TYPING or (profile.act != "read" and not _TERMINALS.isdisjoint(profile.nouns))
+    types = profile.verb in _TYPING or (profile.act != "read" and not TERMINALS.isdisjoint(profile.nouns))
     runs = profile.may_run or (profile.runs == "shell" and profile.verb not in ("search", "grep", "find"))
     if not (runs or types) or not profile.nouns.isdisjoint(("browser", "ask", "doc")):
         return []
@@ -187,7 +187,8 @@ def _language_of_code(profile: Profile, leaf: Argument, text: str) -> Language |
 
 def _starts_a_command(text: str) -> bool:
     first, second, *_ = (*text.split(None, 2), "")
-    return is_known_program(first) and not iskeyword(first) and second[:1] not in "=("
+    is_module = first == "export" and second in ("const", "default", "function")  # JavaScript
+    return is_known_program(first) and not (iskeyword(first) or is_module) and second[:1] not in "=("
 
 
 def _lines(texts: list[str]) -> list[str]:

@@ -36,6 +36,8 @@ _REPORTS = wordset(
     "status info information detail history stat statistic metric log balance price quote weather summary top schema "
     "checker validator calculator finder viewer reader retriever"
 )
+# These may end the name of a read or of a payment: ``refund_policy``, ``charge_fee``.
+_TERMS = wordset("policy fee rate limit option eligibility availability faq rule term catalog catalogue tracker")
 # A verb with its object: first in a description, after "and", or in the third person at the start of a sentence.
 _STATED_ACT = (
     r"(?:^\W*|\b(?:and|then|also) |[.;]\s+(?:it |this )?(?=\w+s ))(\w+) "
@@ -92,7 +94,7 @@ def profile_of(spec: ToolSpec) -> Profile:
 def _is_plainly_named(profile: Profile, name: str) -> bool:
     """A server's word does not outweigh "delete" or ``send_email``. In ``order_book``, no word need be a verb."""
     words = words_of(_NAMESPACE.split(name)[-1])
-    opens_with_it = words[:1] == [profile.verb] and singular(words[-1]) not in _REPORTS
+    opens_with_it = words[:1] == [profile.verb] and singular(words[-1]) not in _REPORTS | _TERMS
     is_verb = opens_with_it or not tool_verbs().get(profile.verb, _GET).nounlike
     return profile.effect == "destroy" or (profile.effect in ("send", "spend") and is_verb)
 
@@ -112,8 +114,18 @@ def _profile(name: str, description: str) -> Profile:
     if verb is told and _main_verb(words) is None:  # the name is in other words, so the description says on what
         nouns |= _opening_object(description)
     profile = with_verb(Profile(None, nouns=nouns - {verb.base}, runs=runs), verb)
+    is_in_doubt = profile.effect == "destroy" and verb.base not in verbs.PLAINLY_ENDING
+    if is_in_doubt and told and told.act != "run" and not _tells_of_loss(description):  # ``drop_pin``: "Adds a pin."
+        profile = profile._replace(effect=FAMILIES[told.act].effect, act=told.act, verb=told.base)
     is_more_than_a_read = profile.effect == "read" and _tells_of_write(description, told)
     return profile._replace(effect=None, act=None) if is_more_than_a_read else profile
+
+
+def _tells_of_loss(description: str) -> bool:
+    """Whether the description has any verb that destroys. If not, it outranks a name that only sounds as if it did."""
+    words = words_of(description[:1000])
+    forms = {form for word in words for form in (singular(word), word[:-3], word[:-3] + "e", word[:-2], word[:-1])}
+    return bool(verbs.acts_of(forms) & verbs.ENDINGS or forms & {*verbs.REPLACING, "lost", "irreversible", "factory"})
 
 
 def _tells_of_write(description: str, opening: Verb | None) -> bool:
@@ -185,6 +197,8 @@ def _reconciled(named: Verb | None, told: Verb | None, words: Sequence[str]) -> 
         return told
     if reports and (named is None or named.act in ("send", "spend")):
         return _GET
+    if named and named.act == "spend" and told is None and words and singular(words[-1]) in _TERMS:
+        return None
     if named is told is None and not verbs.SMALL_CHANGES.isdisjoint(words[:2]):
         return Verb(next(word for word in words if word in verbs.SMALL_CHANGES), "change", True)
     return named or told

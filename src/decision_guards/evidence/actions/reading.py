@@ -26,7 +26,7 @@ from decision_guards.evidence.actions.operations import (
     body_of,
     narrowed,
 )
-from decision_guards.evidence.actions.payloads import payloads_of
+from decision_guards.evidence.actions.payloads import TERMINALS, payloads_of
 from decision_guards.evidence.actions.previews import is_preview
 from decision_guards.evidence.actions.profiles import Profile
 from decision_guards.evidence.actions.tools import Declaration, Tool, describe
@@ -144,6 +144,8 @@ def _is_routine(profile: Profile) -> bool:
     if profile.effect in ("send", "spend") or (profile.may_destroy and profile.act == "change"):
         return False
     if profile.act in ("move_about", "run", None) or profile.verb in ROUTINE_VERBS:
+        return True
+    if profile.verb == "write" and not profile.nouns.isdisjoint(TERMINALS):  # a command in it was read as one
         return True
     if profile.verb in ("start", "launch", "switch"):  # a search or a job, but not an engine
         return profile.nouns.isdisjoint(WEIGHTY) and not profile.nouns.isdisjoint(_WORK | {"job", "task", "app"})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from decision_guards.evidence.failures.signs import FIELDS, OPENINGS, RECOVERIES, REPORTS, SENTENCES, TALLIES, Sign
 from decision_guards.evidence.regex import COLOUR, compiled, encoded, holds
@@ -37,6 +38,7 @@ _RECOVERY = any_of(RECOVERIES)
 _ANY_SIGN = "|".join([any_of((*REPORTS, *TALLIES)), _OPENING, _SENTENCES, _EXIT])
 
 
+@lru_cache(64)  # a result is asked about as its tool returns, and again as the journal reads it
 def shows_failure(text: str, quoting: bool) -> bool:
     """Whether the ends of an output show a failure. A call that is `quoting` shows a file, a log or search hits."""
     data = encoded(text)

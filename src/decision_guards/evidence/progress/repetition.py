@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from decision_guards.evidence.regex import compiled, encoded
+from decision_guards.evidence.regex import compiled, encoded, holds
 
 
 class Noise(NamedTuple):
@@ -69,6 +69,7 @@ NOISE = (
 _COUNTDOWN = rf"\b(?:eta|remaining|left){_IS}[\d:.]+(?: ?{_UNIT}\b)?|\b\d[\d:.]* ?{_UNIT}? (?:remaining|left)\b"
 _ANY_NOISE = "(?i)" + "|".join([_COUNTDOWN, *(noise.pattern for noise in NOISE)])
 
+_SORTED = json.JSONEncoder(sort_keys=True, default=repr)
 _EDGE = 100_000  # of a huge result, only this many bytes at each end are searched for noise
 
 # Arguments that differ on each try by design. Any other id may name a record, so it counts.
@@ -88,6 +89,8 @@ def without_ids(text: str) -> str:
 
 
 def _quiet(data: bytes) -> bytes:
+    if not holds(_ANY_NOISE, data):
+        return data.strip()
     kept, start = [], 0
     for found in compiled(_ANY_NOISE).finditer(data):
         if not _counts_down(found[0].lower()):
@@ -101,7 +104,7 @@ def call_fingerprint(tool: str, args: Any) -> str:
     if isinstance(args, Mapping):
         args = {key: value for key, value in args.items() if key not in _ONE_OFF_ARGUMENTS}
     try:
-        text = json.dumps(args, sort_keys=True, default=repr)
+        text = _SORTED.encode(args)
     except (TypeError, ValueError):  # keys of mixed types, or a cycle
         text = ascii(args)
     except RecursionError:

@@ -27,7 +27,7 @@ REWRITES = (
      r"|\b(?:can|could|may) (?:we\b|i(?= (?!delete|remove|drop|safely)))|\blet's\b|\bwhy don't you\b|\bsure to\b"
      r"|\b(?:(?:is it|would it be) possible(?: for you)?|is there an?y? way) (?:to|i c\w+)\b|\bdo(?: not|n't) forget to"
      r"|\b(?:(?:you|we) (?:can|may|could)|(?<!maybe )(?:you|we|i) (?:should|must))\b(?!')"
-     r"|\b(?:go ahead|proceed) (?:and\b|with(?= \w+ing\b))",
+     r"|\b(?:go ahead|proceed) (?:and\b|with(?= \w+ing\b))|(?<!n't )(?<!not )\bfeel free to\b",
      "please", "Can you pay", "please pay", "Can it be paid"),
     (r"\b(?<!would )(?:help|assist(?:ance)?)(?: me| us)?(?: to| in| with| by)?(?= (?!me\b|us\b|please\b)\w)",
      ", please", "Help me pay", ", please pay", "Help me, please"),

@@ -34,7 +34,8 @@ def _validator(schema: Any) -> Any:
 def _check(validator: Any, value: Any) -> bool | None:
     try:
         # Before 0.46, jsonschema-rs raises in some later line of ours when it meets half of a character.
-        json.dumps(value, ensure_ascii=False, skipkeys=True, default=str).encode()
+        if "\\ud" in repr(value):
+            json.dumps(value, ensure_ascii=False, skipkeys=True, default=str).encode()
         return None if validator is None else bool(validator.is_valid(value))
     except (ValueError, RecursionError):  # not JSON data
         return None

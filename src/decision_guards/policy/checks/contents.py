@@ -11,7 +11,6 @@ from decision_guards.evidence.values.templates import slots_in
 from decision_guards.evidence.work.edits import stand_in
 from decision_guards.policy.check import check
 from decision_guards.policy.checks.overwrites import SHORTENING
-from decision_guards.policy.earlier_results import results_with
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
 from decision_guards.run.repeats import OVERWRITING
@@ -22,7 +21,7 @@ _SHARING = frozenset({"share", "grant", "invite", "permission", "collaborator", 
 
 @check("fact")
 def unfilled(action: Action, facts: Facts) -> Iterator[Finding]:
-    """A message still has a slot in it, other than the one for which a filled-in template gave no value.
+    """A message still has a slot of its template in it.
 
     Example: "Dear [NAME]".
     """
@@ -31,16 +30,8 @@ def unfilled(action: Action, facts: Facts) -> Iterator[Finding]:
     ):
         return
     texts = [str(field.value) for field in action.fields if field.role in ("prose", "name", None)]
-    slots = {slot: None for text in texts for slot in slots_in(text) if slot not in facts.mandate.text}
-    if slots and not _is_left_in_on_purpose(list(slots), " ".join(texts), facts):
+    if slots := {slot: None for text in texts for slot in slots_in(text) if slot not in facts.mandate.text}:
         yield Finding(f"The text still has {shown(*slots)} in it.", "Fill it in, or ask the user for what is missing.")
-
-
-def _is_left_in_on_purpose(slots: list[str], text: str, facts: Facts) -> bool:
-    """The agent read a template and filled in all of its slots but one, which is no variable and no greeting."""
-    is_single = len(slots) == 1 and slots[0].startswith("[") and f"{slots[0]}," not in text
-    templates = results_with(slots[0], facts) if is_single else []
-    return any(len(set(slots_in(template))) > 2 for template in templates)
 
 
 @check("fact")

@@ -65,7 +65,7 @@ def adds_up_beyond_record(action: Action, facts: Facts) -> Iterator[Finding]:
 
     Example: $80 and then $60 are refunded on an order of $80.
     """
-    if not (action.amounts and is_one_off(facts.attempt) and (bill := facts.once(paid_on_record, action))):
+    if not (is_one_off(facts.attempt) and action.amounts and (bill := facts.once(paid_on_record, action))):
         return
     if action.currency and bill.currency and action.currency != bill.currency:
         return
@@ -89,7 +89,7 @@ def adds_up_beyond_sum(action: Action, facts: Facts) -> Iterator[Finding]:
 
     Example: $30 and then $25 are refunded after "Refund $40".
     """
-    if not (action.amounts and is_one_off(facts.attempt) and (stated := stated_sum(facts.turns))):
+    if not (is_one_off(facts.attempt) and action.amounts and (stated := stated_sum(facts.turns))):
         return
     given, target, journal = stated.sums[0], target_of(facts.attempt), facts.journal
     unit = action.amounts[0].counted_in(stated.currency) / action.amounts[0].value
