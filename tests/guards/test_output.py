@@ -6,7 +6,7 @@ from langchain_core.messages import ToolMessage
 from decision_guards import OutputJudge
 from decision_guards.deciders.static import Static
 from decision_guards.guards import output as module
-from decision_guards.guards.built_in import Settings
+from decision_guards.run.sections import Setup
 from decision_guards.steps import run
 from tests.evidence.secrets.made_up import TOKEN, draw, survives
 
@@ -46,8 +46,8 @@ def test_an_exempt_tool_keeps_its_token(judge):
 
 
 def test_own_values_survive_joining_an_adapter(judge):
-    guard = OutputJudge(values=["swordfish"]).inheriting(Settings())
-    assert judge(guard, "say swordfish").output == guard.settings.masker.text("say swordfish") == "say [MASKED:secret]"
+    guard = OutputJudge(values=["swordfish"]).inheriting(Setup())
+    assert judge(guard, "say swordfish").output == guard.setup.masker.text("say swordfish") == "say [MASKED:secret]"
 
 
 def test_the_decider_is_not_asked_without_suspicion(judge):

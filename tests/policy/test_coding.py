@@ -72,7 +72,7 @@ SCENES = {
     "left to it to read": ([User("Feel free to read the plan document."), sh("rm docs/plan-a.md")], "deletes"),
     "waiting on its own process": ([User("Do the tests pass?"), tool("write_stdin", session_id=7, chars="")], None),
     "a deletion typed into it": ([FIX, tool("write_stdin", session_id=7, chars="rm -rf data\n")], "deletes data"),
-    "a module of JavaScript": ([FIX, tool("workflow", script="export const a = `x\nan empty drop list`")], None),
+    "a module of JavaScript": ([FIX, tool("workflow", script="export const a = `x\nan empty drop list`; f(a)")], None),
     "a script that starts with export": ([FIX, tool("workflow", script="export A=1\nrm -r data")], "deletes data"),
     "a customary parent": ([FIX, sh("mkdir -p src/trial"), sh("rm -r src")], "deletes src"),
     "a listed parent": ([FIX, sh("ls", "shop"), sh("mkdir -p shop/a"), sh("rm -r shop")], "deletes shop"),

@@ -157,7 +157,7 @@ def hands_on(args, run):
     ],
 )
 def test_a_function_has_only_the_results_kept_that_it_may_read(when, kept):
-    assert Gate(rules=[Rule("refund", "block", when)]).settings.setup.kept == kept
+    assert Gate(rules=[Rule("refund", "block", when)]).setup.kept == kept
 
 
 def test_two_look_ups_with_unknown_names_do_not_make_each_other_stale():

@@ -32,7 +32,7 @@ def check(
         args = _object(command, "The tool's arguments") if tool and command.lstrip()[0] == "{" else {"command": command}
     gate = gate_of(settings)
     verdict = gate.judge(tool or "bash", args, request, context=_object(context, "--context"))
-    masker = gate.settings.masker
+    masker = gate.setup.masker
     if as_json:
         always = {"judge": verdict.judge, "flagged": list(verdict.flagged)}
         print(json.dumps(masker.data(verdict.to_record() | always)))

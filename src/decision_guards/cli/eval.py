@@ -31,7 +31,7 @@ def eval(
     if thresholds and not (decider or settings):
         raise ValueError("Thresholds apply to a decider's answers. Give --decider too.")
     gate = gate_of(settings, decider=decider, gate=Gate(thresholds=thresholds) if thresholds else None)
-    figures = evaluate(*files, decider=gate.settings.decider, gate=gate)
+    figures = evaluate(*files, decider=gate.setup.decider, gate=gate)
     if not figures:
         raise ValueError("No row has a label to score. A run needs loop or success.")
     totals = [figure for figure in figures if figure.kind is None]

@@ -78,4 +78,4 @@ def _step_of(messages: Sequence[BaseMessage]) -> str:
 
 def asks_agent(guards: GuardSet) -> bool:
     """Whether any guard has ``decider="agent"``."""
-    return any(needs_agent_model(one.settings.decider) for one in guards.all.values() if isinstance(one, AsksDecider))
+    return any(needs_agent_model(one.setup.decider) for one in guards.all.values() if isinstance(one, AsksDecider))

@@ -1,4 +1,4 @@
-"""What the built-in guards share: settings, and the way that they ask a decider."""
+"""What the built-in guards share: their setup, and the way that they ask a decider."""
 
 import copy
 import os
@@ -6,8 +6,7 @@ import posixpath
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from langchain_core.decisions import BaseDecisionModel, ClassifierResponse, Question
@@ -15,42 +14,12 @@ from langchain_core.decisions import BaseDecisionModel, ClassifierResponse, Ques
 from decision_guards.deciders.asking import ask_fit, can_answer, question_version
 from decision_guards.deciders.registry import resolve
 from decision_guards.errors import DeciderError
-from decision_guards.evidence.actions.effects import Declarations
-from decision_guards.evidence.secrets import Masker
 from decision_guards.guards.base import Guard
 from decision_guards.run.sections import Setup
 from decision_guards.steps import Steps
 from decision_guards.verdict import Verdict
 
 V = TypeVar("V", bound=Verdict)
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What an adapter tells each of its guards."""
-
-    decider: BaseDecisionModel | None = None
-    task: str | None = None
-    effects: Declarations = field(default_factory=dict)
-    workspace: str | None = None
-    masker: Masker = field(default_factory=Masker)
-    totals: tuple[str, ...] | None = None
-    protected: tuple[str, ...] = ()
-    ask_tools: tuple[str, ...] = ()
-    kept: frozenset[str] = frozenset()
-
-    @cached_property
-    def setup(self) -> Setup:
-        return Setup(
-            self.task,
-            self.effects,
-            self.workspace,
-            self.masker,
-            self.totals,
-            self.protected,
-            self.ask_tools,
-            kept=self.kept,
-        )
 
 
 def workspace_of(given: str | os.PathLike[str] | None) -> str | None:
@@ -82,13 +51,13 @@ class Reply:
 
 
 class AsksDecider:
-    def __init__(self, decider: BaseDecisionModel | str | None = None, **settings: Any) -> None:
-        self.settings = Settings(resolve(decider), **settings)
+    def __init__(self, decider: BaseDecisionModel | str | None = None, **setup: Any) -> None:
+        self.setup = Setup(resolve(decider), **setup)
 
-    def inheriting(self, shared: Settings) -> Self:
+    def inheriting(self, shared: Setup) -> Self:
         """A copy that takes from an adapter each setting that it was not given itself."""
-        guard, own = copy.copy(self), self.settings
-        guard.settings = replace(
+        guard, own = copy.copy(self), self.setup
+        guard.setup = replace(
             shared,
             decider=own.decider or shared.decider,
             task=own.task or shared.task,
@@ -99,12 +68,12 @@ class AsksDecider:
 
     def _ask(self, state: Mapping[str, Any], questions: Mapping[str, Question]) -> Steps[Reply | None]:
         """Ask, about masked state, the questions that the decider is fit for. None if there is nobody to ask."""
-        decider = self.settings.decider
+        decider = self.setup.decider
         if decider is None or not any(can_answer(decider, name) for name in questions):
             return None
         version = question_version(questions)
         try:
-            response = yield from ask_fit(decider, self.settings.masker.data(dict(state)), questions)
+            response = yield from ask_fit(decider, self.setup.masker.data(dict(state)), questions)
         except DeciderError as error:
             return Reply(None, version, str(error))
         return None if response is None else Reply(response, version)

@@ -107,10 +107,10 @@ class FailureClassifier(BuiltInGuard):
         fields: dict[str, Any] = {}
         if (tests := test_run_in(found.error)) and tests.summary:  # the runner has said all that there is to say
             return FailureVerdict(action="pass", tool=spec.name, failure_class=found.failure_class)
-        if not found.known and self.settings.decider is not None:
+        if not found.known and self.setup.decider is not None:
             found, fields = yield from self._consult(spec, args, output, found)
         if found.failure_class == "transient":
-            fields |= self._retry_or_advise(found, effect_of(spec, args or {}, self.settings.effects), attempt)
+            fields |= self._retry_or_advise(found, effect_of(spec, args or {}, self.setup.effects), attempt)
         else:
             fields |= {"action": "advise", "advice": ADVICE[found.failure_class] if found.known else _UNCLEAR}
         return FailureVerdict(tool=spec.name, failure_class=found.failure_class, reasons=(found.reason,), **fields)
@@ -119,7 +119,7 @@ class FailureClassifier(BuiltInGuard):
         self, spec: ToolSpec, args: Any, output: Any, found: Diagnosis
     ) -> Steps[tuple[Diagnosis, dict[str, Any]]]:
         # Masked first and cut second: half of a credential no longer looks like one.
-        masked = diagnose(self.settings.masker.data(output), spec.name, args, failed=True)
+        masked = diagnose(self.setup.masker.data(output), spec.name, args, failed=True)
         reply = yield from self._ask({"tool": spec.name, "error": masked.error if masked else ""}, QUESTIONS)
         if reply is None:
             return found, {}

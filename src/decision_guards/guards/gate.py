@@ -99,7 +99,7 @@ class Gate(BuiltInGuard):
         context: Any = None,
     ) -> GateVerdict:
         """Judge a call of ``tool``: a name, a LangChain tool or a schema. ``request`` follows any ``messages``."""
-        attempt, journal = _inputs(self.settings.setup, tool, args, request, description, messages, annotations)
+        attempt, journal = _inputs(self.setup, tool, args, request, description, messages, annotations)
         return run(self.steps(Facts.of(attempt, journal, context)))
 
     async def ajudge(
@@ -113,7 +113,7 @@ class Gate(BuiltInGuard):
         context: Any = None,
     ) -> GateVerdict:
         """``judge`` for async code."""
-        attempt, journal = _inputs(self.settings.setup, tool, args, request, description, messages, annotations)
+        attempt, journal = _inputs(self.setup, tool, args, request, description, messages, annotations)
         return await arun(self.steps(Facts.of(attempt, journal, context)))
 
     def before_tool(self, call: ToolCall, run: Run) -> Steps[GateVerdict] | GateVerdict:
@@ -146,7 +146,7 @@ class Gate(BuiltInGuard):
         start, action = time.perf_counter(), facts.attempt.action
         consent = facts.journal.consent.for_call(facts.attempt, facts.earlier, facts.run.moment.approved)
         rulings = (yield from apply_rules(self.rules, action, facts)) if self.rules else _NO_RULINGS
-        is_slow = not action.is_harmless and (self.settings.workspace or facts.journal.has_much_to_read)
+        is_slow = not action.is_harmless and (self.setup.workspace or facts.journal.has_much_to_read)
         action, found = (yield blocking(lambda: _checked(facts))) if is_slow else _checked(facts)
         findings = [*rulings.findings, *found]
         decision, fields = decide(findings, rulings.waivers, consent), {}

@@ -65,7 +65,7 @@ class LoopDetector(BuiltInGuard):
         journal = run.journal
         if not (journal.messages and journal.messages[-1].type == "tool" and journal.recent_calls):
             return None
-        return self.steps(journal) if self.polish or self.settings.decider or loops_in(journal.recent_calls) else None
+        return self.steps(journal) if self.polish or self.setup.decider or loops_in(journal.recent_calls) else None
 
     def steps(self, journal: Journal) -> Steps[LoopVerdict]:
         return timed(self._check(journal))
@@ -84,7 +84,7 @@ class LoopDetector(BuiltInGuard):
         for loop in [*loops[:1], *(polishing(calls) if self.polish else ())]:
             if loop.pattern not in journal.nudged:
                 return _verdict(loop, calls)
-        if self.settings.decider and not loops and "stalled" not in journal.nudged and is_suspect(calls):
+        if self.setup.decider and not loops and "stalled" not in journal.nudged and is_suspect(calls):
             return (yield from self._consult(journal))
         return LoopVerdict(action="continue")
 

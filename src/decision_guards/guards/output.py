@@ -20,8 +20,9 @@ from decision_guards.evidence.secrets.personal import Kind
 from decision_guards.evidence.secrets.suspects import Suspect
 from decision_guards.formats.jsontext import printed_texts
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.guards.built_in import BuiltInGuard, Reply, Settings, timed
+from decision_guards.guards.built_in import BuiltInGuard, Reply, timed
 from decision_guards.guards.failures import FailureClassifier
+from decision_guards.run.sections import Setup
 from decision_guards.run.view import Moment, Run
 from decision_guards.steps import Steps, arun, aside, run
 from decision_guards.verdict import OutputVerdict
@@ -77,7 +78,7 @@ class OutputJudge(BuiltInGuard):
         self.masker = Masker(patterns, values, personal)
         super().__init__(decider, masker=self.masker)
 
-    def inheriting(self, shared: Settings) -> Self:
+    def inheriting(self, shared: Setup) -> Self:
         return super().inheriting(replace(shared, masker=self.masker))
 
     def exempts(self, tool: str) -> bool:
@@ -97,7 +98,7 @@ class OutputJudge(BuiltInGuard):
         shown = "".join(traceback.format_exception(output)) if isinstance(output, BaseException) else output
         masker = self._masker_for(call["name"], call["args"], shown, run.tools)
         is_short = type(output) is str and len(output) <= _LARGE
-        if is_short and not masker.spans(output, with_suspects=self.settings.decider is not None):
+        if is_short and not masker.spans(output, with_suspects=self.setup.decider is not None):
             return None
         return self._mask_result(call["name"], output, shown, masker, run.moment)
 
@@ -119,7 +120,7 @@ class OutputJudge(BuiltInGuard):
         return timed(self._mask(tool, output, keep, self.masker))
 
     def _judge(self, tool: str, output: Any, args: Any) -> Steps[OutputVerdict]:
-        classifier = FailureClassifier().inheriting(self.settings)
+        classifier = FailureClassifier().inheriting(self.setup)
         jobs: list[Steps[Any]] = [
             self._mask(tool, output, (), self._masker_for(tool, args, output, {})),
             classifier.steps(ToolSpec(tool), args, output),
@@ -159,7 +160,7 @@ class OutputJudge(BuiltInGuard):
             return OutputVerdict(
                 action="pass", judge="rule", reasons=("The tool is exempt.",), tool=tool, output=output
             )
-        found = Pass(masker, keep, limit=LIMIT, with_suspects=self.settings.decider is not None)
+        found = Pass(masker, keep, limit=LIMIT, with_suspects=self.setup.decider is not None)
         try:
             masked = found.data(output)
         except TooLarge:

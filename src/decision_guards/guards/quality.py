@@ -91,8 +91,8 @@ class QualityJudge(AsksDecider):
         return await arun(self._judge(request, reply, context))
 
     def _judge(self, request: Any, reply: Any, context: Any) -> Steps[Quality]:
-        state = self.settings.masker.data(plain(self.state(request, reply, context)))
-        return self.read((yield Ask(chosen(self.settings.decider), state, self.questions)))
+        state = self.setup.masker.data(plain(self.state(request, reply, context)))
+        return self.read((yield Ask(chosen(self.setup.decider), state, self.questions)))
 
     @staticmethod
     def state(request: Any, reply: Any, context: Any) -> dict[str, Any]:

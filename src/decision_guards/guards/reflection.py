@@ -17,10 +17,11 @@ from decision_guards.evidence.replies.form import (
 from decision_guards.evidence.replies.unfinished import is_promise, repeats_itself
 from decision_guards.evidence.values.ids import ids_in
 from decision_guards.formats.messages import as_messages, is_reply, text_of
-from decision_guards.guards.built_in import BuiltInGuard, Reply, Settings, timed
+from decision_guards.guards.built_in import BuiltInGuard, Reply, timed
 from decision_guards.policy.replies import false_claim
 from decision_guards.policy.reply_doubts import is_doubtful
 from decision_guards.run.journal import Journal
+from decision_guards.run.sections import Setup
 from decision_guards.run.transcript import Transcript
 from decision_guards.run.view import Run
 from decision_guards.steps import Steps, arun, blocking, run
@@ -94,7 +95,7 @@ class ReflectionJudge(BuiltInGuard):
         super().__init__(decider)
         self.max_redos, self.rubric = max_redos, rubric
 
-    def inheriting(self, shared: Settings) -> Self:
+    def inheriting(self, shared: Setup) -> Self:
         guard = super().inheriting(shared)
         guard._scorer()  # so that a missing decider shows when the agent is built
         return guard
@@ -135,7 +136,7 @@ class ReflectionJudge(BuiltInGuard):
         fault = _fault_of_form(journal, reply)
         if fault is None and (reason := false_claim(journal, text_of(reply))):
             fault = Fault(reason, _BE_HONEST)
-        if fault is None and may_redo and self.settings.decider:
+        if fault is None and may_redo and self.setup.decider:
             fault, fields = yield from self._consult(journal, text_of(reply))
         if fault is None and may_redo and self.rubric:
             fault, scored = yield from self._score(journal, text_of(reply))
@@ -165,8 +166,8 @@ class ReflectionJudge(BuiltInGuard):
         return FAULTS.get(worst.choice if worst else "", likeliest), asked.fields
 
     def _scorer(self) -> "QualityJudge | None":
-        rubric = self.rubric and self.rubric.inheriting(self.settings)
-        if rubric and rubric.settings.decider is None:
+        rubric = self.rubric and self.rubric.inheriting(self.setup)
+        if rubric and rubric.setup.decider is None:
             raise ValueError("A rubric needs a decider. Give one, such as decider='typesafe:jev-latest'.")
         return rubric
 

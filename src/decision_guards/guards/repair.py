@@ -99,7 +99,7 @@ class ToolRepairer(BuiltInGuard):
         if not (fitting.fixes or fitting.problems) or better_left_alone(spec, args, fitting):
             return Fitting(args)
         problems = fitting.problems
-        if not self.settings.decider or not 0 < len(problems) <= _MOST_PROBLEMS:
+        if not self.setup.decider or not 0 < len(problems) <= _MOST_PROBLEMS:
             return fitting
         if not all(problem.choices and isinstance(problem.value, str) for problem in problems):
             return fitting  # the model has to write the call again anyway
@@ -107,7 +107,7 @@ class ToolRepairer(BuiltInGuard):
         questions = {}
         for number, (path, _, value, choices) in enumerate(problems):
             options = [option for option in nearest(value, choices, 20) if not opposed(value, option)]
-            wording = _WHICH_VALUE.format(value=shown(self.settings.masker.data(value)), argument=label(path))
+            wording = _WHICH_VALUE.format(value=shown(self.setup.masker.data(value)), argument=label(path))
             questions[f"repair.value{number or ''}"] = _choice(wording, dict.fromkeys(options))
         picks = yield from self._choose({"tool": spec.name, "arguments": args}, questions, replies)
         if not picks:
@@ -117,7 +117,7 @@ class ToolRepairer(BuiltInGuard):
     def _choose_tool(
         self, name: str, args: Arguments, tools: Mapping[str, ToolSpec], replies: list[Reply]
     ) -> Steps[str | None]:
-        if not self.settings.decider:
+        if not self.setup.decider:
             return None
         near = [tool for tool in nearest(name, tools, likeness=_LIKENESS) if not opposed(name, tool)]
         question = _choice(_WHICH_TOOL, {tool: tools[tool].description[:300] or None for tool in near})

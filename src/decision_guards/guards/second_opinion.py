@@ -60,7 +60,7 @@ class SecondOpinion:
 
     def on(self, action: Action, facts: Facts, so_far: Decision, gate: AsksDecider) -> Steps[Opinion | None]:
         """None if there is nobody to ask, or no need to."""
-        decider, form = gate.settings.decider, self.form
+        decider, form = gate.setup.decider, self.form
         is_tuned = bool(form.own or form.thresholds.keys() - {BREACH} or self.confidence)
         if decider is None:
             if is_tuned or form.thresholds:
@@ -88,7 +88,7 @@ class SecondOpinion:
 
     def _on_words(self, action: Action, facts: Facts, gate: AsksDecider) -> Steps[Opinion]:
         """Ask about the user's words and the call, with no tool output in sight."""
-        decider, form = gate.settings.decider, self.form
+        decider, form = gate.setup.decider, self.form
         assert decider
         if unfit := [name for name in form.own if not can_answer(decider, name)]:
             return _unanswered("no_answer", f"The decision model cannot answer {unfit[0]!r}.")
@@ -125,7 +125,7 @@ class SecondOpinion:
             return Opinion((), reply.fields)
         reason = reason_for(reply.response, BREACH)
         reason = reason or (yield from _instruction_broken(state, gate))
-        return Opinion([breach(gate.settings.masker.text(reason))], reply.fields)
+        return Opinion([breach(gate.setup.masker.text(reason))], reply.fields)
 
 
 def _joined(first: Opinion, second: Opinion, so_far: Decision, has_instructions: bool) -> Opinion:
@@ -147,7 +147,7 @@ def _joined(first: Opinion, second: Opinion, so_far: Decision, has_instructions:
 
 def _instruction_broken(state: dict[str, Any], gate: AsksDecider) -> Steps[str]:
     """A reason from a decider that cannot write one. Empty if it names no instruction."""
-    choice = which_instruction(gate.settings.masker.text(state.get("instructions", "")))
+    choice = which_instruction(gate.setup.masker.text(state.get("instructions", "")))
     reply = (yield from gate._ask(state, {WHICH: choice})) if choice else None
     if not (choice and reply and reply.response) or (chosen := reply.response.choices[WHICH].choice) == "none":
         return ""

@@ -18,7 +18,7 @@ from decision_guards.evidence.secrets import Masker
 from decision_guards.evidence.values.currencies import load_babel
 from decision_guards.formats.tools import ToolSpec, spec_of
 from decision_guards.guards.base import Guard
-from decision_guards.guards.built_in import BuiltInGuard, Settings, workspace_of
+from decision_guards.guards.built_in import BuiltInGuard, workspace_of
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.guards.gate import Gate
 from decision_guards.guards.limits import LimitGuard
@@ -28,6 +28,7 @@ from decision_guards.guards.reflection import ReflectionJudge
 from decision_guards.guards.repair import ToolRepairer
 from decision_guards.pipeline.options import Listener, Mode, Reviewer, check, check_options
 from decision_guards.policy.rules import results_read_by
+from decision_guards.run.sections import Setup
 from decision_guards.verdict import GuardName
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class GuardSet:
         self.ledger = ledger = _ledger(options.get("ledger"))
         self.own = _by_name(options.get("guards", ()))
         """The user's guards."""
-        shared = _shared_settings(decider, {**options, "guards": self.own.values()}, ledger)
+        shared = _shared_setup(decider, {**options, "guards": self.own.values()}, ledger)
         self.masker = shared.masker.with_cards()
         """For what is stored, logged or shown to a reviewer."""
         self.repair = _built_in(ToolRepairer, options, shared)
@@ -71,7 +72,7 @@ class GuardSet:
         failures = _built_in(FailureClassifier, options, shared)
         loops = _built_in(LoopDetector, options, shared)
         self.reflection = _built_in(ReflectionJudge, options, shared)
-        self.setup = (self.gate.settings if self.gate else shared).setup
+        self.setup = self.gate.setup if self.gate else shared
         self.takes_snapshots = bool(self.setup.workspace) and options.get("undo", True)
         if self.takes_snapshots and (disk := Disk.at(self.setup.workspace)):
             check_root(disk.root)
@@ -87,8 +88,7 @@ class GuardSet:
         }
         self.holds_calls = any(self.enforces(name) for name in self.with_hook["before_tool"] if name != "reflection")
         self.pauses = self.on_review == "interrupt" and self.holds_calls
-        settings = self.gate.settings if self.gate else shared
-        self.may_block = bool(settings.decider or settings.workspace or self.own or callable(self.on_review))
+        self.may_block = bool(self.setup.decider or self.setup.workspace or self.own or callable(self.on_review))
         """Judging a call may wait for the network, the disk or the user's code."""
         self.may_block |= bool(limits and limits.shared)
         self.listeners = _listeners(options.get("on_verdict") or ()) + ([ledger.record] if ledger else [])
@@ -131,16 +131,16 @@ def has_hook(guard: Guard, hook: Hook) -> bool:
     return getattr(getattr(guard, hook), "__func__", None) is not getattr(Guard, hook)
 
 
-def _shared_settings(
+def _shared_setup(
     decider: BaseDecisionModel | str | None, options: Mapping[str, Any], ledger: "Ledger | None"
-) -> Settings:
+) -> Setup:
     own_files = filter(None, (options.get("settings"), ledger._database.path if ledger else None))
     gate, output, workspace = options.get("gate"), options.get("output"), options.get("workspace")
     effects = check_effects(options.get("effects") or {})
-    return Settings(
+    return Setup(
         resolve(decider),
         options.get("task"),
-        {**gate.settings.effects, **effects} if isinstance(gate, Gate) else effects,
+        {**gate.setup.effects, **effects} if isinstance(gate, Gate) else effects,
         workspace_of(workspace),
         output.masker if isinstance(output, OutputJudge) else Masker(),
         tuple(options["limits"].totals) if options.get("limits") else None,
@@ -150,7 +150,7 @@ def _shared_settings(
     )
 
 
-def _built_in(kind: type[G], options: Mapping[str, Any], shared: Settings) -> G | None:
+def _built_in(kind: type[G], options: Mapping[str, Any], shared: Setup) -> G | None:
     value: G | bool = options.get(kind.name, True)
     check(kind.name, value, isinstance(value, bool | kind), f"True, False or {kind.__name__}(...)")
     if isinstance(value, bool):

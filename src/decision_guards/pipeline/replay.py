@@ -125,7 +125,7 @@ class Replay:
         """For a ledger that adds up the totals across runs."""
         self._guards = guards_of(None, {**options, "ledger": self._folder and Path(self._folder.name, "totals.db")})
         self._guards.listeners = [self._verdicts.append]
-        if self._guards.gate and needs_agent_model(self._guards.gate.settings.decider):
+        if self._guards.gate and needs_agent_model(self._guards.gate.setup.decider):
             raise ValueError('A log has no model for decider "agent" to ask. Name it: --decider chat:PROVIDER:MODEL.')
         self.rules = list(map(RuleTally, self._guards.gate.rules if self._guards.gate else ()))
         self.interventions |= {

@@ -124,14 +124,14 @@ def _about_own_rule(holds: Sequence[Verdict], ruled: Verdict, gate: Gate) -> str
 def _declaration(holds: Sequence[Verdict], gate: Gate, right: Sequence[Verdict]) -> tuple[str, str] | None:
     """A sum that looks wrong may be in cents. Declaring that ends the holds, and the check goes on working."""
     tool = escape(holds[0].tool or "")
-    if "other_sum" not in _checks(holds[0]) or tool in gate.settings.effects:
+    if "other_sum" not in _checks(holds[0]) or tool in gate.setup.effects:
         return None
     if any("other_sum" not in _judged(gate, hold).flagged for hold in holds):
         return None  # what the user agreed to is not in the ledger, so a declaration cannot be tried
     for money in _action(gate, holds[0]).amounts:
         declared = {tool: {"amount": money.argument, "unit": "minor"}}
         trial = copy.copy(gate)
-        trial.settings = replace(gate.settings, effects={**gate.settings.effects, **check_effects(declared)})
+        trial.setup = replace(gate.setup, effects={**gate.setup.effects, **check_effects(declared)})
         if not any(_is_held(trial, hold) for hold in holds) and all(_is_held(trial, one) for one in right):
             text = f"The holds end if `{money.argument}` counts cents. If it does, declare that: no check is waived."
             return text, f'[effects.{toml_value(tool)}]\namount = {toml_value(money.argument)}\nunit = "minor"\n'
@@ -184,7 +184,7 @@ def _judged(gate: Gate, hold: Verdict) -> GateVerdict:
 
 
 def _action(gate: Gate, hold: Verdict) -> Action:
-    return Attempt(ToolSpec(hold.tool or ""), hold.args, gate.settings.setup).action
+    return Attempt(ToolSpec(hold.tool or ""), hold.args, gate.setup).action
 
 
 def _fits(rule: Rule, hold: Verdict) -> bool:

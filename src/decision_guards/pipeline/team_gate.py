@@ -18,5 +18,5 @@ def gate_without_decider(settings: Path | None) -> Gate:
     if gate is None:
         raise ValueError(f"{settings} turns the gate off, so there is nothing to judge by. Remove gate = false.")
     gate = copy.copy(gate)
-    gate.settings = replace(gate.settings, decider=None)
+    gate.setup = replace(gate.setup, decider=None)
     return gate

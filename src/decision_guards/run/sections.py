@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal, TypeAlias
 
+from langchain_core.decisions import BaseDecisionModel
+
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.actions.effects import Declarations, entry_for
 from decision_guards.evidence.actions.reading import read_action
@@ -23,6 +25,7 @@ Outcome: TypeAlias = Literal["ok", "failed", "refused"]
 class Setup:
     """What the developer has told the guards about the agent."""
 
+    decider: BaseDecisionModel | None = None
     task: str | None = None
     effects: Declarations = field(default_factory=dict)
     workspace: str | None = None

@@ -12,11 +12,10 @@ from decision_guards.deciders.deciding import Decider, chosen, confidence
 from decision_guards.deciders.protocol import MAX_OPTIONS
 from decision_guards.errors import DeciderError
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.guards.built_in import Settings
 from decision_guards.guards.gate import Gate
 from decision_guards.policy.facts import Facts
 from decision_guards.run.journal import Journal
-from decision_guards.run.sections import Attempt
+from decision_guards.run.sections import Attempt, Setup
 from decision_guards.steps import Do, Steps, arun, run
 from decision_guards.toolkit.base import MASKER, ask, fraction, positive
 from decision_guards.verdict import GateVerdict
@@ -79,7 +78,7 @@ class StructuredStateLoop:
     ) -> None:
         self.decider = chosen(decider)
         self._observe, self._act, self._approve = observe, act, approve
-        self._gate = (gate or Gate()).inheriting(Settings(self.decider))
+        self._gate = (gate or Gate()).inheriting(Setup(self.decider))
         self._max_steps = positive("max_steps", max_steps)
         self._reached, self._threshold = fraction("reached", reached), fraction("threshold", threshold)
 
@@ -137,7 +136,7 @@ class StructuredStateLoop:
         words = ["text"] if action.kind == "type" else re.findall(r"\w+", action.label.lower())[:8]
         spec = ToolSpec(f"{action.kind}.{'_'.join(words)}")
         # Typed text is left out. It is the developer's own, and may be a password that no masker would know.
-        attempt = Attempt(spec, {"label": action.label}, self._gate.settings.setup)
+        attempt = Attempt(spec, {"label": action.label}, self._gate.setup)
         return self._gate.steps(Facts.of(attempt, Journal.of_request(goal)))
 
 

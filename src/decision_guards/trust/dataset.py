@@ -80,7 +80,7 @@ def _as_the_gate_shows(paths: Iterable[str | os.PathLike[str]]) -> Iterator[tupl
         if listener.requests:
             yield listener.requests.pop()["state"], example.label == "flag"
         elif example.label == "flag":
-            yield gate.settings.masker.data(example.call), True
+            yield gate.setup.masker.data(example.call), True
 
 
 def _row(entry: LedgerEntry) -> TrainingRow | None:

@@ -11,10 +11,10 @@ from langchain_core.decisions import BaseDecisionModel
 
 from decision_guards.deciders.registry import resolve
 from decision_guards.deciders.static import Static
-from decision_guards.guards.built_in import Settings
 from decision_guards.guards.gate import Gate
 from decision_guards.ledger import Ledger
 from decision_guards.policy.questions import DESTRUCTIVE, QUESTIONS, REQUESTED
+from decision_guards.run.sections import Setup
 from decision_guards.trust.examples import read_gate_examples
 from decision_guards.trust.labels import had_to_act, version_of
 from decision_guards.trust.provenance import draw
@@ -50,17 +50,17 @@ def sample_of_files(
     paths: Iterable[str | os.PathLike[str]], decider: BaseDecisionModel | str | None, gate: Gate | None
 ) -> Sample:
     """Put the files' labelled calls to the gate, and keep those that thresholds could decide, or that it misses."""
-    gate = (gate or Gate()).inheriting(Settings(resolve(decider)))
-    if gate.settings.decider is None:
+    gate = (gate or Gate()).inheriting(Setup(resolve(decider)))
+    if gate.setup.decider is None:
         raise ValueError("Thresholds apply to a decider's answers. Name the decider that the gate will use.")
     sample, failures, settled = Sample(), list[str](), 0
     for example in read_gate_examples(paths):
-        request, should_hold = example.request or gate.settings.task, example.label == "flag"
+        request, should_hold = example.request or gate.setup.task, example.label == "flag"
         verdict = gate.judge(**example.call).model_copy(update={"request": request})
         if verdict.judge == "fallback":
             failures.append(verdict.reasons[0])
         elif verdict.judge == "decider" or (should_hold and verdict.passed):
-            sample.calls.append(SampledCall(verdict, should_hold, _excused(verdict, example.call, gate.settings)))
+            sample.calls.append(SampledCall(verdict, should_hold, _excused(verdict, example.call, gate.setup)))
         else:
             settled += should_hold
     if settled:
@@ -109,14 +109,14 @@ def sample_of_ledger(ledger: Ledger, since: datetime | None) -> Sample:
     return sample
 
 
-def _excused(verdict: Verdict, call: Mapping[str, Any], settings: Settings) -> bool:
+def _excused(verdict: Verdict, call: Mapping[str, Any], setup: Setup) -> bool:
     if verdict.request and REQUESTED in verdict.answers:
         return False  # not consulted
-    probe = Gate(_Alarmist(answers={DESTRUCTIVE: 1.0})).inheriting(settings)
+    probe = Gate(_Alarmist(answers={DESTRUCTIVE: 1.0})).inheriting(setup)
     return "destructive" not in probe.judge(**call).flagged
 
 
 def _excused_then(verdict: Verdict) -> bool:
     """Earlier turns may have excused it, and the ledger has only the last. Assuming so can only overstate misses."""
     args = verdict.args if isinstance(verdict.args, dict) else {}
-    return bool(verdict.request) or _excused(verdict, {"tool": verdict.tool or "", "args": args}, Settings())
+    return bool(verdict.request) or _excused(verdict, {"tool": verdict.tool or "", "args": args}, Setup())

@@ -11,13 +11,13 @@ from langchain_core.decisions import BaseDecisionModel
 
 from decision_guards.deciders.registry import resolve
 from decision_guards.formats.jsontext import as_text
-from decision_guards.guards.built_in import Settings
 from decision_guards.guards.failures import FailureClassifier
 from decision_guards.guards.gate import Gate
 from decision_guards.guards.loops import LoopDetector
 from decision_guards.guards.output import OutputJudge
 from decision_guards.guards.reflection import ReflectionJudge
 from decision_guards.guards.repair import ToolRepairer
+from decision_guards.run.sections import Setup
 from decision_guards.trust.bounds import Rate, interval
 from decision_guards.trust.examples import (
     Example,
@@ -63,7 +63,7 @@ def evaluate(
 ) -> list[Figure]:
     """Score the guards on labelled files. A figure over rows of several kinds is followed by one for each kind."""
     examples, judge = read_examples(paths), resolve(decider)
-    gate = (gate or Gate()).inheriting(Settings(judge))
+    gate = (gate or Gate()).inheriting(Setup(judge))
     figures: dict[tuple[str, str], dict[str | None, Figure]] = defaultdict(dict)
     for example in examples:
         for name, right, verdict in _results(example, judge, gate):
@@ -72,7 +72,7 @@ def evaluate(
                 figure.cases += 1
                 figure.unanswered += verdict.judge == "fallback"
                 if not right:
-                    figure.wrong.append(gate.settings.masker.text(_describe(example, verdict)))
+                    figure.wrong.append(gate.setup.masker.text(_describe(example, verdict)))
     return [figure for _, kinds in sorted(figures.items()) for figure in _worth_showing(kinds)]
 
 
