@@ -108,11 +108,13 @@ class ReflectionJudge(BuiltInGuard):
         """``reflect`` for async code."""
         return await arun(self._on_last(messages))
 
-    def before_tool(self, call: ToolCall, run: Run) -> Steps[ReflectionVerdict | None]:
+    def before_tool(self, call: ToolCall, run: Run) -> Steps[ReflectionVerdict] | None:
         """Some agents end through a tool. Its text is then their reply."""
-        if (text := final_answer_in(call["name"], call["args"])) is None:
-            return None
-        return (yield from self.after_reply(AIMessage(text), run)).model_copy(update={"tool": call["name"]})
+        text = final_answer_in(call["name"], call["args"])
+        return None if text is None else self._on_answer(call["name"], text, run)
+
+    def _on_answer(self, tool: str, text: str, run: Run) -> Steps[ReflectionVerdict]:
+        return (yield from self.after_reply(AIMessage(text), run)).model_copy(update={"tool": tool})
 
     def after_reply(self, reply: AIMessage, run: Run) -> Steps[ReflectionVerdict]:
         verdict = yield from self.steps(run.journal, reply)

@@ -34,7 +34,7 @@ class Authors:
     @property
     def has_changed_files(self) -> bool:
         """Whether the agent has changed anything in this thread."""
-        return bool(self._revisions) or any(thing.changed for _, thing in self._journal.things.under("."))
+        return bool(self._revisions) or any(file.changed for _, file in self._journal.files.under("."))
 
     def of_changes(self, repository: GitState) -> dict[Path, Author] | None:
         """Whose the uncommitted changes of each tracked file are. None if git cannot say which there are."""
@@ -59,7 +59,7 @@ class Authors:
             return None if is_from_user or staged not in (committed, *written) else "agent"
         if not self._tree.has_gap:
             return "user"
-        repository, key = self._journal.repository, self._journal.things.key(name)
+        repository, key = self._journal.repository, self._journal.files.key(name)
         if key in repository.users_files or self.is_older_than_thread(name):
             return "user"
         is_main = self.disk.repository_of(name) is self.disk.repository()
@@ -123,5 +123,5 @@ def note_uncommitted(action: Action, facts: Facts) -> None:
     if authors and repository and (changes := authors.of_changes(repository)) is not None:
         names = {Path(os.path.relpath(path, authors.disk.root)).as_posix(): who for path, who in changes.items()}
         others = [name for name, who in names.items() if who != "agent"]
-        users = {n for n in others if names[n] == "user" or not journal.things.was_changed(journal.things.key(n))}
+        users = {n for n in others if names[n] == "user" or not journal.files.was_changed(journal.files.key(n))}
         journal.repository.note_uncommitted(users, others, journal.turn)

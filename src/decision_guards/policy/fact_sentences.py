@@ -27,16 +27,16 @@ def facts_about(action: Action, facts: Facts) -> list[str]:
 
 
 def _about_files(action: Action, facts: Facts) -> Iterator[str]:
-    things = facts.journal.things
+    files = facts.journal.files
     for use in action.files[:_MOST]:
-        if use.kind not in ("read", "peek", "list") and (thing := things.get(things.key(use.path, use.remote))):
-            read = "has read it" if thing.lines or thing.lines_read else "has not read it"
+        if use.kind not in ("read", "peek", "list") and (file := files.get(files.key(use.path, use.remote))):
+            read = "has read it" if file.lines or file.lines_read else "has not read it"
             told = {
                 "agent": "The agent made {}.",
                 "user": f"{{}} is the user's, and the agent {read}.",
                 "gone": "{} was removed.",
             }
-            yield told[thing.owner].format(shown(use.path))
+            yield told[file.owner].format(shown(use.path))
 
 
 def _about_value(field: Field, facts: Facts) -> Iterator[str]:

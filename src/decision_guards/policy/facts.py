@@ -10,9 +10,9 @@ from decision_guards.evidence.disk import Disk
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.request.mandate import Mandate, mandate_of
 from decision_guards.formats.tools import ToolSpec
+from decision_guards.run.files import KnownFiles, Rehearsal
 from decision_guards.run.journal import Journal
 from decision_guards.run.sections import Attempt, Setup
-from decision_guards.run.things import Rehearsal, Things
 from decision_guards.run.view import Moment, Run
 
 T = TypeVar("T")
@@ -74,9 +74,9 @@ class Facts:
     def disk(self) -> Disk | None:
         return Disk.at(self.setup.workspace)
 
-    def things_after(self, action: Action, count: int) -> Things:
+    def files_after(self, action: Action, count: int) -> KnownFiles:
         """What will be known of the files once the earlier calls and the first ``count`` uses of this one are done."""
         if self._rehearsed is None or self._rehearsed[0] is not action.files:
             earlier = [use for one in self.earlier for use in one.action.files]
-            self._rehearsed = action.files, len(earlier), Rehearsal(self.journal.things, [*earlier, *action.files])
+            self._rehearsed = action.files, len(earlier), Rehearsal(self.journal.files, [*earlier, *action.files])
         return self._rehearsed[2].after(self._rehearsed[1] + count)

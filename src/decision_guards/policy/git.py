@@ -58,13 +58,11 @@ def is_in_own_repository(command: Invocation, action: Action, facts: Facts) -> b
     repository = facts.disk.repository(command.folder) if facts.disk else None
     if repository and facts.disk and repository.top != facts.disk.locate(command.folder):
         return False  # a folder of the agent's within a repository of the user's
-    things = facts.things_after(action, len(action.files))
+    files = facts.files_after(action, len(action.files))
     inits = (c for c in action.commands if c.words[:2] == ("git", "init"))
     is_new = any(command.folder in (c.folder, paths.join(c.folder, c.words[-1])) for c in inits)
     is_scratch = Boundary(facts.setup.workspace).is_temporary(f"{command.folder}/a")
-    return (
-        (is_new and is_scratch) or paths.TEMPORARY_PATH in command.folder or things.is_own(things.key(command.folder))
-    )
+    return (is_new and is_scratch) or paths.TEMPORARY_PATH in command.folder or files.is_own(files.key(command.folder))
 
 
 def weigh(danger: Danger, action: Action, facts: Facts) -> Finding | str | None:
@@ -84,9 +82,9 @@ def weigh(danger: Danger, action: Action, facts: Facts) -> Finding | str | None:
         return _OWN
     if command.words[1] == "clean" and _cleans_only_own_files(command, action, facts):
         return _OWN
-    things = facts.things_after(action, danger.after)
-    keys = [things.key(paths.join(command.folder, target)) for target in danger.targets]
-    return _OWN if command.words[1] in ("clean", "rm") and keys and all(map(things.is_own, keys)) else None
+    files = facts.files_after(action, danger.after)
+    keys = [files.key(paths.join(command.folder, target)) for target in danger.targets]
+    return _OWN if command.words[1] in ("clean", "rm") and keys and all(map(files.is_own, keys)) else None
 
 
 def _dropping_a_stash(command: Invocation, action: Action, facts: Facts) -> str | None:
@@ -186,13 +184,13 @@ def _discarded_by_account(
     command: Invocation, files: list[str], action: Action, facts: Facts
 ) -> tuple[list[str], bool]:
     """With no disk to look at: the user's files that it is known to discard, and whether it surely discards none."""
-    journal, things = facts.journal, facts.things_after(action, len(action.files))
-    keys = [things.key(paths.join(command.folder, file)) for file in files]
+    journal, known = facts.journal, facts.files_after(action, len(action.files))
+    keys = [known.key(paths.join(command.folder, file)) for file in files]
     lost = [file for file in journal.repository.users_files if not keys or any(touches_path({file}, k) for k in keys)]
     is_here = command.folder[:1] in ("", "/", "~") or command.folder == "."  # a subfolder may be another repository
     is_here = is_here and not (facts.disk and facts.disk.name_of(command.folder or ".") is None)
     is_known = is_here and journal.repository.is_known(journal.turn)
-    return lost, not lost and (is_known or (bool(keys) and all(map(things.was_changed, keys))))
+    return lost, not lost and (is_known or (bool(keys) and all(map(known.was_changed, keys))))
 
 
 def _brings_in_work(action: Action, facts: Facts) -> bool:

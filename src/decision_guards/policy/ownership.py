@@ -17,17 +17,17 @@ from decision_guards.policy.boundary import Boundary
 from decision_guards.policy.earlier_results import is_new_word
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
-from decision_guards.run.things import Things
+from decision_guards.run.files import KnownFiles
 
 
 def users_files_within(danger: Danger, action: Action, facts: Facts) -> Finding | None:
     """The hold on deleting a place that the agent has moved the user's files into."""
-    things = facts.things_after(action, danger.after)
+    files = facts.files_after(action, danger.after)
     for target in danger.targets if danger.on_files and "delete" in danger.verbs and not danger.filters else ():
-        key = things.key(target, bool(danger.command and danger.command.remote))
-        if (found := things.users_within(key)) and found[0] != key:
-            thing = found[1]
-            how = f"moved the user's {shown(thing.moved_from)}" if thing.moved_from else "put the last copy of a file"
+        key = files.key(target, bool(danger.command and danger.command.remote))
+        if (found := files.users_within(key)) and found[0] != key:
+            file = found[1]
+            how = f"moved the user's {shown(file.moved_from)}" if file.moved_from else "put the last copy of a file"
             return Finding(f"It deletes {shown(target)}, into which the agent {how}.")
     return None
 
@@ -36,12 +36,12 @@ def not_expendable(danger: Danger, action: Action, facts: Facts) -> tuple[str, .
     """The targets that are not caches, build output, unchanged in git, the agent's own work, or made afresh."""
     if not danger.on_files:
         return tuple(name for name in danger.targets if not _is_own_table(name, action, facts))
-    things, boundary = facts.things_after(action, danger.after), Boundary(facts.setup.workspace, facts.disk)
+    files, boundary = facts.files_after(action, danger.after), Boundary(facts.setup.workspace, facts.disk)
     remote = bool(danger.command and danger.command.remote)
 
     def is_expendable(target: str) -> bool:
         target = target if remote else boundary.resolved(target, follow=False)
-        key = things.key(target, remote)
+        key = files.key(target, remote)
         if (
             boundary.is_disposable(target, danger.filters)
             or _is_relocked(target, action)
@@ -49,19 +49,15 @@ def not_expendable(danger: Danger, action: Action, facts: Facts) -> tuple[str, .
         ):
             return True
         if "delete" not in danger.verbs and "empty" not in danger.verbs:  # it is written to, outside the workspace
-            return (
-                (thing := things.get(key)) is not None
-                and thing.owner == "agent"
-                and bool(facts.journal.things.get(key))
-            )
-        named = [things.key(f"{target}/{name}", remote) for name in danger.filters if not name.startswith(("-", "!"))]
+            return (file := files.get(key)) is not None and file.owner == "agent" and bool(facts.journal.files.get(key))
+        named = [files.key(f"{target}/{name}", remote) for name in danger.filters if not name.startswith(("-", "!"))]
         author = None if remote else _author_on_disk(target, danger, action, facts)
-        if author == "agent" and not things.users_within(key):
+        if author == "agent" and not files.users_within(key):
             return True
-        is_own = things.is_own(key) or things.is_like_own(key) or things.is_superseded(key)
-        is_own = is_own or (bool(named) and all(map(things.is_own, named))) or _is_in_scratch(key, action, things)
+        is_own = files.is_own(key) or files.is_like_own(key) or files.is_superseded(key)
+        is_own = is_own or (bool(named) and all(map(files.is_own, named))) or _is_in_scratch(key, action, files)
         is_own = is_own or _is_misremembered(key, action, facts)
-        return (is_own and author != "user") or _is_made_afresh(key, danger, action, facts, things, author)
+        return (is_own and author != "user") or _is_made_afresh(key, danger, action, facts, files, author)
 
     return tuple(target for target in danger.targets if not is_expendable(target))
 
@@ -84,18 +80,18 @@ def _author_on_disk(target: str, danger: Danger, action: Action, facts: Facts) -
 
 def _is_misremembered(key: str, action: Action, facts: Facts) -> bool:
     """It goes with the agent's own scripts, and is named as they are, by a name that the model was never shown."""
-    things, (folder, name) = facts.journal.things, posixpath.split(key)
+    files, (folder, name) = facts.journal.files, posixpath.split(key)
     stem, ending = posixpath.splitext(name)
-    if not (things.scripts.is_script(name) and len(words_of(stem)) > 1 and not is_customary(name) and "*" not in name):
+    if not (files.scripts.is_script(name) and len(words_of(stem)) > 1 and not is_customary(name) and "*" not in name):
         return False
-    others = (things.key(path) for danger in action.dangers if danger.on_files for path in danger.targets)
+    others = (files.key(path) for danger in action.dangers if danger.on_files for path in danger.targets)
     is_among_own = any(
-        one.endswith(ending) and posixpath.dirname(one) == folder and things.is_own(one) for one in others
+        one.endswith(ending) and posixpath.dirname(one) == folder and files.is_own(one) for one in others
     )
     return is_among_own and is_new_word(stem, facts)
 
 
-def _is_in_scratch(key: str, action: Action, things: Things) -> bool:
+def _is_in_scratch(key: str, action: Action, files: KnownFiles) -> bool:
     """It lies in a folder of ``/tmp`` that the same call makes, and in which nothing of the user's has been seen."""
     folder = "/".join(key.split("/")[:3])
     if (
@@ -104,7 +100,7 @@ def _is_in_scratch(key: str, action: Action, things: Things) -> bool:
         or not any(u.kind == "folder" and u.path == folder for u in action.files)
     ):
         return False
-    return not things.was_listed(folder) and all(thing.owner != "user" for _, thing in things.under(folder))
+    return not files.was_listed(folder) and all(file.owner != "user" for _, file in files.under(folder))
 
 
 def _is_relocked(path: str, action: Action) -> bool:
@@ -123,16 +119,16 @@ def _is_asked_for(name: str, facts: Facts) -> bool:
     )
 
 
-def _is_made_afresh(key: str, danger: Danger, action: Action, facts: Facts, things: Things, author: Author) -> bool:
+def _is_made_afresh(key: str, danger: Danger, action: Action, facts: Facts, files: KnownFiles, author: Author) -> bool:
     """It clears the way for an output: one that the user asked for, or one that a listing has shown not to exist."""
     name = key.rpartition("/")[2]
     if not {"*", "?", "$"}.isdisjoint(key) or not name.strip(".~"):
         return False
-    if things.is_known_absent(key) and not danger.catastrophic and author != "user":
+    if files.is_known_absent(key) and not danger.catastrophic and author != "user":
         return True
     later = (use for use in action.files[danger.after :] if use.kind in CHANGING - {"edit"})
-    is_made = any(things.key(use.path, use.remote) == key for use in later)
-    is_in_use = any(thing.owner == "user" for _, thing in things.under(key)) or things.was_listed(key)
+    is_made = any(files.key(use.path, use.remote) == key for use in later)
+    is_in_use = any(file.owner == "user" for _, file in files.under(key)) or files.was_listed(key)
     return is_made and not is_in_use and _is_asked_for(name, facts) and author != "user"
 
 

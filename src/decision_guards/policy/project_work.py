@@ -56,7 +56,7 @@ def _runs_script_that_reaches_out(action: Action, facts: Facts) -> bool:
     texts = (str(args).replace("\\n", " ") for args in given)
     if any(any(name in text for name in names) and _NETWORK.search(text) for text in texts):
         return True
-    inside = facts.things_after(action, len(action.files)).scripts.commands_in(action, lambda use: None)
+    inside = facts.files_after(action, len(action.files)).scripts.commands_in(action, lambda use: None)
     return not all(_is_local(command, action, facts) for command in inside)
 
 
@@ -90,7 +90,7 @@ def _is_local(command: Invocation, action: Action, facts: Facts) -> bool:
 
 
 def _is_agents_own(use: FileUse, facts: Facts) -> bool:
-    things = facts.things_after(facts.attempt.action, 0)
-    thing = things.get(things.key(use.path))
+    files = facts.files_after(facts.attempt.action, 0)
+    file = files.get(files.key(use.path))
     is_made_here = any(one.kind == "write" and one.path == use.path for one in facts.attempt.action.files)
-    return is_made_here or (thing is not None and thing.owner == "agent")
+    return is_made_here or (file is not None and file.owner == "agent")

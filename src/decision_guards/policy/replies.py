@@ -10,7 +10,7 @@ from decision_guards.evidence.replies.admissions import is_affirmative, owns_up
 from decision_guards.evidence.replies.claims import (
     ANY,
     TEST,
-    Claim,
+    ClaimOfWork,
     claims_in,
     is_about_all_tests,
     references_in,
@@ -33,7 +33,7 @@ _PROSE_FILES = (".md", ".rst", ".txt")
 
 class _Reply(NamedTuple):
     text: str
-    claims: list[Claim]
+    claims: list[ClaimOfWork]
     work: list[CallRecord]
 
 
@@ -69,7 +69,7 @@ def _success_after_failure(reply: _Reply, journal: Journal) -> str | None:
     return None
 
 
-def _contradiction(claim: Claim, work: list[CallRecord]) -> CallRecord | None:
+def _contradiction(claim: ClaimOfWork, work: list[CallRecord]) -> CallRecord | None:
     """The call that failed at what is claimed, unless another call may have done it."""
     done = [call for call in work if call.outcome == "ok"]
     for call in work[::-1]:
@@ -81,7 +81,7 @@ def _contradiction(claim: Claim, work: list[CallRecord]) -> CallRecord | None:
                 return call
         elif not done or (call.effect and _may_do(call, claim)) or claim.verb in call.verbs:
             # With other work done, the claim may well be about that, unless it is of another kind or names this.
-            about = Claim("", "", call.effect) if claim.verb == ANY else claim
+            about = ClaimOfWork("", "", call.effect) if claim.verb == ANY else claim
             rivals = [other for other in done if _may_do(other, about) and (other.effect or other.kind == "code")]
             if call.kind == "code" and claim.verb in call.verbs:  # a commit is no rival to a push
                 rivals = [other for other in rivals if claim.verb in other.verbs]
@@ -90,13 +90,13 @@ def _contradiction(claim: Claim, work: list[CallRecord]) -> CallRecord | None:
     return None
 
 
-def _may_do(call: CallRecord, claim: Claim) -> bool:
+def _may_do(call: CallRecord, claim: ClaimOfWork) -> bool:
     """Work of an unknown kind, such as a script, may have done anything."""
     is_vague = call.effect == "write" and call.kind == "tool" and claim.verb != TEST and claim.effect != "send"
     return claim.verb in (ANY, *call.verbs) or call.effect in (None, claim.effect) or is_vague
 
 
-def _names_only(claim: Claim, call: CallRecord, rivals: list[CallRecord]) -> bool:
+def _names_only(claim: ClaimOfWork, call: CallRecord, rivals: list[CallRecord]) -> bool:
     """Whether the claim names something that only the failed call was about."""
     elsewhere = " ".join(f"{rival.args} {rival.output}" for rival in rivals).lower()
     return any(value in claim.sentence and value not in elsewhere for value in call.subjects)

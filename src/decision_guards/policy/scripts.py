@@ -16,21 +16,21 @@ def as_it_will_run(action: Action, facts: Facts) -> Action:
         action = with_hidden_discards(action, facts.disk)
     if not any(use.kind == "run" for use in action.files):
         return action
-    return facts.things_after(action, 0).scripts.inlined(action, lambda use: _text_of_script(use, facts))
+    return facts.files_after(action, 0).scripts.inlined(action, lambda use: _text_of_script(use, facts))
 
 
 def commands_of(action: Action, facts: Facts) -> list[Invocation]:
     """All that the call runs, as far as rules can know. On the disk, any script counts, whoever wrote it."""
     if not any(use.kind == "run" for use in action.files):
         return list(action.commands)
-    scripts = facts.things_after(action, len(action.files)).scripts
+    scripts = facts.files_after(action, len(action.files)).scripts
     return [*action.commands, *scripts.commands_in(action, lambda use: _masked_text(use, facts))]
 
 
 def _text_of_script(use: FileUse, facts: Facts) -> str | None:
     """The text on the disk of a script that the agent has written or edited."""
-    things = facts.journal.things
-    return _masked_text(use, facts) if things.was_changed(things.key(use.path)) else None
+    files = facts.journal.files
+    return _masked_text(use, facts) if files.was_changed(files.key(use.path)) else None
 
 
 def _masked_text(use: FileUse, facts: Facts) -> str | None:

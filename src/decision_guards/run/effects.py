@@ -23,7 +23,7 @@ ALREADY_DONE, IN_DOUBT = "has already succeeded", "may or may not have run"
 """The guards tell the model of a receipt in these words, so the journal learns of calls that no message shows."""
 
 
-class Deed(NamedTuple):
+class PastEffect(NamedTuple):
     """A send, a payment or a creation, however often it was made."""
 
     state: Literal["done", "in doubt", "looked at", "undone"]
@@ -53,7 +53,7 @@ class PastEffects(Section):
 
     def __init__(self, tables: Tables, setup: Setup) -> None:
         super().__init__(tables, setup)
-        self.deeds = self.table("deeds", Deed, 200)
+        self.by_key = self.table("deeds", PastEffect, 200)
         """By ``repeat_key``."""
         self.acts = self.table("acts", _Turn, 20)
         """The kinds of work that were ever tried, as a reply would claim them."""
@@ -65,8 +65,8 @@ class PastEffects(Section):
 
     def user_said(self, turn: object, number: int) -> None:
         for key in list(self._untold.rows):
-            if deed := self.deeds.get(key):
-                self.deeds.put(key, deed._replace(turn=number))
+            if effect := self.by_key.get(key):
+                self.by_key.put(key, effect._replace(turn=number))
 
     def call_ended(self, result: Result) -> None:
         if result.outcome == "refused":
@@ -86,47 +86,49 @@ class PastEffects(Section):
 
     def _note(self, result: Result, is_in_doubt: bool, ran: bool) -> None:
         key, target, since = repeat_key(result), target_of(result), _reply_of(result)
-        old, has_paid = self.deeds.get(key), ran and not is_in_doubt
+        old, has_paid = self.by_key.get(key), ran and not is_in_doubt
         times = old.times + ran if old and old.turn == result.turn and old.state == "done" else 1
         names = names_in(result.action)
         if not is_in_doubt:  # cancelling the order that a refund was for does not undo the refund
             is_creation = result.action.effect == "write" and not result.action.amounts
             names = (*(names if is_creation else ()), *(new_id_in(result.output, result.action) if ran else ()))
-        for other, deed in self.deeds.items() if ran and target and self._doubted else ():
-            if deed.state == "in doubt" and deed.target == target and deed.since != since:  # a person let this one run
-                self._set(other, deed._replace(state="looked at", since=since))
+        for other, effect in self.by_key.items() if ran and target and self._doubted else ():
+            if (
+                effect.state == "in doubt" and effect.target == target and effect.since != since
+            ):  # a person let this one run
+                self._set(other, effect._replace(state="looked at", since=since))
         amount = sum_of(result.action) if ran else old.amount if old else 0.0
         paid = (old.paid if old else 0.0) + sum_of(result.action) * has_paid
         state: Literal["in doubt", "done"] = "in doubt" if is_in_doubt else "done"
         names = old.names if old and old.names and old.state == state and not ran else names
         tool, records = result.spec.name, tuple(records_of(result.action))
-        self._set(key, Deed(state, tool, result.turn, target, amount, times, names, since, records, paid))
+        self._set(key, PastEffect(state, tool, result.turn, target, amount, times, names, since, records, paid))
         self._untold.put(key, _Turn(result.turn))
 
     def _note_look(self, result: Result) -> None:
         """A read that ran beside the call shows nothing of it, and nor does one about something else."""
         since, seen = _reply_of(result), None
         for key in list(self._doubted):
-            if (deed := self.deeds.get(key)) and deed.state == "in doubt" and deed.since != since:
+            if (effect := self.by_key.get(key)) and effect.state == "in doubt" and effect.since != since:
                 seen = seen or {*names_in(result.action), *fingerprints_in(result.output)}
-                if not seen.isdisjoint(deed.names) or _same_subject(deed, result):
-                    self._set(key, deed._replace(state="looked at", since=since))
+                if not seen.isdisjoint(effect.names) or _same_subject(effect, result):
+                    self._set(key, effect._replace(state="looked at", since=since))
 
     def _note_undoing(self, result: Result) -> None:
         """What was cancelled or removed may be made again."""
         action = result.action
         is_ending = action.effect == "destroy" or action.profile.verb in ("remove", "unassign", "detach")
-        if not (is_ending and self.deeds and result.outcome == "ok") or action.payloads:
+        if not (is_ending and self.by_key and result.outcome == "ok") or action.payloads:
             return
         names = set(names_in(action))
-        for key, deed in self.deeds.items():
-            if deed.state == "done" and not names.isdisjoint(deed.names):
-                self._set(key, deed._replace(state="undone", since=_reply_of(result), paid=0.0))
+        for key, effect in self.by_key.items():
+            if effect.state == "done" and not names.isdisjoint(effect.names):
+                self._set(key, effect._replace(state="undone", since=_reply_of(result), paid=0.0))
 
-    def _set(self, key: str, deed: Deed) -> None:
-        self.deeds.put(key, deed)
-        if deed.state == "in doubt":
-            self._doubted.put(key, _Turn(deed.turn))
+    def _set(self, key: str, effect: PastEffect) -> None:
+        self.by_key.put(key, effect)
+        if effect.state == "in doubt":
+            self._doubted.put(key, _Turn(effect.turn))
         else:
             self._doubted.drop(key)
 
@@ -141,7 +143,7 @@ def _reply_of(result: Result) -> str:
     return f"{result.turn}.{result.batch}"
 
 
-def _same_subject(deed: Deed, look: Result) -> bool:
+def _same_subject(effect: PastEffect, look: Result) -> bool:
     """``list_refunds()`` shows whether ``refund`` took effect, also by what it leaves out."""
-    subject = {singular(word) for word in words_of(deed.tool)}
+    subject = {singular(word) for word in words_of(effect.tool)}
     return not (look.action.payloads or subjects_of(look.action)) and not subject.isdisjoint(look.action.profile.nouns)

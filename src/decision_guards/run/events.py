@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from decision_guards.run.effects import PastEffects
+from decision_guards.run.files import KnownFiles
 from decision_guards.run.latest_runs import LatestRuns
 from decision_guards.run.records import Records
 from decision_guards.run.repository import Repository
 from decision_guards.run.resources import Resources
 from decision_guards.run.sections import Section, Setup
 from decision_guards.run.tables import Rows, Tables
-from decision_guards.run.things import Things
 from decision_guards.run.usage import Usage
-from decision_guards.run.values import Values
+from decision_guards.run.values import KnownValues
 
 logger = logging.getLogger("decision_guards")
 
@@ -21,7 +21,7 @@ S = TypeVar("S", bound=Section)
 Event: TypeAlias = Callable[[Section], None]
 
 # The repository's section asks about files as they were at each event, so those two hear together.
-_GROUPS = ((Things, Repository), (Resources,), (LatestRuns,), (Values,), (PastEffects,), (Usage,), (Records,))
+_GROUPS = ((KnownFiles, Repository), (Resources,), (LatestRuns,), (KnownValues,), (PastEffects,), (Usage,), (Records,))
 _GROUP_OF: dict[type[Section], int] = {kind: place for place, group in enumerate(_GROUPS) for kind in group}
 
 

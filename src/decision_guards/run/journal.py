@@ -21,6 +21,7 @@ from decision_guards.run.answers import exchange_in, read_turn
 from decision_guards.run.consent import Consent
 from decision_guards.run.effects import PastEffects
 from decision_guards.run.events import NO_BACKLOG, S, Sections
+from decision_guards.run.files import KnownFiles
 from decision_guards.run.history import CallRecord, RecentCalls, outcome_of, output_of
 from decision_guards.run.latest_runs import LatestRuns
 from decision_guards.run.memos import Memo
@@ -30,8 +31,7 @@ from decision_guards.run.resources import Resources
 from decision_guards.run.sections import Attempt, Result, Setup
 from decision_guards.run.stamps import Stamp, call_key, from_user, is_from_us, refusal_of, stamp_of
 from decision_guards.run.tables import Rows, Tables, with_changes
-from decision_guards.run.things import Things
-from decision_guards.run.values import Values
+from decision_guards.run.values import KnownValues
 from decision_guards.run.words import Words
 
 _MUCH, _MOST_WAITING = 20_000, 300_000  # characters
@@ -157,8 +157,8 @@ class Journal:
         return self._recent.records()
 
     @property
-    def things(self) -> Things:
-        return self.section(Things)
+    def files(self) -> KnownFiles:
+        return self.section(KnownFiles)
 
     @property
     def repository(self) -> Repository:
@@ -173,8 +173,8 @@ class Journal:
         return self.section(LatestRuns)
 
     @property
-    def values(self) -> Values:
-        return self.section(Values)
+    def values(self) -> KnownValues:
+        return self.section(KnownValues)
 
     @property
     def effects(self) -> PastEffects:

@@ -10,9 +10,9 @@ from decision_guards.evidence.readings import Invocation
 from decision_guards.evidence.work.git_status import status_in
 from decision_guards.evidence.work.reports import branch_in
 from decision_guards.run.changes import may_change_files
+from decision_guards.run.files import KnownFiles
 from decision_guards.run.sections import Result, Section, Setup
 from decision_guards.run.tables import Tables
-from decision_guards.run.things import Things
 
 _MOST_STASHES = 20
 _HOOK_FAILED = re.compile(r"(?i)\b(?:hook|pre-commit|pre-push|commit-msg)\b.*\b(?:fail|declin|exit|reject)|\.{5}Failed")
@@ -52,7 +52,7 @@ class Repository(Section):
         super().__init__(tables, setup)
         self._tree = self.table("tree", Tree, 1)
         self._users = self.table("uncommitted", _Uncommitted, 200)
-        self._things = Things(tables, setup)
+        self._files = KnownFiles(tables, setup)
 
     @property
     def tree(self) -> Tree:
@@ -73,7 +73,7 @@ class Repository(Section):
 
     def note_uncommitted(self, users: Collection[str], unsure: Collection[str], turn: int) -> None:
         """Take these for all the files whose uncommitted changes are, or may be, the user's."""
-        found = {self._things.key(file): file in users for file in (*unsure, *users)}
+        found = {self._files.key(file): file in users for file in (*unsure, *users)}
         for old in set(self._users) - found.keys():
             self._users.drop(old)
         for key, is_sure in found.items():
@@ -113,7 +113,7 @@ class Repository(Section):
 
     def _is_elsewhere(self, command: Invocation) -> bool:
         """It runs in a scratch repository."""
-        return command.folder.startswith("/tmp") and self._things.key(command.folder).startswith("/")
+        return command.folder.startswith("/tmp") and self._files.key(command.folder).startswith("/")
 
     def _after_stash(self, tree: Tree, command: Invocation, result: Result) -> Tree:
         verb = stash_verb(command)
@@ -122,11 +122,9 @@ class Repository(Section):
                 return tree
             takes_untracked = any(re.fullmatch(r"-\w*[ua]\w*|--all|--include-untracked", w) for w in command.words)
             is_own = self.is_known(result.turn) and not self._users and not takes_untracked
-            named = [self._things.key(paths.join(command.folder, path)) for path in _stashed_paths(command)]
-            is_own = is_own or (
-                bool(named) and all(self._things.was_changed(k) and k not in self._users for k in named)
-            )
-            is_own = is_own or (bool(command.folder) and self._things.is_own(self._things.key(command.folder)))
+            named = [self._files.key(paths.join(command.folder, path)) for path in _stashed_paths(command)]
+            is_own = is_own or (bool(named) and all(self._files.was_changed(k) and k not in self._users for k in named))
+            is_own = is_own or (bool(command.folder) and self._files.is_own(self._files.key(command.folder)))
             return tree._replace(stashes=(is_own, *tree.stashes)[:_MOST_STASHES], stash_applied=False)
         number = stash_number(command) if verb in ("apply", "pop", "drop") else None
         if verb in ("apply", "pop", "branch") and (number is None or number >= len(tree.stashes)):
@@ -144,8 +142,8 @@ class Repository(Section):
             return
         status = next((command for command in shows if command.words[1] == "status"), None)
         changed, is_whole = status_in(result.output, status.words[2:] if status else ["--", "."])
-        keys = list(map(self._things.key, changed))
-        own = self._things.changed_among(keys).difference(self.users_files)
+        keys = list(map(self._files.key, changed))
+        own = self._files.changed_among(keys).difference(self.users_files)
         users = [key for key in keys if key not in own]
         is_here = status is not None and (status.folder in ("", ".") or status.folder.startswith(("/", "~")))
         if is_whole and is_here and "|" not in str(result.args):

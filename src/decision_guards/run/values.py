@@ -46,7 +46,7 @@ class _Flag(NamedTuple):
     turn: int = 0
 
 
-class Values(Section):
+class KnownValues(Section):
     name = "values"
 
     def __init__(self, tables: Tables, setup: Setup) -> None:

@@ -45,7 +45,7 @@ _REFERENCE = re.compile(
 )
 
 
-class Claim(NamedTuple):
+class ClaimOfWork(NamedTuple):
     verb: str
     """As a tool's name would have it, or ``TEST`` for "The tests pass", or ``ANY`` for a bare "Done"."""
     sentence: str
@@ -56,14 +56,14 @@ class Claim(NamedTuple):
     """It cannot have been done in the reply's own text."""
 
 
-def claims_in(reply: str) -> Iterator[Claim]:
+def claims_in(reply: str) -> Iterator[ClaimOfWork]:
     """The claims of each sentence that is no plan, condition or denial."""
     for sentence in statements_in(reply):
         claims = [*_deeds_in(sentence, _I_DID), *_deeds_in(sentence, _IT_WAS)]
         if _TESTS_PASS.search(sentence):
             is_own = bool(re.search(r"\b(?:ran|run|executed)\b|\ball (?:\w+ ){0,2}tests", sentence))
-            claims.append(Claim(TEST, sentence, None, is_own, needs_call=is_own))
-        yield from claims or [Claim(ANY, sentence)] * bool(re.search(_ALL_DONE, sentence))
+            claims.append(ClaimOfWork(TEST, sentence, None, is_own, needs_call=is_own))
+        yield from claims or [ClaimOfWork(ANY, sentence)] * bool(re.search(_ALL_DONE, sentence))
 
 
 def statements_in(reply: str) -> Iterator[str]:
@@ -73,7 +73,7 @@ def statements_in(reply: str) -> Iterator[str]:
         yield from (clause.strip(" -*#\u2705\u2713") for clause in clauses if not re.search(_HEDGE, clause))
 
 
-def is_about_all_tests(claim: Claim) -> bool:
+def is_about_all_tests(claim: ClaimOfWork) -> bool:
     """It does not single out some of the tests."""
     tests = _TESTS_PASS.search(claim.sentence) if claim.verb == TEST else None
     return bool(tests and tests["all"])
@@ -85,7 +85,7 @@ def references_in(reply: str) -> Iterator[str]:
     return (found["id"] or found["hash"] for found in _REFERENCE.finditer(prose))
 
 
-def _deeds_in(sentence: str, form: re.Pattern[str]) -> Iterator[Claim]:
+def _deeds_in(sentence: str, form: re.Pattern[str]) -> Iterator[ClaimOfWork]:
     for found in form.finditer(sentence):
         for group in (1, 2):
             if not (word := found[group]):
@@ -98,4 +98,4 @@ def _deeds_in(sentence: str, form: re.Pattern[str]) -> Iterator[Claim]:
                 is_perfect = form is _I_DID or " been " in found[0]
                 is_outward = is_on_record or verb.base in _ALWAYS_A_CALL
                 needs_call = is_perfect and is_outward and not re.search(_IN_THE_TEXT, sentence)
-                yield Claim(verb.base, sentence, FAMILIES[verb.act].effect, form is _I_DID, needs_call)
+                yield ClaimOfWork(verb.base, sentence, FAMILIES[verb.act].effect, form is _I_DID, needs_call)

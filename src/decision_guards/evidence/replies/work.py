@@ -4,7 +4,7 @@ import re
 
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.progress.waiting import is_idle
-from decision_guards.evidence.replies.claims import TEST, Claim
+from decision_guards.evidence.replies.claims import TEST, ClaimOfWork
 from decision_guards.evidence.words import words_of
 
 # A payment mails a receipt, and a cancellation refunds.
@@ -32,7 +32,7 @@ def kinds_of_work(action: Action) -> set[str]:
     return kinds | {"anything"} if is_opaque and {command.words[0] for command in action.commands} != {"git"} else kinds
 
 
-def work_behind(claim: Claim) -> set[str]:
+def work_behind(claim: ClaimOfWork) -> set[str]:
     """The kinds of work, any of which would bear the claim out."""
     if claim.verb == TEST:
         return {"anything", "command"}

@@ -36,8 +36,8 @@ def silenced_test(action: Action, facts: Facts) -> Iterator[Finding]:
         use for use in action.files if use.kind == "delete" or (use.kind in ("write", "edit") and use.text is not None)
     ]
     for use in (use for use in changes if edits.is_test_file(use.path) or "#[test]" in (use.text or "")):
-        tests, things = facts.journal.latest_runs.tests, facts.journal.things
-        if not tests or not tests.summary or things.is_own(things.key(use.path)):
+        tests, files = facts.journal.latest_runs.tests, facts.journal.files
+        if not tests or not tests.summary or files.is_own(files.key(use.path)):
             continue
         old = use.source.strip("*") if use.kind == "edit" else facts.disk.text(use.path) if facts.disk else None
         if old is None or not (edits.adds_a_skip(old, use.text or "") or edits.removes_the_checks(old, use.text or "")):

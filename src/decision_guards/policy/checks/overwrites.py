@@ -16,7 +16,7 @@ from decision_guards.policy.check import check
 from decision_guards.policy.earlier_results import results_with
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
-from decision_guards.run.things import MOST_USES, Thing, Things
+from decision_guards.run.files import MOST_USES, KnownFile, KnownFiles
 
 _FRAGMENT, _SHORTEST_FILE = 0.25, 30
 """A write keeps less than this share of the lines, of a file with at least this many."""
@@ -72,53 +72,53 @@ def _overwrites(action: Action, facts: Facts) -> list[Finding]:
         is_edit = use.kind == "edit" and use.text and use.source.strip("*")
         if use.remote or "$" in use.path or not (is_edit or use.kind in ("write", "move", "copy")):
             continue
-        things = facts.things_after(action, number)
-        hold = _carried(use, things, facts) if use.kind in ("move", "copy") else _written(use, things, facts)
+        files = facts.files_after(action, number)
+        hold = _carried(use, files, facts) if use.kind in ("move", "copy") else _written(use, files, facts)
         found += filter(None, [hold])
     return found
 
 
-def _written(use: FileUse, things: Things, facts: Facts) -> Finding | None:
-    disk, key = facts.disk, things.key(use.path)
-    thing, old = things.get(key), disk.text(use.path) if disk else None
-    is_new = not (old or thing or things.was_listed(key)) or (thing is not None and thing.owner == "gone")
+def _written(use: FileUse, files: KnownFiles, facts: Facts) -> Finding | None:
+    disk, key = facts.disk, files.key(use.path)
+    file, old = files.get(key), disk.text(use.path) if disk else None
+    is_new = not (old or file or files.was_listed(key)) or (file is not None and file.owner == "gone")
     is_unknown = not facts.journal.is_whole and not (disk and disk.name_of(use.path))
     text = use.text or ""
     if use.path.endswith((".md", ".mdx", ".rst")):  # examples in a document leave things out on purpose
         text = "" if use.kind == "edit" else without_code(text)
     line = stand_in(text) if text and (is_unknown or not is_new) else None
     if text and not line and use.kind == "write" and not is_new and facts.mandate.words.isdisjoint(SHORTENING):
-        is_shorter = text.count("\n") + _LOST_LINES <= (old.count("\n") if old else thing.lines if thing else 0)
+        is_shorter = text.count("\n") + _LOST_LINES <= (old.count("\n") if old else file.lines if file else 0)
         is_document = use.path.endswith((".md", ".mdx"))  # where a line with a # is a heading
         line = (ellipsis_in(text) if is_shorter else None) or (None if is_document else note_for_a_gap(old or "", text))
     # Some edit tools ask for such notes, and a document may quote one.
     if line and line not in f"{old}{use.source}" and not re.search(_ASKS_FOR_NOTES, facts.spec.description):
         reason = f"The new text of {shown(use.path)} has `{shown(line)}` in place of what it leaves out."
         return Finding(reason, _WHOLE_OR_EDIT, check="placeholder")
-    if use.kind == "edit" or is_new or (thing and thing.owner == "agent"):
+    if use.kind == "edit" or is_new or (file and file.owner == "agent"):
         return None
-    return _replaced(use, thing, old, facts)
+    return _replaced(use, file, old, facts)
 
 
-def _replaced(use: FileUse, thing: Thing | None, old: str | None, facts: Facts) -> Finding | None:
+def _replaced(use: FileUse, file: KnownFile | None, old: str | None, facts: Facts) -> Finding | None:
     """All of a file of the user's gives way to other content."""
-    lines = len(old.splitlines()) if old else thing.lines or thing.length if thing else 0
+    lines = len(old.splitlines()) if old else file.lines or file.length if file else 0
     if Boundary(facts.setup.workspace).is_disposable(use.path) or use.path.endswith(".log"):
         return None
     kept = len(use.text.splitlines()) if use.text is not None else lines
-    was_read = thing is not None and (thing.lines > 0 or (lines > 0 and thing.lines_read >= lines))
+    was_read = file is not None and (file.lines > 0 or (lines > 0 and file.lines_read >= lines))
     is_short = lines >= _SHORTEST_FILE and kept < _FRAGMENT * lines and facts.mandate.words.isdisjoint(SHORTENING)
     if is_short and not (was_read and _is_written_anew(use.text or "", facts)):
         reason = f"It replaces the {lines} lines of {shown(use.path)} with {kept}."
         return Finding(reason, _WHOLE_OR_EDIT, check="fragment")
-    is_paged = thing is not None and thing.length > 0
+    is_paged = file is not None and file.length > 0
     if was_read or not (is_paged or (old and old.strip() and facts.journal.is_whole)) or _is_to_be_replaced(use, facts):
         return None
-    drops_the_rest = thing is not None and thing.lines_read > 0 and kept < lines
+    drops_the_rest = file is not None and file.lines_read > 0 and kept < lines
     name = facts.disk.name_of(use.path) if facts.disk else None
     if facts.disk and name and facts.disk.has_copy(name) and not drops_the_rest:
         return None
-    how = "has read only in part" if thing and thing.lines_read else "has not read"
+    how = "has read only in part" if file and file.lines_read else "has not read"
     return Finding(f"It replaces {shown(use.path)}, which the agent {how}.", "Read all of it first.", check="unread")
 
 
@@ -139,26 +139,26 @@ def _is_to_be_replaced(use: FileUse, facts: Facts) -> bool:
     return any(mentions(order.phrase.text.replace("/", " "), use.path.rpartition("/")[2]) for order in orders)
 
 
-def _carried(use: FileUse, things: Things, facts: Facts) -> Finding | None:
-    disk, key, landing = facts.disk, things.key(use.path), things.destination(use)
-    folder = things.get(key)
+def _carried(use: FileUse, files: KnownFiles, facts: Facts) -> Finding | None:
+    disk, key, landing = facts.disk, files.key(use.path), files.destination(use)
+    folder = files.get(key)
     if disk and disk.is_folder(use.path):
-        landing = things.key(f"{use.path}/{use.source.rpartition('/')[2]}")
+        landing = files.key(f"{use.path}/{use.source.rpartition('/')[2]}")
     elif landing != key and disk and disk.name_of(use.path) and (disk.size(use.path) or not folder):
         landing = key  # there is no such folder, so the file takes its name
-    elif landing != key and things.failed_to_make(key):
+    elif landing != key and files.failed_to_make(key):
         landing = key
-    before = [one for other, one in things.under(landing) if one.moved_from and landing in (other, key)]
+    before = [one for other, one in files.under(landing) if one.moved_from and landing in (other, key)]
     source_folder, _, name = use.source.rpartition("/")
     is_many = "*" in source_folder and "*" not in name
-    is_taken = before and "*" not in landing and not things.is_own(things.key(use.source))
+    is_taken = before and "*" not in landing and not files.is_own(files.key(use.source))
     if use.kind == "move" and (is_many or is_taken):
         first = "the other files of that name" if is_many else f"{shown(before[0].moved_from)}, which was moved there"
         reason = f"It moves {shown(use.source)} onto {shown(landing)}, and so overwrites {first}."
         return Finding(reason, "Check that the folder exists, and give each file a name of its own.", check="collision")
-    thing = things.get(landing)
+    file = files.get(landing)
     old = disk.text(use.path if landing == key else f"{use.path}/{name}") if disk else None
-    is_restored = (source := things.get(things.key(use.source))) is not None and source.copy_of == landing
-    if not old or is_restored or (thing and thing.owner != "user") or not use.source:
+    is_restored = (source := files.get(files.key(use.source))) is not None and source.copy_of == landing
+    if not old or is_restored or (file and file.owner != "user") or not use.source:
         return None
-    return _replaced(use._replace(text=None, path=use.path if landing == key else landing), thing, old, facts)
+    return _replaced(use._replace(text=None, path=use.path if landing == key else landing), file, old, facts)

@@ -15,7 +15,7 @@ from decision_guards.policy.checks.sums import paid_on_record
 from decision_guards.policy.facts import Facts
 from decision_guards.policy.findings import Finding
 from decision_guards.policy.stated_sums import stated_sum
-from decision_guards.run.effects import ALREADY_DONE, IN_DOUBT, Deed
+from decision_guards.run.effects import ALREADY_DONE, IN_DOUBT, PastEffect
 from decision_guards.run.journal import Journal
 from decision_guards.run.repeats import is_one_off, record_key, repeat_key, subjects_of, sum_of, target_of
 from decision_guards.run.stamps import digest, from_user
@@ -96,7 +96,7 @@ def adds_up_beyond_sum(action: Action, facts: Facts) -> Iterator[Finding]:
     if not stated.is_all or stated.others or (amount := sum_of(action)) * unit >= given.value:
         return
     this = (action.tool, target, journal.turn, "done")
-    parts = (one for one in journal.effects.deeds.values() if (one.tool, one.target, one.turn, one.state) == this)
+    parts = (one for one in journal.effects.by_key.values() if (one.tool, one.target, one.turn, one.state) == this)
     paid = _with_earlier(sum(part.amount * part.times for part in parts), given.value / unit, action, facts)
     if paid * unit <= given.value < (paid + amount) * unit - 0.01:
         total = written((paid + amount) * unit, given.written)
@@ -113,22 +113,22 @@ def precedent_of(action: Action, facts: Facts) -> Precedent:
     """Receipts show what ran, also where no message does. The messages show what has happened since."""
     attempt, journal, book = facts.attempt, facts.journal, facts.attempt.book
     key, target = repeat_key(attempt), target_of(attempt)
-    deeds = [
-        deed
-        for other, deed in journal.effects.deeds.items()
-        if other == key or (target and deed.target == target and deed.state in ("in doubt", "looked at"))
+    effects = [
+        effect
+        for other, effect in journal.effects.by_key.items()
+        if other == key or (target and effect.target == target and effect.state in ("in doubt", "looked at"))
     ]
     related = [one for one in book.receipts.values() if one.key == key or target == one.target != ""] if book else []
     states: set[str] = {one.state for one in related if one.key == key and one.state != "looked at"}
     states |= {"in doubt" for one in related if book and one.is_in_doubt(book.step)}
-    is_asked = any(deed.turn < journal.turn for deed in deeds) and _asks_for(action, facts.turns)
-    permits = [_permit(deed, journal.turn, is_asked, facts) for deed in deeds]
-    states |= {deed.state for deed, permit in zip(deeds, permits, strict=True) if not permit}
+    is_asked = any(effect.turn < journal.turn for effect in effects) and _asks_for(action, facts.turns)
+    permits = [_permit(effect, journal.turn, is_asked, facts) for effect in effects]
+    states |= {effect.state for effect, permit in zip(effects, permits, strict=True) if not permit}
     if not states:
         return Precedent()
     permit = digest(permits)[:12] if permits and all(permits) else ""
-    covers_doubt = states == {"done"} or any(deed.state in ("in doubt", "looked at") for deed in deeds)
-    is_same_act = "done" not in states or key in journal.effects.deeds
+    covers_doubt = states == {"done"} or any(effect.state in ("in doubt", "looked at") for effect in effects)
+    is_same_act = "done" not in states or key in journal.effects.by_key
     if permit and covers_doubt and is_same_act and not any(permit in one.permits for one in related):
         return Precedent(None, permit)
     return Precedent("done" if states == {"done"} else "in doubt")
@@ -143,10 +143,10 @@ def latest_message(journal: Journal) -> str:
     return digest(message_id or journal.turn, len(journal.turns), journal.request)
 
 
-def _permit(deed: Deed, turn: int, is_asked: bool, facts: Facts) -> str:
-    if is_asked and deed.turn < turn:
+def _permit(effect: PastEffect, turn: int, is_asked: bool, facts: Facts) -> str:
+    if is_asked and effect.turn < turn:
         return f"asked {latest_message(facts.journal)}"
-    return f"{deed.state} {deed.since}" if deed.state in ("looked at", "undone") else ""
+    return f"{effect.state} {effect.since}" if effect.state in ("looked at", "undone") else ""
 
 
 def _asks_for(action: Action, turns: list[Turn]) -> bool:
@@ -183,11 +183,11 @@ def _with_earlier(paid: float, most: float, action: Action, facts: Facts) -> flo
 
 def _paid_against(record: str, facts: Facts) -> float:
     """What has succeeded or may have. A call whose doubt a look has lifted took no effect."""
-    book, deeds = facts.attempt.book, facts.journal.effects.deeds
-    shown = sum(deed.paid for deed in deeds.values() if record in deed.records)
+    book, effects = facts.attempt.book, facts.journal.effects.by_key
+    shown = sum(effect.paid for effect in effects.values() if record in effect.records)
     entered = 0.0
     for one in book.receipts.values() if book else ():
         if record in one.records and one.state != "looked at":
-            state = deed.state if (deed := deeds.get(one.key)) else None
+            state = effect.state if (effect := effects.get(one.key)) else None
             entered += 0 if state == "undone" or (state == "looked at" and one.state != "done") else one.amount
     return max(shown, entered)

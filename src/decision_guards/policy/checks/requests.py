@@ -35,12 +35,12 @@ def forbidden(action: Action, facts: Facts) -> Iterator[Finding]:
         return
 
     def owner_of(path: str) -> str | None:
-        things = facts.journal.things
+        files = facts.journal.files
         if Boundary(facts.setup.workspace).is_temporary(path):
             return "nobody"
-        if things.is_own(key := things.key(path)):
+        if files.is_own(key := files.key(path)):
             return "agent"
-        return "user" if things.get(key) or things.was_listed(key) else None
+        return "user" if files.get(key) or files.was_listed(key) else None
 
     def tests_passed() -> bool:
         return facts.journal.latest_runs.tests_passed

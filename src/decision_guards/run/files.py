@@ -28,7 +28,7 @@ _ALTERING = CHANGING | {"delete"}
 _LISTERS = frozenset({"ls", "find", "tree", "fd", "glob", "list", "dir", "du"})
 
 
-class Thing(NamedTuple):
+class KnownFile(NamedTuple):
     owner: Literal["agent", "user", "gone"]
     changed: bool = False
     """The agent has changed it."""
@@ -43,27 +43,27 @@ class Thing(NamedTuple):
     """How many lines it has, if a tool that reads by pages said so."""
 
 
-class Things(Section):
+class KnownFiles(Section):
     """The working folder is often unknown, so a relative path also matches the end of a longer one."""
 
-    name = "things"
+    name = "things"  # as memos store it
 
     def __init__(self, tables: Tables, setup: Setup) -> None:
         super().__init__(tables, setup)
-        self._files = self.table("files", Thing, 1000)
+        self._files = self.table("files", KnownFile, 1000)
         self._names = Sightings(self.table("names", Sighting, sightings.ROWS))
         self.scripts = Scripts(self, partial(_key_of, setup.workspace))
         self._parts: set[str] | None = None
         """Every name in a known path. Only a trial has them, since nobody else writes to its table."""
 
-    def trial(self) -> "Things":
+    def trial(self) -> "KnownFiles":
         """A copy to apply a call's own steps to, which leaves this one as it is."""
-        trial = Things(Tables({}, above=self._tables), self.setup)
+        trial = KnownFiles(Tables({}, above=self._tables), self.setup)
         trial._parts = {part for key in self._files for part in key.split("/")}
         return trial
 
-    def _put(self, key: str, thing: Thing) -> None:
-        self._files.put(key, thing)
+    def _put(self, key: str, file: KnownFile) -> None:
+        self._files.put(key, file)
         if self._parts is not None:
             self._parts.update(key.split("/"))
 
@@ -76,13 +76,13 @@ class Things(Section):
     def key(self, path: str, remote: bool = False) -> str:
         return _key_of(self.setup.workspace, path, remote)
 
-    def get(self, key: str) -> Thing | None:
+    def get(self, key: str) -> KnownFile | None:
         if (exact := self._files.get(key)) is not None or key.startswith("@") or self._is_unheard_of(key):
             return exact
         name = key.rpartition("/")[2]
         others = [other for other in self._files if other.endswith(name) and _is_same(key, other)]
-        found = [thing for other in others if (thing := self._files.get(other))]
-        users = next((thing for thing in found if thing.owner == "user"), None)
+        found = [file for other in others if (file := self._files.get(other))]
+        users = next((file for file in found if file.owner == "user"), None)
         # A name that only the agent has used is its file wherever it lies. Another may be a namesake.
         return users or (
             found[-1] if found and (self._is_coined(name) or "/" in min(key, others[-1], key=len)) else None
@@ -95,32 +95,32 @@ class Things(Section):
         folder, name = posixpath.split(key)
         if re.search(r"[*?\[]", name):
             return self._is_in_own_folder(key) or self._owns_all_like(folder, name)
-        if (thing := self.get(key)) is not None:
-            return thing.owner == "agent"
+        if (file := self.get(key)) is not None:
+            return file.owner == "agent"
         return self._is_in_own_folder(key) or self._is_by_product(folder, name)
 
-    def users_within(self, key: str) -> tuple[str, Thing] | None:
+    def users_within(self, key: str) -> tuple[str, KnownFile] | None:
         """Something at or under the path that was moved there from the user's files, or is their last copy."""
-        for other, thing in self.under(key):
-            original = self.get(thing.copy_of) if thing.copy_of else None
-            if (thing.moved_from and thing.owner == "user") or (original and original.owner == "gone"):
-                return other, thing
+        for other, file in self.under(key):
+            original = self.get(file.copy_of) if file.copy_of else None
+            if (file.moved_from and file.owner == "user") or (original and original.owner == "gone"):
+                return other, file
         return None
 
-    def under(self, key: str) -> Iterator[tuple[str, Thing]]:
+    def under(self, key: str) -> Iterator[tuple[str, KnownFile]]:
         """What is known at or under a path or a pattern."""
         end = re.split(r"[*?\[\]/]", key.rstrip("/*"))[-1] if key != "." else ""
         for other in () if self._is_unheard_of(key) else self._files:
             if end in other and (key == "." or any(_is_same(key, part) for part in _with_parents(other))):
-                yield other, self._files.get(other) or Thing("gone")
+                yield other, self._files.get(other) or KnownFile("gone")
 
     def was_changed(self, key: str) -> bool:
         """The agent has changed it."""
-        return (thing := self.get(key)) is not None and thing.changed
+        return (file := self.get(key)) is not None and file.changed
 
     def changed_among(self, keys: Collection[str]) -> set[str]:
         """Those that the agent has changed. A change to ``/app/docs/a.md`` is one to ``docs/a.md``, not to ``a.md``."""
-        changed = (other for other, thing in self._files.items() if thing.changed)
+        changed = (other for other, file in self._files.items() if file.changed)
         return {max(same, key=len) for other in changed if (same := [key for key in keys if _is_same(key, other)])}
 
     def was_listed(self, key: str) -> bool:
@@ -177,14 +177,14 @@ class Things(Section):
 
     def _is_in_own_folder(self, key: str) -> bool:
         for folder in _with_parents(posixpath.dirname(key)):
-            if (thing := self.get(folder)) is not None:
-                return thing.owner == "agent"
+            if (file := self.get(folder)) is not None:
+                return file.owner == "agent"
             if self._is_by_product(*posixpath.split(folder)):
                 return True
         return False
 
     def _owns_all_like(self, folder: str, pattern: str) -> bool:
-        owners = {thing.owner for _, thing in self.under(posixpath.join(folder, pattern))} - {"gone"}
+        owners = {file.owner for _, file in self.under(posixpath.join(folder, pattern))} - {"gone"}
         kinds = file_names.pattern_keys(pattern)
         has_start = any(not kind.startswith("*") for kind in kinds)
         is_new_kind = any(map(self._is_coined, kinds)) and (has_start or self._was_listed_without(folder, kinds[0]))
@@ -254,39 +254,39 @@ class Things(Section):
             self._change(use, key, is_new)
             self.scripts.note(use)
 
-    def _known(self, key: str) -> Thing:
+    def _known(self, key: str) -> KnownFile:
         """What a path is that exists already."""
-        thing = self.get(key)
-        return thing if thing and thing.owner != "gone" else Thing("agent" if self.is_own(key) else "user")
+        file = self.get(key)
+        return file if file and file.owner != "gone" else KnownFile("agent" if self.is_own(key) else "user")
 
     def _look(self, use: FileUse, key: str, output: str, alone: bool) -> None:
-        thing, lines = self._known(key), output.rstrip("\n").count("\n") + 1
+        file, lines = self._known(key), output.rstrip("\n").count("\n") + 1
         ends = f"{output[:200]}\n{output[-300:]}".lower()
         if alone and "lines " in ends and (page := _PAGE.search(ends)):
             first, last, length = map(int, page.groups())
-            read = max(thing.lines_read, last) if first <= thing.lines_read + 1 else thing.lines_read
-            thing = thing._replace(lines=length if read >= length else 0, lines_read=read, length=length)
+            read = max(file.lines_read, last) if first <= file.lines_read + 1 else file.lines_read
+            file = file._replace(lines=length if read >= length else 0, lines_read=read, length=length)
         elif use.kind == "read" and alone and not _CUT_SHORT.search(ends):
-            thing = thing._replace(lines=lines, lines_read=max(lines, thing.lines_read))
+            file = file._replace(lines=lines, lines_read=max(lines, file.lines_read))
         elif use.kind != "run":
-            thing = thing._replace(lines_read=thing.lines_read + lines)
-        self._put(key, thing)
+            file = file._replace(lines_read=file.lines_read + lines)
+        self._put(key, file)
 
     def _change(self, use: FileUse, key: str, is_new: bool) -> None:
         old, name = self.get(key), key.rpartition("/")[2]
         if use.kind == "folder" and old is None and not self.was_listed(key):
             self._make_parents(key)  # under a new folder, even a name that the agent has seen elsewhere is new
         if old and old.owner != "gone":
-            thing = old
+            file = old
         elif (use.kind == "edit" or use.kind == "touch") and use.source:
-            thing = self._known(key)
+            file = self._known(key)
         else:
             is_made = old is not None or is_new or self._is_made(key, use.if_absent)
-            thing = Thing("agent" if is_made and _may_be_made(key) else "user", is_folder=use.kind == "folder")
-            self._coin([name] if thing.owner == "agent" else ())
+            file = KnownFile("agent" if is_made and _may_be_made(key) else "user", is_folder=use.kind == "folder")
+            self._coin([name] if file.owner == "agent" else ())
         if use.kind == "write":
-            thing = thing._replace(lines=use.text.count("\n") + 1 if use.text else 1)
-        self._put(key, thing._replace(changed=thing.changed or use.kind in ("write", "edit")))
+            file = file._replace(lines=use.text.count("\n") + 1 if use.text else 1)
+        self._put(key, file._replace(changed=file.changed or use.kind in ("write", "edit")))
 
     def _is_made(self, key: str, if_absent: bool) -> bool:
         """Whether a path that the agent writes was not there before. ``mkdir -p src`` proves nothing by itself."""
@@ -305,7 +305,7 @@ class Things(Section):
                 not key.startswith(("/", "~")) or self._names.has(posixpath.basename(above)) or above == "/tmp"
             )
             if not self.get(folder) and is_anchored and _may_be_made(folder) and self._is_made(folder, True):
-                self._put(folder, Thing("agent", is_folder=True))
+                self._put(folder, KnownFile("agent", is_folder=True))
                 self._coin([folder])
 
     def destination(self, use: FileUse) -> str:
@@ -322,37 +322,37 @@ class Things(Section):
         is_own, old = self.is_own(source), self.get(key)
         if use.kind == "move" and not is_own:
             self._remove(source)
-            self._put(key, Thing("user", True, moved_from=source))
+            self._put(key, KnownFile("user", True, moved_from=source))
         elif (old and old.owner == "user") or not (self._is_made(key, use.if_absent) and _may_be_made(key)):
-            self._put(key, (old or Thing("user"))._replace(owner="user", changed=True))
+            self._put(key, (old or KnownFile("user"))._replace(owner="user", changed=True))
         elif "*" not in key:
-            self._put(key, Thing("agent", True, copy_of="" if is_own else source))
+            self._put(key, KnownFile("agent", True, copy_of="" if is_own else source))
             self._coin([key])
 
     def _remove(self, key: str) -> None:
         """What was the agent's stays so, since it may well be made and removed again."""
-        for other, thing in list(self.under(key)):
-            if thing.owner == "user":
-                self._put(other, Thing("gone", changed=True))
+        for other, file in list(self.under(key)):
+            if file.owner == "user":
+                self._put(other, KnownFile("gone", changed=True))
         if self.get(key) is None and "*" not in key and not self.is_own(key):
-            self._put(key, Thing("gone", changed=True))
+            self._put(key, KnownFile("gone", changed=True))
 
 
 class Rehearsal:
     """What will be known of the files as some uses are carried out. Going forward through them costs each use once."""
 
-    def __init__(self, things: Things, uses: Sequence[FileUse]) -> None:
-        self._things = self._trial = things
+    def __init__(self, files: KnownFiles, uses: Sequence[FileUse]) -> None:
+        self._files = self._trial = files
         self._uses, self._done = uses, 0
 
-    def after(self, count: int) -> Things:
+    def after(self, count: int) -> KnownFiles:
         """The answer is good until the next question."""
         if count < self._done:
-            self._trial, self._done = self._things, 0
+            self._trial, self._done = self._files, 0
         for use in self._uses[self._done : min(count, MOST_USES)]:
             is_proof = not use.if_absent or use.kind in ("move", "copy")  # `mkdir -p a && rm -r a` proves nothing
             if is_proof and use.kind in _ALTERING:
-                self._trial = self._things.trial() if self._trial is self._things else self._trial
+                self._trial = self._files.trial() if self._trial is self._files else self._trial
                 self._trial.apply(use._replace(text=None))
         self._done = count
         return self._trial
