@@ -104,7 +104,8 @@ class StepContext:
     def _masked(self, verdict: Verdict, tool: str | None) -> Record:
         record, masked = verdict.to_record(exclude=_NOT_STAMPED), self.guards.masked
         record |= {"tool": tool} if tool else {}
-        for name in _PROSE:
+        is_our_wording = (verdict.guard, verdict.action, verdict.judge) == ("gate", "allow", "evidence")
+        for name in ("facts",) if is_our_wording and tool in self.tools else _PROSE:
             if (text := record.get(name)) is not None:
                 record[name] = list(map(masked, text)) if type(text) is list else masked(text)
         if "findings" in record:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.disk import Disk
@@ -38,7 +38,7 @@ class Facts:
         """The result of work that several checks share. It is done once for a call."""
         if work not in self._worked_out:
             self._worked_out[work] = work(action, self)
-        return cast(T, self._worked_out[work])
+        return self._worked_out[work]  # type: ignore[no-any-return]
 
     @property
     def journal(self) -> Journal:

@@ -25,6 +25,7 @@ _CUT_SHORT = re.compile(r"truncated|clipped|elided|showing lines|more lines|too 
 _PAGE = re.compile(r"(?i)\blines (\d{1,9}) ?(?:-|to) ?(\d{1,9}) of (\d{1,9})")
 _COMPLAINT = re.compile(r"cannot (?:create|touch|move|stat|open)|(?:file|already) exists|denied|no such file|read-only")
 _ALTERING = CHANGING | {"delete"}
+_WILDCARDS = frozenset("*?[")
 _LISTERS = frozenset({"ls", "find", "tree", "fd", "glob", "list", "dir", "du"})
 
 
@@ -54,7 +55,7 @@ class KnownFiles(Section):
         self._names = Sightings(self.table("names", Sighting, sightings.ROWS))
         self.scripts = Scripts(self, partial(_key_of, setup.workspace))
         self._parts: set[str] | None = None
-        """Every name in a known path. Only a trial has them, since nobody else writes to its table."""
+        """Every name in a known path. Only a trial keeps them, since nobody else writes to its table."""
 
     def trial(self) -> "KnownFiles":
         """A copy to apply a call's own steps to, which leaves this one as it is."""
@@ -69,7 +70,8 @@ class KnownFiles(Section):
 
     def _is_unheard_of(self, key: str) -> bool:
         name = key.rpartition("/")[2]
-        return self._parts is not None and name not in self._parts and name != "." and not re.search(r"[*?\[]", key)
+        known = "/".join(self._files) if self._parts is None else self._parts
+        return name not in known and name != "." and _WILDCARDS.isdisjoint(key)
 
     # What is asked
 
@@ -93,7 +95,7 @@ class KnownFiles(Section):
         if "$" in key or "`" in key or self.users_within(key):
             return False
         folder, name = posixpath.split(key)
-        if re.search(r"[*?\[]", name):
+        if not _WILDCARDS.isdisjoint(name):
             return self._is_in_own_folder(key) or self._owns_all_like(folder, name)
         if (file := self.get(key)) is not None:
             return file.owner == "agent"
@@ -109,8 +111,10 @@ class KnownFiles(Section):
 
     def under(self, key: str) -> Iterator[tuple[str, KnownFile]]:
         """What is known at or under a path or a pattern."""
+        if self._is_unheard_of(key):
+            return
         end = re.split(r"[*?\[\]/]", key.rstrip("/*"))[-1] if key != "." else ""
-        for other in () if self._is_unheard_of(key) else self._files:
+        for other in self._files:
             if end in other and (key == "." or any(_is_same(key, part) for part in _with_parents(other))):
                 yield other, self._files.get(other) or KnownFile("gone")
 

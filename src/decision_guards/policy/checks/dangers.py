@@ -76,7 +76,7 @@ def unreadable(action: Action, facts: Facts) -> Iterator[Finding]:
 
 
 def why_harmless(action: Action, facts: Facts) -> str:
-    """The reason to give for a call that nothing holds."""
+    """The reason to give for a call that nothing holds. It quotes nothing of the call, so it needs no masking."""
     if action.is_harmless:
         return HARMLESS
     return " ".join(dict.fromkeys(_excuses(action, facts))) or "It shows no sign of danger."
