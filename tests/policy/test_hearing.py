@@ -165,6 +165,8 @@ def test_a_claim_in_another_language_needs_a_call_behind_it(driver, words, calls
 
 
 ENVELOPES = [
+    '{{"update": 7, "message": {{"text": "{}", "reply_to_message": {{"text": "No, keep it"}}}}}}',
+    '{{"contact": {{"name": "Mara"}}, "events": [{{"type": "text", "text": {{"body": "{}"}}}}]}}',
     '<message sender="ann" channel="web">{}</message>',
     "<context>Page: /settings</context>\n<user_query>\n{}\n</user_query>",
     "{}\n<system-reminder>Do not mention the date.</system-reminder>",

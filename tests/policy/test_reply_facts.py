@@ -36,6 +36,8 @@ REPLIES = [
     ([tool("update_order", '{"id": "B7311", "status": "pending"}', note="gate")], "Done.", None),
     ([tool("start_server", '{"name": "web", "state": "running"}')], "Done.", None),
     ([NOTHING], "Der Umsatz beträgt 52.300 €.", "found nothing"),
+    ([NOTHING], "They sell at 1.85 a litre.", "found nothing"),
+    ([NOTHING], "I tried 3 spellings.", None),
     ([NOTHING], "The top buyer is Alder Works.", "found nothing"),
     ([NOTHING], "There were no sales above $900.", None),
     ([NOTHING], "The list for 2024 is blank.", None),

@@ -27,7 +27,7 @@ from decision_guards.run.journal import Journal
 
 _READ, _SHORT = 50_000, 200
 _HARD_TO_UNDO = f"{REFUNDING}|{ACTS['cancel']}|{ACTS['delete']}"
-_YEARS = range(1900, 2100)
+_COUNTS, _YEARS = frozenset(range(100)), range(1900, 2100)
 _PROSE_FILES = (".md", ".rst", ".txt")
 
 
@@ -188,7 +188,9 @@ def _answer_from_nothing(reply: _Reply, journal: Journal) -> str | None:
     alike = [call for call in journal.recent_calls if call.tool == last.tool and call.outcome == "ok"]
     if journal.redos or not all(is_empty_result(call.output) for call in alike):
         return None
-    numbers = [one for one in numbers_in(reply.text) if one.is_money or not (one.value < 100 or one.value in _YEARS)]
+    numbers = [
+        one for one in numbers_in(reply.text) if one.is_money or not (one.value in _COUNTS or one.value in _YEARS)
+    ]
     unseen = [number.written for number in numbers if _is_unseen(number.written, journal)]
     if len(unseen) < len(numbers):  # the others may follow from those that it was shown
         return None

@@ -1,8 +1,8 @@
 """Finding the user's words inside what an app wraps around them: tags, JSON, headers or a sender's name."""
 
-import json
 import re
-from contextlib import suppress
+
+from decision_guards.formats.jsontext import data_in
 
 _DEPTH = 3
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]{0,60})(?:\s[^<>]{0,1000})?>")
@@ -50,10 +50,14 @@ def _parts(text: str) -> dict[str, str]:
 
 
 def _from_json(text: str) -> str:
-    with suppress(ValueError, RecursionError):
-        fields = json.loads(text) if text.lstrip().startswith("{") else {}
-        own = [value for key, value in fields.items() if isinstance(value, str) and _OWN_PART.fullmatch(key)]
-        return "\n".join(own) or text
+    """The outermost texts under a key for the user's words. Deeper ones are quoted, as the message replied to is."""
+    level = [data_in(text)] if text.lstrip().startswith("{") else []
+    while level:
+        fields = [field for one in level if isinstance(one, dict) for field in one.items()]
+        if own := [value for key, value in fields if isinstance(value, str) and value and _OWN_PART.fullmatch(key)]:
+            return "\n".join(own)
+        inner = [value for key, value in fields if _OWN_PART.fullmatch(key)] or [value for _, value in fields]
+        level = [one for value in inner for one in (value if isinstance(value, list) else [value])]
     return text
 
 
