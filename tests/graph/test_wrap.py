@@ -4,7 +4,7 @@ import logging
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware, after_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelCallLimitMiddleware, after_agent, before_model
 from langchain_core.messages import AIMessage, RemoveMessage
 from langchain_core.tools import BaseTool, tool
 from langgraph.checkpoint.memory import InMemorySaver
@@ -135,7 +135,7 @@ def test_a_structured_response_is_not_judged(driver, world):
 @pytest.mark.parametrize("ours", [[], [DecisionGuardsMiddleware]])
 def test_a_redo_respects_the_call_limit(driver, world, ours):
     model = ScriptedModel([""])
-    middleware = [*(kind() for kind in ours), ModelCallLimitMiddleware(run_limit=1)]
+    middleware = [*(kind() for kind in ours), ModelCallLimitMiddleware(run_limit=1), after_agent(lambda *_: None)]
     agent = create_agent(model, world.tools, middleware=middleware)
     driver(agent if ours else with_decision_guards(agent), "Hello.")
     assert len(model.seen) == 1
@@ -150,13 +150,33 @@ def test_no_other_after_agent_hook_takes_a_rejected_reply_for_the_answer(driver,
     assert published == ["Hello."]
 
 
-@pytest.mark.parametrize(("on_review", "has_node"), [("refuse", False), ("interrupt", True)])
-def test_the_middleware_adds_a_node_to_each_turn_only_to_pause(world, on_review, has_node):
-    agent = create_agent(
-        ScriptedModel(["Hi."]), world.tools, middleware=[DecisionGuardsMiddleware(on_review=on_review)]
-    )
-    assert ("DecisionGuardsMiddleware.after_model" in agent.nodes) == has_node
-    assert "DecisionGuardsMiddleware.after_agent" in agent.nodes
+@pytest.mark.parametrize(("on_review", "has_step"), [("refuse", False), ("interrupt", True)])
+def test_the_middleware_adds_a_step_to_each_turn_only_to_pause(driver, world, on_review, has_step):
+    model, ours = ScriptedModel([LOOK, "", "Sunny."]), DecisionGuardsMiddleware(on_review=on_review)
+    agent = create_agent(model, world.tools, middleware=[ours], checkpointer=InMemorySaver())
+    steps = [name for update in driver.stream(agent, "Look.", stream_mode="updates") for name in update]
+    assert ("DecisionGuardsMiddleware.after_model" in steps, steps.count("model")) == (has_step, 3)
+    assert agent.get_state(THREAD).values["messages"][-1].text == "Sunny."
+
+
+def test_a_message_that_is_edited_in_place_is_read_again(driver):
+    paid = []
+
+    def refund(order: str, amount: int) -> str:
+        """Refund an order."""
+        paid.append(amount)
+        return "refunded"
+
+    @before_model
+    def correct(state, runtime):
+        if len(state["messages"]) > 4:
+            state["messages"][0].content = "Refund $20 for order A1."
+
+    looks = [call("search", query=word) for word in ("a", "b")]
+    model = ScriptedModel([*looks, call("refund", order="A1", amount=200), "Over to you."])
+    agent = create_agent(model, [*World().tools, refund], middleware=[correct])
+    result = driver(with_decision_guards(agent), "Refund $200 for order A1.")
+    assert (paid, verdicts(result)[2].flagged) == ([], ("other_sum",))
 
 
 def test_an_agent_with_no_tools_is_reflected_on(driver):

@@ -1,14 +1,20 @@
 """The journal that lives for a run is only a short cut: one that is rebuilt from its memo decides the same."""
 
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import tools_condition
 
-from decision_guards import verdicts, with_decision_guards
+from decision_guards import AgentAdapter, Limits, stop_reason, verdicts, with_decision_guards
 from decision_guards.graph import tasks
 from decision_guards.run import sections
+from decision_guards.run.journal import Journal
+from decision_guards.run.values import KnownValues
 from decision_guards.testing import ScriptedModel, call
 
 
@@ -55,3 +61,28 @@ def test_a_call_is_read_once(driver, monkeypatch, saver):
     agent = create_agent(model, [bash, write_file], checkpointer=saver and saver())
     driver(with_decision_guards(agent), "Write up the notes.")
     assert read == [{"command": "ls"}, {"path": "c.txt", "text": "x"}]
+
+
+def test_a_node_with_other_options_does_not_take_over_the_journal(driver):
+    class State(MessagesState):
+        decision_guards: dict
+
+    def thinking(*replies):
+        model = ScriptedModel(replies)
+        return lambda state: {"messages": [model.invoke(state["messages"])]}
+
+    free, capped = AgentAdapter(), AgentAdapter(limits=Limits(calls=2))
+    looks = [call("bash", command=f"cat {name}") for name in "abcde"]
+    builder = StateGraph(State).add_node("triage", free.model_node(thinking("Billing will look at this.")))
+    builder.add_node("model", capped.model_node(thinking(*looks, "Over to you.")))
+    builder.add_node("tools", capped.tool_node([bash])).add_conditional_edges("model", tools_condition)
+    builder.add_edge(START, "triage").add_edge("triage", "model").add_edge("tools", "model")
+    assert "limit of 2 tool calls" in stop_reason(driver(builder.compile(), "Look through the notes."))
+
+
+def test_no_thread_sees_a_section_that_is_still_catching_up(monkeypatch):
+    hear = KnownValues.user_said
+    monkeypatch.setattr(KnownValues, "user_said", lambda *event: time.sleep(0.05) or hear(*event))
+    journal = Journal.of_request("Look up order A1007.")
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda _: journal.values.has_seen("A1007"), range(2))) == [True, True]

@@ -131,12 +131,6 @@ def calling_graph(config: RunnableConfig | None) -> tuple[Any, Collection[str]]:
     return given if isinstance(given, dict | list) else {START: given}, nodes
 
 
-def node_names(config: RunnableConfig) -> list[str]:
-    """Those of the running graph."""
-    read = _task(config, "read")
-    return [name.removeprefix(_TRIGGER) for name in read.args[1] if name.startswith(_TRIGGER)] if read else []
-
-
 def was_resumed(config: RunnableConfig) -> bool:
     """An ``interrupt`` in this task has got its answer."""
     return bool(getattr(_task(config, "scratchpad"), "resume", None))

@@ -21,7 +21,7 @@ from decision_guards.graph.streams import mask_what_tools_write
 from decision_guards.graph.tool_body import run_call
 from decision_guards.graph.tool_step import tool_step
 from decision_guards.graph.wrap import Wrapper, prepare_langgraph, warn_of_idle_rules
-from decision_guards.pipeline.amendments import Amendments, amend, is_sent_back
+from decision_guards.pipeline.amendments import is_sent_back
 from decision_guards.pipeline.callbacks import Callbacks, guards_of
 from decision_guards.pipeline.calls import last_reply
 from decision_guards.pipeline.options import OptionsWithDecider
@@ -34,7 +34,13 @@ class GuardedState(AgentState[Any]):
 
 
 class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
-    """The guards, for ``create_agent(middleware=[...])``. Takes an ``AgentAdapter`` or its options."""
+    """The guards, for ``create_agent``. List it first. Takes an ``AgentAdapter`` or its options.
+
+    Example:
+        ```python
+        agent = create_agent(model, tools, middleware=[DecisionGuardsMiddleware(workspace="project")])
+        ```
+    """
 
     state_schema = GuardedState
 
@@ -47,8 +53,6 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
         """The tools of a ``HumanInTheLoopMiddleware`` beside this one. They are known once the agent starts."""
         self._models = RecentModels() if asks_agent(self._guards) else None
         self._rules_checked = not ((self._guards.gate and self._guards.gate.rules) or self._guards.setup.totals)
-        if type(self) is DecisionGuardsMiddleware and not self._guards.pauses:
-            self.__class__ = _WithoutReviewNode
 
     def before_agent(self, state: GuardedState, runtime: Any) -> None:
         self._node_run(state).forget_if_cleared()
@@ -76,9 +80,6 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: GuardedState, runtime: Any) -> dict[str, Any] | None:
         history: list[Any] = state["messages"]
-        if history and is_sent_back(history[-1]):
-            amendments = amend(self._guards, Amendments(history, by_id=lambda: True))
-            return {"messages": amendments.update(), "jump_to": "model"}
         if not wants_another_turn(history):
             return None
         # The mark is taken off, so that middleware which ends the run before the model cannot start a cycle.
@@ -104,14 +105,11 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
             response = yield Do(lambda: handler(changed), lambda: handler(changed))
             return {"messages": response.result, "structured_response": response.structured_response}
 
-        turn = model_step(node, lambda change: driven(invoke(change)), self._redoes_inside(node), model=request.model)
+        turn = model_step(node, lambda change: driven(invoke(change)), redo_inside=False, model=request.model)
         output = yield from lending(self._models and request.model, turn)
         if self._models:
             self._models.note(output["messages"], request.model)
         return ModelResponse(output["messages"], output.get("structured_response"))
-
-    def _redoes_inside(self, node: NodeRun) -> bool:
-        return False
 
     def _after_model(self, state: GuardedState) -> Steps[dict[str, Any] | None]:
         node = self._node_run(state)
@@ -159,17 +157,6 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
         if id(tool) not in self._reached and any(tool is registered for registered in request.runtime.tools):
             self._reached[id(tool)] = tool, Wrapper(self._guards).beneath(tool, {})
         return self._reached.get(id(tool), (tool, tool))[1]
-
-
-class _WithoutReviewNode(DecisionGuardsMiddleware):
-    """For guards that never pause. A class that has ``after_model`` costs each turn a node and a checkpoint."""
-
-    name = DecisionGuardsMiddleware.__name__
-    after_model, aafter_model = AgentMiddleware.after_model, AgentMiddleware.aafter_model
-
-    def _redoes_inside(self, node: NodeRun) -> bool:
-        """``after_agent`` sends a reply back, unless another one would first take it for the final answer."""
-        return sum(name.endswith(".after_agent") for name in internals.node_names(node.config)) > 1
 
 
 class _Plain(Command[Any]):

@@ -17,7 +17,7 @@ from decision_guards.graph.agent_model import model_to_lend
 from decision_guards.graph.app_review import run_reviewed_call
 from decision_guards.graph.closures import rewrite
 from decision_guards.graph.functional import guard_entrypoint, is_entrypoint
-from decision_guards.graph.internals import Graph
+from decision_guards.graph.internals import Builder, Graph
 from decision_guards.graph.layout import (
     Layout,
     Named,
@@ -112,16 +112,38 @@ def guarded_copy(guards: GuardSet, graph: Graph) -> Graph:
     """What runs in place of a graph. That is the graph itself if it needs nothing more."""
     if not is_guarded(graph):
         return Wrapper(guards).graph(graph)  # type: ignore[no-any-return]
-    if not (cards := reviews_in(graph.builder)):
+    cards, idle_hook = reviews_in(graph.builder), _idle_hook(guards, graph)
+    if not (cards or idle_hook):
         return graph
-    # Middleware cannot reach the node of a review beside it.
     builder, info = internals.copy_builder(graph), GraphInfo(guards)
+    if idle_hook:
+        _route_past(info, builder, idle_hook)
+    # Middleware cannot reach the node of a review beside it.
     for owner in (owner_of(spec.runnable) for spec in builder.nodes.values()):
         if getattr(owner, "_guards", None) is guards:
             owner._reviewed |= Layout(builder, [], []).reviewed("batched")
     for name in cards:
         builder.nodes[name].runnable = GuardedNode(info, internals.as_runnable(builder.nodes[name].runnable))
     return internals.compile_like(graph, builder, lambda subgraph: subgraph)
+
+
+def _idle_hook(guards: GuardSet, graph: Graph) -> str | None:
+    """Our middleware's node after the model, if it is the only one there and would do nothing but route."""
+    hooks = [name for name in graph.builder.nodes if name.endswith(".after_model")]
+    stops = (*graph.interrupt_before_nodes, *graph.interrupt_after_nodes)
+    if guards.pauses or len(hooks) != 1 or hooks[0] in stops:
+        return None
+    owner = type(owner_of(graph.builder.nodes[hooks[0]].runnable))
+    return hooks[0] if owner.__module__.startswith("decision_guards.") else None
+
+
+def _route_past(info: GraphInfo, builder: Builder, hook: str) -> None:
+    """Leave the hook's job to a router, which spares each turn a step and a checkpoint."""
+    builder.edges.remove(("model", hook))
+    start = Layout(builder, ["model"], [hook]).turn_start("model")
+    for name, branch in builder.branches[hook].items():
+        router = AfterModel(info, branch.path, bool(branch.ends), start, ends_on_stop=False)
+        builder.branches["model"][name] = branch._replace(path=router, ends=branch.ends and Ends(branch.ends))
 
 
 def is_guarded(graph: Graph) -> bool:

@@ -1,6 +1,7 @@
 """Telling the journal's sections what has happened. Each hears of it only when it is asked, or must be saved."""
 
 import logging
+import threading
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -43,6 +44,7 @@ class Sections:
 
     def __init__(self, tables: Tables, setup: Setup, backlog: Backlog = NO_BACKLOG) -> None:
         self._tables, self._setup = tables, setup
+        self._lock = threading.RLock()  # the calls of a batch run in threads, and share one journal
         self._made: dict[type[Section], Section] = {}
         self.events, self._heard, self.size = list(backlog.events), list(backlog.heard), backlog.size
         self.has_failed = False
@@ -55,15 +57,17 @@ class Sections:
     def get(self, kind: type[S]) -> S:
         """The section, once it has heard all."""
         place = _GROUP_OF[kind]
-        if self._heard[place] < len(self.events) or kind not in self._made:
-            self._update(place)
+        with self._lock:
+            if self._heard[place] < len(self.events) or kind not in self._made:
+                self._update(place)
         return self._made[kind]  # type: ignore[return-value]
 
     def catch_up(self) -> None:
         """Let every section hear all."""
-        for place in range(len(_GROUPS)) if self.events else ():
-            self._update(place)
-        self.events, self._heard, self.size = [], list(NO_BACKLOG.heard), 0
+        with self._lock:
+            for place in range(len(_GROUPS)) if self.events else ():
+                self._update(place)
+            self.events, self._heard, self.size = [], list(NO_BACKLOG.heard), 0
 
     @property
     def backlog(self) -> Backlog:

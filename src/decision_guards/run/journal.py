@@ -93,7 +93,7 @@ class Journal:
         ``words`` stands in for the text of the user's messages. A human message named after one of ``agents`` is that
         agent's report, not the user's.
         """
-        is_live = live and memo and live.step == memo["step"] and live.above is above
+        is_live = live and memo and live.step == memo["step"] and live.above is above and live.setup is setup
         history, journal = as_messages(messages), live if live and is_live else cls(memo, setup, above)
         start = 0 if journal.step is None else journal._read_messages.start_of_unread(history, journal.step)
         if start is None:

@@ -22,7 +22,8 @@ class _Seen(NamedTuple):
 class ReadMessages:
     def __init__(self, tables: Tables) -> None:
         self._table = tables.open("heard", _Seen, _KEPT, inherits=False)
-        self._last: Sequence[BaseMessage] = ()
+        self._history: Sequence[BaseMessage] = ()
+        self._by_people: list[BaseMessage] = []
 
     def __contains__(self, name: str) -> bool:
         return name in self._table
@@ -36,10 +37,6 @@ class ReadMessages:
 
     def start_of_unread(self, history: Sequence[BaseMessage], last_step: str) -> int | None:
         """The index of the reply of ``last_step``, or 0. None if something that was read has been taken back."""
-        last, self._last = self._last, tuple(history)
-        is_longer = 0 < len(last) < len(history) and stamp_of(history[len(last)]).get("step") == last_step
-        if is_longer and all(map(is_, last, history)):  # within a run, the history mostly just grows
-            return len(last)
         start, rewound = 0, False
         for index in reversed(range(len(history))):
             step = stamp_of(history[index]).get("step")
@@ -56,8 +53,12 @@ class ReadMessages:
         return [turn for turn in turns if _checksum(turn.text) not in present]
 
     def _read_in(self, history: Sequence[BaseMessage]) -> Iterator[tuple[BaseMessage, int]]:
-        rows = self._table.rows
-        return ((message, rows[message.id][0]) for message in history if message.type == "human" and message.id in rows)
+        """The human messages that were read, each with the checksum that it had then."""
+        has_only_grown = len(self._history) <= len(history) and all(map(is_, self._history, history))
+        known = len(self._history) if has_only_grown else 0
+        self._by_people = [*(self._by_people if known else ()), *(m for m in history[known:] if m.type == "human")]
+        self._history, rows = tuple(history), self._table.rows
+        return ((message, rows[message.id][0]) for message in self._by_people if message.id in rows)
 
 
 def _checksum(text: str) -> int:
