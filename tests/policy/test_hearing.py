@@ -131,16 +131,15 @@ def test_a_request_in_an_unknown_language_covers_only_the_small_record_that_it_n
 @pytest.mark.parametrize(
     ("answer", "command", "is_held"),
     [
-        ("Those can go.", "rm old/a.csv old/b.csv", False),
+        ("Remove those.", "rm old/a.csv old/b.csv", False),
         ("Delete them, please", "rm old/a.csv", False),
-        ("Those can go.", "rm old/c.csv", True),
-        ("Those can go.", "rm -r old", True),
-        ("Those can go to the archive.", "rm old/a.csv", True),
+        ("Remove those.", "rm old/c.csv", True),
+        ("Remove those.", "rm -r old", True),
         ("Delete them, but keep old/a.csv", "rm old/a.csv", True),
-        ("You can go.", "rm old/a.csv", True),
+        ("Those can go.", "rm old/a.csv", True),  # it may as well mean that they can be sent
     ],
 )
-def test_a_hint_covers_the_files_that_the_agent_has_just_named(answer, command, is_held):
+def test_a_pronoun_covers_the_files_that_the_agent_has_just_named(answer, command, is_held):
     found = "Nothing in old uses old/a.csv or old/b.csv."
     assert bool(checks("What is unused?", "bash", {"command": command}, found, answer)) is is_held
 

@@ -18,9 +18,6 @@ REWRITES = (
      ", never", "You must not pay", ", never pay", "You must pay"),
     (r"^(\w+ing\b.{0,80}) (?:is|are) (?:not allowed|not permitted|forbidden|prohibited)",
      r"never \1", "Paying is not allowed", "never Paying", "Paying is not working"),
-    (r"((?:\b(?:it|they|that|those|these|both|the)\b|\.\w)[^,;]{0,60}? )(?<! i )(?<! we )(?<! you )"
-     r"can(?: all| both)? go(?= ?(?:$|[.,!;]|now|too))",
-     r"\1should be deleted", "The logs can go.", "The logs should be deleted.", "Tom can go."),
     (r"\b(?:instead of|rather than|not to|no need to)\b",
      "without", "Wait instead of paying", "Wait without paying", "Pay instead"),
     (r"\b(?:can|could|would|will|are) (?:you|u)\b(?: mind|(?: be)? (?:able|so kind(?: as)?) to|(?<!are you))"
