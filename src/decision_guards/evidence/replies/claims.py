@@ -59,7 +59,7 @@ class ClaimOfWork(NamedTuple):
 def claims_in(reply: str) -> Iterator[ClaimOfWork]:
     """The claims of each sentence that is no plan, condition or denial."""
     for sentence in statements_in(reply):
-        claims = [*_deeds_in(sentence, _I_DID), *_deeds_in(sentence, _IT_WAS)]
+        claims = [*_work_claimed_in(sentence, _I_DID), *_work_claimed_in(sentence, _IT_WAS)]
         if _TESTS_PASS.search(sentence):
             is_own = bool(re.search(r"\b(?:ran|run|executed)\b|\ball (?:\w+ ){0,2}tests", sentence))
             claims.append(ClaimOfWork(TEST, sentence, None, is_own, needs_call=is_own))
@@ -85,7 +85,7 @@ def references_in(reply: str) -> Iterator[str]:
     return (found["id"] or found["hash"] for found in _REFERENCE.finditer(prose))
 
 
-def _deeds_in(sentence: str, form: re.Pattern[str]) -> Iterator[ClaimOfWork]:
+def _work_claimed_in(sentence: str, form: re.Pattern[str]) -> Iterator[ClaimOfWork]:
     for found in form.finditer(sentence):
         for group in (1, 2):
             if not (word := found[group]):
