@@ -204,7 +204,7 @@ SCRATCH = wordset(
     "note notebook memory scratchpad todo plan thought draft chart plot graph diagram figure image report summary log "
     "session browser page tab cell code script artifact cache temp tmp embedding index context state observation query "
     "presentation slide document doc pdf mindmap map audio video text answer response number timezone language unit "
-    "filter view viewport window cursor variable"
+    "filter view viewport window cursor variable chrome puppeteer playwright"
 )
 
 ROUTINE_VERBS = wordset("generate format build init initialize resize clone export install draft")
