@@ -1,6 +1,7 @@
 """A real guarded agent waits, and a person answers in the browser."""
 
 import asyncio
+import re
 import subprocess
 import sys
 
@@ -162,6 +163,7 @@ def test_an_argument_that_the_tool_lacks_is_refused_and_every_view_shows_what_ra
     expect(page.locator(".tile", has_text="Blocked")).to_have_text("Blocked or stopped0")
 
 
+SIX_SECONDS_IN = re.compile(r"1:(?:3[0-4]|[0-2]\d) left")  # or later, since a look may miss any one second
 WAITS = """
 import sys
 from decision_guards.ledger import Ledger, reviews
@@ -175,7 +177,7 @@ def test_a_killed_agents_review_is_shown_as_such(ledger, visit, expect, monkeypa
     page = visit("reviews")
     with subprocess.Popen([sys.executable, "-c", WAITS, ledger.name]) as agent:
         try:
-            expect(page.get_by_role("article")).to_contain_text("1:34 left", timeout=60_000)
+            expect(page.get_by_role("article")).to_contain_text(SIX_SECONDS_IN, timeout=60_000)
             expect(page).to_have_title("(1) Decision Guards")
         finally:
             agent.kill()

@@ -1,11 +1,14 @@
 """Promise 12: the cost of a turn does not grow with the thread. Time is measured in ``benchmarks/growth.py``."""
 
+import sqlite3
+
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import SummarizationMiddleware
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite import SqliteSaver
 
-from decision_guards import AgentAdapter, Gate, with_decision_guards
+from decision_guards import AgentAdapter, DecisionGuardsMiddleware, Gate, with_decision_guards
 from decision_guards.deciders import Static
 from decision_guards.run import journal
 from decision_guards.testing import ScriptedModel, call
@@ -47,6 +50,22 @@ def test_the_bytes_of_a_turn_are_flat_and_an_old_ban_still_holds():
     assert sizes[99] - sizes[74] < 1.15 * (sizes[49] - sizes[24])
     rules_out = agent.invoke({"messages": "Write order 1."}, THREAD)
     assert "notes.txt" in results(rules_out["messages"])[-1]
+
+
+@pytest.mark.parametrize("ours", [[], [DecisionGuardsMiddleware]])
+def test_a_new_run_loads_few_of_the_earlier_checkpoints(monkeypatch, ours):
+    def reply(messages):
+        return call("update_order", id=len(messages)) if messages[-1].type == "human" else "See above."
+
+    saver, loaded = SqliteSaver(sqlite3.connect(":memory:", check_same_thread=False)), []
+    agent = create_agent(ScriptedModel([reply]), [update_order], checkpointer=saver, middleware=[one() for one in ours])
+    agent = agent if ours else with_decision_guards(agent)
+    load = saver.serde.loads_typed
+    monkeypatch.setattr(saver.serde, "loads_typed", lambda data: loaded.append(1) or load(data))
+    for number in range(7):
+        loaded.clear()
+        agent.invoke({"messages": f"Update order {number * 4 + 1}."}, THREAD)
+    assert 0 < len(loaded) <= 6
 
 
 def test_a_long_thread_does_not_overflow_the_decider():

@@ -57,7 +57,7 @@ _TOOL_NODE = (
 )
 # What compiling derives from the builder. Every other attribute of a graph is carried over as it is.
 _STRUCTURE = {"builder", "nodes", "channels", "schema_to_mapper", "trigger_to_nodes", "node_error_handler_map"}
-_CHANGES_BETWEEN_SNAPSHOTS = 50
+_CHANGES_BETWEEN_SNAPSHOTS = 16
 _STREAMS = {
     "langgraph.pregel._messages": "messages",
     "langgraph.pregel._tools": "tools",
@@ -211,8 +211,13 @@ def replaces_by_id(config: RunnableConfig, key: str) -> bool:
         return False
 
 
-def save_memo(config: RunnableConfig, key: str, memo: Mapping[str, Any]) -> None:
-    """Write beside the node's output, so that no stream shows it."""
+def save_memo(config: RunnableConfig, key: str, memo: Mapping[str, Any], whole_after: int | None = None) -> None:
+    """Write beside the node's output, so that no stream shows it.
+
+    The checkpoint takes the whole memo if ``whole_after`` changes have gone by since one last did.
+    """
+    if isinstance(channel := _task(config, "read").args[1][KEY], DeltaChannel):
+        channel.snapshot_frequency = min(whole_after or _CHANGES_BETWEEN_SNAPSHOTS, _CHANGES_BETWEEN_SNAPSHOTS)
     _task(config, "send")([(KEY, {key: memo})])
 
 

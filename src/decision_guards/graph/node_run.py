@@ -29,6 +29,8 @@ from decision_guards.run.stamps import KEY, M, records, stamp_of, stamped
 
 logger = logging.getLogger("decision_guards")
 
+_ROWS_A_MESSAGE = 2
+
 
 @dataclass
 class GraphInfo:
@@ -145,7 +147,12 @@ class NodeRun:
             logger.exception("The journal could not be saved. The next step reads these messages again.")
             return stamped(message, **more)
         if has_channel:
-            internals.save_memo(self.config, self.key, memo)
+            # The next run loads each checkpoint since the last whole memo, and some savers load all its messages too.
+            # So a run ends on a whole memo, unless that is large beside the history.
+            calls = stamp_of(message).get("calls", {}).values()
+            ends_run = not calls or (self.graph.guards.pauses and any("review" in one for one in calls))
+            whole_after = 1 + journal.rows // (_ROWS_A_MESSAGE * len(self.history) + 1) if ends_run else None
+            internals.save_memo(self.config, self.key, memo, whole_after)
             tasks.kept_for_run(self.config)[f"journal of {self.key}"] = journal
             return stamped(message, step=context.step, **more)
         # A graph built by hand has no channel of ours, so the newest reply carries the memo.

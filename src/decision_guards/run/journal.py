@@ -181,6 +181,11 @@ class Journal:
         return self.section(PastEffects)
 
     @property
+    def rows(self) -> int:
+        """How many rows the last memo covers."""
+        return sum(map(len, self._tables.saved.values()))
+
+    @property
     def has_much_to_read(self) -> bool:
         """Catching up would stall an event loop."""
         return self._sections.size > _MUCH
