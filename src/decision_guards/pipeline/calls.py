@@ -169,11 +169,11 @@ class GuardedCall:
         return self.notes.onto(message, **fields, **({"snapshot": self.snapshot} if self.snapshot else {}))
 
 
-def _copied(value: Any) -> Any:
+def _copied(value: Any, depth: int = 50) -> Any:
     """Only containers are copied. Middleware may have put in an object that equals none but itself."""
-    if isinstance(value, dict):
-        return {key: _copied(item) for key, item in value.items()}
-    return list(map(_copied, value)) if isinstance(value, list) else value
+    if isinstance(value, dict) and depth:
+        return {key: _copied(item, depth - 1) for key, item in value.items()}
+    return [_copied(item, depth - 1) for item in value] if isinstance(value, list) and depth else value
 
 
 def _key(call: ToolCall) -> str:
