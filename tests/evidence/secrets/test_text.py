@@ -65,6 +65,11 @@ CREDENTIALS = [
     '<Resource username="app" password="<>"/>',
     "<key>Password</key>\n<string><></string>",
     "<name>db.password</name>\n<value><></value>",
+    "<key>Password</key><string><>",
+    '<p name="password"><><br>',
+    '"signtool.exe" sign /p <>',
+    "sdlfreerdp /p:<>",
+    "my_redis-cli -a <>",
     "define('DB_PASSWORD', '<!>');",
     "'password' => '<!>',",
     'const apiKey: string = "<a32>";',
@@ -156,6 +161,10 @@ CREDENTIALS = [
 ]
 
 HARMLESS = [
+    "existingSecret: postgres-creds-v2",
+    "imagePullSecret: regcred-2024",
+    "docker run --name mysql -p127.0.0.1:3306:3306 mysql",
+    'docker run --name "mongo" -p 27017:27017 mongo',
     *(example for place in PLACES for example in place.spares),
     "commit <h40>",
     '{"booking_token": "<a40>", "document_token": "<a30>"}',

@@ -71,6 +71,7 @@ _BARE = re.compile(r"""(?:[^\s"'`\\<]++|\\++(?![\\"'])|<(?!/|br)|["'`](?=[^\s"'`
 _NEXT_FIELD = re.compile(r"&[\w.%\[\]-]{1,40}=|%26|[;,][A-Za-z_][A-Za-z_ .]{1,40}[=:]|;User\b|;Initial\b|;Data\b")
 _NEXT_ITEM = re.compile(r"""\\*["'](?:,| ->)\s*(?=\\*["'])|[\\"']* *\n *- (?![\w-]+:)""")
 _ELEMENT_TEXT = re.compile(r'([^<\n"]{1,4000}?)\s{0,80}(?:</|\]\]>)')
+_OPEN_TEXT = re.compile(r'[^<\n"]{1,4000}')  # output may be cut off before the closing tag
 _VALUE_FIELD = re.compile(r"""(?<![\w-])(?:Parameter)?[vV]alue(?:\\*["'])? ?[:=]""")
 ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
 _SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember|secure|identity")
@@ -144,8 +145,8 @@ def paired(text: Text) -> Iterator[Span]:
         if role is None or found.start() < done:
             continue
         if joint.endswith(">"):
-            if (value := _ELEMENT_TEXT.match(text.plain, found.end())) and fits(role, value[1], literal=True):
-                yield Span(*value.span(1), role)
+            if (value := _OPEN_TEXT.match(text.plain, found.end())) and fits(role, value[0], literal=True):
+                yield Span(*value.span(), role)
         elif joint.endswith(("=", ":")):
             span, done = _value(text, found.end(), role, setting=name.isupper())
             yield from span

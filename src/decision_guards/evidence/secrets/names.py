@@ -44,6 +44,7 @@ HARMLESS = wordset(
     "offer document folder product"
 )
 _NOT_TOKENS = HARMLESS - wordset("project group ssh host search redis storage s3 issue message primary trace tracking")
+_NOT_SECRETS = wordset("has is existing use public pull")  # a flag, or the name of a stored secret
 _KEY_OWNERS = wordset(
     "api access secret private priv app application auth client consumer license licence signing sign encryption "
     "encrypt crypto master admin account shared preshared subscription service role session server deploy write ingest "
@@ -78,11 +79,11 @@ def secret_role(name: str) -> SecretRole | None:
         return None
     last, before = words[-1], words[-2] if len(words) > 1 else ""
     if _PASSWORD.search(last) or _PASSWORD.match("".join(words[-3:])) or _PASSWORD.match(before + last):
-        return "password"
+        return "maybe" if before in _NOT_SECRETS - {"existing"} else "password"
     if last in _SHORT_FOR_PASSWORD:
         return None if before in _OTHER_PASSES and not name.isupper() else "password"
     if last.endswith(("secret", "secrets")) or last == "pepper":
-        return "secret"
+        return "maybe" if before in _NOT_SECRETS else "secret"
     if last.endswith(("token", "tokens")):
         owner = last.rpartition("token")[0] or before
         return (

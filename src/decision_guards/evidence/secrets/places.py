@@ -4,6 +4,7 @@ In an example, `<>` stands for a password, `<login>` for `user:password` in base
 characters (a: letters and digits, u: capitals and digits, h: hex, d: digits).
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -45,7 +46,8 @@ def _in_prose(value: str) -> bool:
 
 
 def _argument(value: str) -> bool:
-    return len(value) > 3 and is_password(value)
+    is_port_mapping = re.fullmatch(r"(?:[\d.]{7,15}:)?\d{2,5}:\d{2,5}(?:/tcp|/udp)?", value)
+    return len(value) > 3 and not is_port_mapping and is_password(value)
 
 
 def _after_scheme(value: str) -> bool:
@@ -54,7 +56,7 @@ def _after_scheme(value: str) -> bool:
 
 def _after(program: str, option: str, *matches: str, spares: tuple[str, ...] = ()) -> Place:
     """The password that follows an option, somewhere in a command of this program."""
-    cue = rf"\b(?:{program})(?:\.exe)?"
+    cue = rf"(?:\b|_)(?:{program})(?:\.exe)?(?:{QUOTE})?"
     return Place("password", rf"{cue}(?: {_ON})??{option}{_ARG}", _argument, matches, spares, f"{cue} ")
 
 
@@ -151,7 +153,7 @@ PLACES = (
     _after("sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|zip|unzip", " -P ", "sqlcmd -U sa -P '<>'"),
     _after("redis-cli", " -a ", "redis-cli -h db -a <> ping"),
     _after(r"ldap[a-z]+|security add-\w+-password", " -w ", "ldapsearch -w <>", "security add-generic-password -w <>"),
-    _after(r"(?:x|w|wl)?freerdp\d?|signtool|cmdkey", " /p[: ]", "xfreerdp /p:<>"),
+    _after(r"[a-z]{0,3}freerdp\d?|signtool|cmdkey", " /p[: ]", "xfreerdp /p:<>"),
     _after("nmcli|mysqladmin", " password ", "nmcli d wifi connect a password <>", "mysqladmin password <>"),
     _after("gh secret set", " (?:-b|--body)[ =]", "gh secret set A -b <a32>", spares=('gh secret set A -b "$A"',)),
     _after("ssh-keygen", " -[NP] ", "ssh-keygen -N '<>'", spares=("ssh-keygen -N '' -f 'id_a'",)),
