@@ -1,6 +1,7 @@
 """Messages in OpenAI's or Anthropic's chat format, read as LangChain's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from operator import is_
 from typing import Any
 
 from langchain_core.messages import (
@@ -44,6 +45,11 @@ def is_reply(message: Any) -> bool:
     """The model wrote it. It may be in any of the formats."""
     role = message.get("role") if isinstance(message, Mapping) else getattr(message, "role", None)
     return role in ("assistant", "ai") or isinstance(message, AIMessage)
+
+
+def has_only_grown(before: Sequence[BaseMessage], now: Sequence[BaseMessage]) -> bool:
+    """Whether a history still starts with the very objects that it held before."""
+    return len(before) <= len(now) and all(map(is_, before, now))
 
 
 def has_media(message: BaseMessage) -> bool:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from operator import is_
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
 
-from decision_guards.formats.messages import text_of
+from decision_guards.formats.messages import has_only_grown, text_of
 from decision_guards.pipeline.calls import GuardedCall, stored_call, unanswered
 from decision_guards.pipeline.context import new_step
 from decision_guards.pipeline.guard_set import GuardSet
@@ -71,7 +70,7 @@ def amend(guards: GuardSet, amendments: Amendments, before: Sequence[BaseMessage
     ``before`` is the amended history of the last turn. If this one only adds to it, its older calls are passed over.
     """
     history = amendments.history
-    start = len(before) - 1 if 0 < len(before) <= len(history) and all(map(is_, before, history)) else 0
+    start = len(before) - 1 if before and has_only_grown(before, history) else 0
     while start and history[start].type == "tool":
         start -= 1
     for reply, last, calls in _left_open(history[start:]) if guards.holds_calls or guards.enforces("repair") else ():

@@ -10,8 +10,9 @@ from decision_guards.evidence.disk import Disk
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.request.mandate import Mandate, mandate_of
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.run.files import KnownFiles, Rehearsal
+from decision_guards.run.files import KnownFiles
 from decision_guards.run.journal import Journal
+from decision_guards.run.rehearsal import Rehearsal
 from decision_guards.run.sections import Attempt, Setup
 from decision_guards.run.view import Moment, Run
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Literal, NamedTuple
@@ -24,7 +24,7 @@ MOST_USES = 2000
 _CUT_SHORT = re.compile(r"truncated|clipped|elided|showing lines|more lines|too long|exceeds max")
 _PAGE = re.compile(r"(?i)\blines (\d{1,9}) ?(?:-|to) ?(\d{1,9}) of (\d{1,9})")
 _COMPLAINT = re.compile(r"cannot (?:create|touch|move|stat|open)|(?:file|already) exists|denied|no such file|read-only")
-_ALTERING = CHANGING | {"delete"}
+ALTERING = CHANGING | {"delete"}
 _WILDCARDS = frozenset("*?[")
 _LISTERS = frozenset({"ls", "find", "tree", "fd", "glob", "list", "dir", "du"})
 
@@ -211,7 +211,7 @@ class KnownFiles(Section):
         uses = action.files[:MOST_USES] if result.outcome == "ok" or action.payloads else ()
         shows = [use for use in uses if use.kind in ("read", "peek", "list")]
         if result.outcome == "failed" or "No such file" in output:
-            uses = tuple(use for use in uses if use.kind in _ALTERING)
+            uses = tuple(use for use in uses if use.kind in ALTERING)
         alone = len(shows) == 1 and sum(command.words[0] != "cd" for command in action.commands) <= 1
         for use in uses:
             if not failures or use.path.rpartition("/")[2].lower() not in failures:
@@ -340,26 +340,6 @@ class KnownFiles(Section):
                 self._put(other, KnownFile("gone", changed=True))
         if self.get(key) is None and "*" not in key and not self.is_own(key):
             self._put(key, KnownFile("gone", changed=True))
-
-
-class Rehearsal:
-    """What will be known of the files as some uses are carried out. Going forward through them costs each use once."""
-
-    def __init__(self, files: KnownFiles, uses: Sequence[FileUse]) -> None:
-        self._files = self._trial = files
-        self._uses, self._done = uses, 0
-
-    def after(self, count: int) -> KnownFiles:
-        """The answer is good until the next question."""
-        if count < self._done:
-            self._trial, self._done = self._files, 0
-        for use in self._uses[self._done : min(count, MOST_USES)]:
-            is_proof = not use.if_absent or use.kind in ("move", "copy")  # `mkdir -p a && rm -r a` proves nothing
-            if is_proof and use.kind in _ALTERING:
-                self._trial = self._files.trial() if self._trial is self._files else self._trial
-                self._trial.apply(use._replace(text=None))
-        self._done = count
-        return self._trial
 
 
 def _key_of(workspace: str | None, path: str, remote: bool) -> str:

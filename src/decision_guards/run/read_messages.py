@@ -2,13 +2,12 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from operator import is_
 from typing import NamedTuple
 
 from langchain_core.messages import BaseMessage
 
 from decision_guards.evidence.request.answers import Turn
-from decision_guards.formats.messages import text_of
+from decision_guards.formats.messages import has_only_grown, text_of
 from decision_guards.run.stamps import stamp_of
 from decision_guards.run.tables import Tables
 
@@ -54,8 +53,7 @@ class ReadMessages:
 
     def _read_in(self, history: Sequence[BaseMessage]) -> Iterator[tuple[BaseMessage, int]]:
         """The human messages that were read, each with the checksum that it had then."""
-        has_only_grown = len(self._history) <= len(history) and all(map(is_, self._history, history))
-        known = len(self._history) if has_only_grown else 0
+        known = len(self._history) if has_only_grown(self._history, history) else 0
         self._by_people = [*(self._by_people if known else ()), *(m for m in history[known:] if m.type == "human")]
         self._history, rows = tuple(history), self._table.rows
         return ((message, rows[message.id][0]) for message in self._by_people if message.id in rows)
