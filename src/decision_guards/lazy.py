@@ -1,9 +1,24 @@
-"""Exports that load on first use."""
+"""Exports and attributes that are made on first use."""
 
 import sys
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+__all__ = ["cached_property", "on_first_use"]
+
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from functools import cached_property
+else:
+
+    class cached_property:
+        """Python 3.11's own has one lock for all instances, so that one run's reading would stall every other run."""
+
+        def __init__(self, work):
+            self._work, self.__doc__ = work, work.__doc__
+
+        def __get__(self, instance, owner=None):
+            return self if instance is None else vars(instance).setdefault(self._work.__name__, self._work(instance))
 
 
 def on_first_use(package: str, homes: dict[str, str]) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:

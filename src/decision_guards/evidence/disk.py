@@ -36,8 +36,8 @@ class Disk:
     @classmethod
     def at(cls, workspace: str | None) -> "Disk | None":
         """None unless the workspace is a folder on this machine."""
-        folder = os.path.expanduser(workspace or "")  # noqa: PTH111
-        return cls(Path(folder).resolve()) if os.path.isdir(folder) else None  # noqa: PTH112
+        folder = workspace and os.path.expanduser(workspace)  # noqa: PTH111
+        return cls(Path(folder).resolve()) if folder and os.path.isdir(folder) else None  # noqa: PTH112
 
     def locate(self, path: str, follow: bool = True) -> Path | None:
         """Where a path leads, through any links. Without ``follow``, a link at its end stands for itself."""

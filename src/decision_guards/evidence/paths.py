@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from decision_guards.evidence import places
 from decision_guards.evidence.notes import shown
@@ -23,6 +23,10 @@ def _is(pattern: str, path: str) -> bool:
 
 def normalise(path: str) -> str:
     """One spelling for a path, to compare with the patterns of `places`."""
+    return _remembered(path) if len(path) < 300 else _normalised(path)
+
+
+def _normalised(path: str) -> str:
     text = path.strip().lower().replace("\\", "/")
     if text.startswith("./~"):
         return text  # A folder that is called "~".
@@ -30,6 +34,9 @@ def normalise(path: str) -> str:
         text = _compiled(places.HOME).sub(lambda home: home[0] if "/" in home[0] else "/home/user", text, count=1)
     text = posixpath.normpath(f"/{text.lstrip('/')}" if text.startswith("//") else text)
     return _compiled(places.HOME).sub("~", text, count=1)
+
+
+_remembered = lru_cache(1024)(_normalised)  # many checks ask about each path
 
 
 def join(folder: str, path: str) -> str:

@@ -54,8 +54,9 @@ def has_only_grown(before: Sequence[BaseMessage], now: Sequence[BaseMessage]) ->
 
 def has_media(message: BaseMessage) -> bool:
     """It shows the model a picture, a sound or a document, which we cannot read."""
-    blocks = () if isinstance(message.content, str) or message.type == "ai" else message.content
-    return any(isinstance(block, dict) and block.get("type") not in _TEXT_OF for block in blocks)
+    if isinstance(message.content, str) or message.type == "ai":
+        return False
+    return any(isinstance(block, dict) and block.get("type") not in _TEXT_OF for block in message.content)
 
 
 def _as_openai(message: Any) -> list[Any]:

@@ -16,7 +16,8 @@ RUN_BY_THE_APP = frozenset({"apply_patch", "shell", "local_shell", "computer", "
 def provider_calls(reply: AIMessage) -> list[ToolCall]:
     """Each as a call of ``apply_patch``, ``shell`` or ``computer``. One that the provider has answered is left out."""
     content = reply.content if isinstance(reply.content, list) else ()
-    items = [_item(block) for block in (*content, *reply.additional_kwargs.get("tool_outputs", ()))]
+    if not (items := list(map(_item, (*content, *reply.additional_kwargs.get("tool_outputs", ()))))):
+        return []
     answered = {item.get("call_id") for item in items if is_call_output(item)}
     return [call for item in items if (call := _call(item)) and call["id"] not in answered]
 

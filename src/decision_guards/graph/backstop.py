@@ -96,7 +96,7 @@ class Scope(BaseCallbackHandler):
     ) -> None:
         name, call_id = serialized["name"], details.get("tool_call_id")
         args = {"input": input_str} if inputs is None else inputs
-        part_of_cleared_tool = parent_run_id in self._cleared and call_id is None
+        part_of_cleared_tool = call_id is None and parent_run_id in self._cleared
         if not part_of_cleared_tool and not any(one.runs and one.is_for(name, args) for one in self.calls):
             if name not in self.context.tools:
                 self.context.tools = {**self.context.tools, name: ToolSpec(name, serialized.get("description") or "")}

@@ -1,5 +1,7 @@
 """All use of LangGraph's and LangChain's private attributes, and the check that they are still there."""
 
+from __future__ import annotations
+
 import copy
 import dataclasses
 import inspect
@@ -9,7 +11,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from importlib import import_module
 from importlib.metadata import version
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_type_hints
 
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -63,6 +65,7 @@ _STREAMS = {
     "langgraph.pregel._tools": "tools",
     "langchain_core.tracers.event_stream": "events",
 }
+_NOTHING: dict[str, Any] = {}
 _TRIGGER = "branch:to:"
 _STOCK_EDITS = "hitl_edited_tool_calls"
 
@@ -93,7 +96,7 @@ def as_runnable(action: Any, name: str | None = None) -> Runnable[Any, Any]:
 
 
 def _task(config: RunnableConfig, name: str) -> Any:
-    return config.get("configurable", {}).get(f"__pregel_{name}")
+    return config.get("configurable", _NOTHING).get("__pregel_" + name)
 
 
 def has_checkpointer(config: RunnableConfig) -> bool:
@@ -114,8 +117,8 @@ def set_custom_stream(config: RunnableConfig, writer: Callable[[Any], None]) -> 
 
 def stream_handlers(config: RunnableConfig, *modes: str) -> list[Any]:
     """The callback handlers that feed these streams, through ``stream`` or, for ``events``, ``_send``."""
-    handlers = getattr(config.get("callbacks"), "handlers", ())
-    return [handler for handler in handlers if _STREAMS.get(type(handler).__module__) in modes]
+    handlers: list[Any] = getattr(config.get("callbacks"), "handlers", [])
+    return handlers and [handler for handler in handlers if _STREAMS.get(type(handler).__module__) in modes]
 
 
 def calling_graph(config: RunnableConfig | None) -> tuple[Any, Collection[str]]:
@@ -178,17 +181,18 @@ def memo_channel() -> DeltaChannel[Any]:
     return DeltaChannel(merge_all, dict, snapshot_frequency=_CHANGES_BETWEEN_SNAPSHOTS)
 
 
-def has_memo_channel(config: RunnableConfig) -> bool:
+def memo_home(config: RunnableConfig, is_cached: bool) -> Literal["reply", "channel", "run"]:
+    """A memo goes on the reply in a graph with no channel for it, and stays with a run that nothing stores."""
     read = _task(config, "read")
-    return read is not None and KEY in read.args[1]
+    if read is None or KEY not in read.args[1]:
+        return "reply"
+    return "channel" if is_cached or _task(config, "checkpointer") else "run"
 
 
-def memos(config: RunnableConfig) -> Mapping[str, Any] | None:
-    """The memos in the checkpoint, by messages key. None if this graph has no channel for them."""
-    if not has_memo_channel(config):
-        return None
+def saved_memo(config: RunnableConfig, key: str) -> Mapping[str, Any] | None:
+    """The memo in the checkpoint for the messages under this key."""
     channel = _task(config, "read").args[1][KEY]
-    return channel.get() if channel.is_available() else {}
+    return channel.get().get(key) if channel.is_available() else None
 
 
 def overwrites(config: RunnableConfig, key: str) -> bool:

@@ -20,7 +20,6 @@ from decision_guards.graph.tool_step import stopped_by_backstop
 from decision_guards.pipeline.amendments import Amendments, amend, is_sent_back, sent_back
 from decision_guards.pipeline.calls import StampNotes, last_reply
 from decision_guards.pipeline.context import StepContext, new_step
-from decision_guards.pipeline.messages import calls_of
 from decision_guards.pipeline.turn import after_model, prepare_turn
 from decision_guards.run.stamps import from_user, records, stamp_of, stamped
 from decision_guards.steps import Request, Steps
@@ -124,8 +123,8 @@ def _judge(
     node: NodeRun, context: StepContext, scope: Scope, reply: AIMessage, new: list[BaseMessage], output: Any
 ) -> Steps[AIMessage]:
     context.journal.show_prompt(scope.prompt)
-    if calls := calls_of(reply):
-        if unknown := {call["name"] for call in calls} - context.tools.keys():  # some tools are loaded at run time
+    if calls := (*reply.tool_calls, *reply.invalid_tool_calls):
+        if unknown := {call["name"] or "" for call in calls} - context.tools.keys():  # some are loaded at run time
             unseen = {name: ToolSpec(name) for name in unknown if node.graph.has_unseen_tools}
             context.tools = {**(scope.offered() or unseen), **context.tools}
         return (yield from after_model(context, reply, new))

@@ -21,10 +21,12 @@ from decision_guards.graph.state import (
     only_dicts,
     update_of,
 )
+from decision_guards.lazy import cached_property
 from decision_guards.pipeline.calls import StampNotes
 from decision_guards.pipeline.context import StepContext, new_step
 from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.run.journal import Journal
+from decision_guards.run.memos import Memo
 from decision_guards.run.stamps import KEY, M, records, stamp_of, stamped
 
 logger = logging.getLogger("decision_guards")
@@ -56,7 +58,8 @@ class GraphInfo:
 
     def node_run(self, state: Any, config: RunnableConfig) -> "NodeRun":
         key = find_key(state, self.key)
-        return NodeRun(self, state, config, key, messages_in(state, key), dicts=only_dicts(fields(state).get(key)))
+        history, given = messages_in(state, key), fields(state).get(key)
+        return NodeRun(self, state, config, key, history, history is not given and only_dicts(given), not current.get())
 
 
 @dataclass
@@ -70,9 +73,9 @@ class NodeRun:
     history: list[BaseMessage]
     dicts: bool = False
     """The graph keeps its messages as OpenAI-style dicts, which can carry no stamp."""
-    forgotten: bool = False
-    is_root: bool = field(default_factory=lambda: current.get() is None)
+    is_root: bool = True
     """No guarded agent called this one."""
+    forgotten: bool = False
     live: Journal | None = None
     """The run's journal, which a model's turn takes over. Any other node works on a copy, made from the memo."""
     _by_id: bool | None = None
@@ -99,16 +102,16 @@ class NodeRun:
 
     def take_journal(self) -> None:
         """Take the journal that the last turn has left. ``remember`` hands it on."""
-        self.live = tasks.kept_for_run(self.config).pop(f"journal of {self.key}", None)
+        self.live = self._kept.pop("journal", None)
 
     def forget_if_cleared(self) -> None:
         """Call as a run begins, before any trimming. If no earlier reply is left then, the app cleared the chat."""
         if not self.history or self.history[-1].type != "human":
             return
         has_reply = any(stamp_of(m) or "lc_source" in m.additional_kwargs for m in reversed(self.history))
-        if not has_reply and (internals.memos(self.config) or {}).get(self.key):
+        if not has_reply and self._memo_home != "reply" and self._memo():
             self.forgotten = True
-            internals.save_memo(self.config, self.key, {})
+            self._save({})
 
     def by_id(self) -> bool:
         """Finding out runs the graph's reducer, so it is done at most once, and only when needed."""
@@ -140,42 +143,65 @@ class NodeRun:
         """Stamp the message with its step, and save the memo of all that came before it."""
         if self.dicts:
             return message
-        journal, has_channel = context.journal, internals.has_memo_channel(self.config)
+        journal = context.journal
         try:
-            memo = journal.memo(context.step, changes_only=has_channel)
+            memo = journal.memo(context.step, changes_only=self._memo_home == "channel")
         except Exception:
             logger.exception("The journal could not be saved. The next step reads these messages again.")
-            return stamped(message, **more)
-        if has_channel:
-            # The next run loads each checkpoint since the last whole memo, and some savers load all its messages too.
-            # So a run ends on a whole memo, unless that is large beside the history.
-            calls = stamp_of(message).get("calls", {}).values()
-            ends_run = not calls or (self.graph.guards.pauses and any("review" in one for one in calls))
-            whole_after = 1 + journal.rows // (_ROWS_A_MESSAGE * len(self.history) + 1) if ends_run else None
+            return stamped(message, step=None, **more)
+        if self._memo_home == "reply":  # only the newest one carries it
+            if carrier := self._carrier():
+                carrier.response_metadata[KEY]["memo"] = None
+            return stamped(message, step=context.step, memo=memo, **more)
+        self._save(memo, self._whole_after(message, journal) if self._memo_home == "channel" else None)
+        self._kept["journal"] = journal
+        return stamped(message, step=context.step, **more)
+
+    def _whole_after(self, reply: BaseMessage, journal: Journal) -> int | None:
+        """The next run loads each checkpoint since the last whole memo, and some savers load all its messages too.
+
+        So a run ends on a whole memo, unless that is large beside the history.
+        """
+        calls = stamp_of(reply).get("calls", {}).values()
+        ends_run = not calls or (self.graph.guards.pauses and any("review" in one for one in calls))
+        return 1 + journal.rows // (_ROWS_A_MESSAGE * len(self.history) + 1) if ends_run else None
+
+    @cached_property
+    def _kept(self) -> dict[str, Any]:
+        """What this run of the graph keeps in memory about these messages."""
+        return tasks.kept_for_run(self.config).setdefault(("about", self.key), {})  # type: ignore[no-any-return]
+
+    @cached_property
+    def _memo_home(self) -> str:
+        return internals.memo_home(self.config, self.graph.is_cached)
+
+    def _memo(self) -> Memo | None:
+        if self._memo_home == "reply":
+            return stamp_of(carrier)["memo"] if (carrier := self._carrier()) else None
+        if self._memo_home == "channel":
+            return None if self.forgotten else internals.saved_memo(self.config, self.key)
+        step, before, latest = self._kept.get("memo", (None, None, None))
+        is_early = step == self.config["metadata"]["langgraph_step"]  # as with a channel, only later steps see it
+        return None if self.forgotten else before if is_early else latest
+
+    def _save(self, memo: Memo, whole_after: int | None = None) -> None:
+        if self._memo_home == "run":
+            self._kept["memo"] = self.config["metadata"]["langgraph_step"], self._memo(), memo
+        else:
             internals.save_memo(self.config, self.key, memo, whole_after)
-            tasks.kept_for_run(self.config)[f"journal of {self.key}"] = journal
-            return stamped(message, step=context.step, **more)
-        # A graph built by hand has no channel of ours, so the newest reply carries the memo.
-        if carrier := self._carrier():
-            carrier.response_metadata[KEY]["memo"] = None
-        return stamped(message, step=context.step, memo=memo, **more)
 
     def _carrier(self) -> BaseMessage | None:
         return next((message for message in reversed(self.history) if stamp_of(message).get("memo")), None)
 
     def _read(self, history: Sequence[BaseMessage], above: Journal | None) -> Journal:
-        memos, request = internals.memos(self.config), self.graph.guards.request
-        if memos is None:
-            memo = stamp_of(carrier)["memo"] if (carrier := self._carrier()) else None
-        else:
-            memo = None if self.forgotten else memos.get(self.key)
+        request = self.graph.guards.request
         # A sub-agent's state is not the one that `request` was written for, and its parent's words count anyway.
         words = request(self.state) if request and self.is_root else None
         if not isinstance(words, str | None):
             raise TypeError(f"request= must return the user's words as text, not {type(words).__name__}.")
         journal = Journal.of(
             history,
-            memo,
+            self._memo(),
             setup=self.graph.guards.setup,
             above=above,
             tools=self.graph.tools,
@@ -183,7 +209,5 @@ class NodeRun:
             agents=self.graph.nodes,
             live=self.live,
         )
-        journal.stays_in_memory = memos is not None and not (
-            self.graph.is_cached or internals.has_checkpointer(self.config)
-        )
+        journal.stays_in_memory = self._memo_home == "run"
         return journal

@@ -37,11 +37,13 @@ def judged_calls(
     node: NodeRun, context: StepContext, reply: AIMessage | None, calls: Sequence[ToolCall]
 ) -> Steps[list[GuardedCall]]:
     """Each call as it was stamped. One with no stamp, as in an old checkpoint, is judged now."""
-    for edit in filter(None, (context.edits.get(call["id"] or "") for call in calls if context.edits)):
-        context.journal.consent.release(call_key(edit["name"], edit["args"]))
-    stored = [stored_call(reply, call) for call in calls]
-    found = [one or GuardedCall(call) for one, call in zip(stored, calls, strict=True)]
-    fresh = [one for one, old in zip(found, stored, strict=True) if old is None]
+    found, fresh = [], []
+    for call in calls:
+        if edit := context.edits.get(call["id"] or ""):
+            context.journal.consent.release(call_key(edit["name"], edit["args"]))
+        if (one := stored_call(reply, call)) is None:
+            fresh.append(one := GuardedCall(call))
+        found.append(one)
     if not fresh:
         return found
     # Middleware around ours may have changed a call that a person has decided on.

@@ -1,5 +1,7 @@
 """The runnables that stand in for a graph's own nodes."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,6 +25,7 @@ from decision_guards.graph.pausing import context_of, judged_calls, pause, revie
 from decision_guards.graph.roles import Role
 from decision_guards.graph.state import (
     Change,
+    as_calls,
     fields,
     find_key,
     picked_calls,
@@ -33,7 +36,7 @@ from decision_guards.graph.state import (
 )
 from decision_guards.graph.streams import mask_what_tools_write
 from decision_guards.graph.tool_step import mask_fields, other_step, tool_step
-from decision_guards.pipeline.calls import open_calls
+from decision_guards.pipeline.calls import last_reply, open_calls
 from decision_guards.steps import Do, Steps, arun, run
 
 
@@ -136,17 +139,15 @@ class ToolsNode(GuardedNode):
         return self.tools if isinstance(self.inner, ToolNode | RunnableWithFallbacks) else {}
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        sent = sent_calls(given, find_key(given, self.graph.key))
+        sent = as_calls(given) or sent_calls(given, find_key(given, self.graph.key))
         state = given if sent is None else fields(given).get("state") or internals.graph_state(config)
         node = self.graph.node_run(state, config)
-        reply, waiting = open_calls(node.history)
-        calls = sent or [call for call in waiting.values() if isinstance(call["args"], dict)]
-        calls = calls if sent or self.is_tool_node else picked_calls(given, calls)
+        reply, calls = last_reply(node.history), sent or self._calls_in(node)
         if not calls:
             mask_what_tools_write(config, self.graph.guards)
             output = yield from other_step(node, invoking(self.inner, given, config))
             return mask_fields(node, output)
-        if self.fans_out and sent and len(sent) > 1 and sent == list(waiting.values()) and node.by_id():
+        if self.fans_out and sent and len(sent) > 1 and sent == _waiting(node) and node.by_id():
             return (yield from self._fan_out(node, self.fans_out))
         context = context_of(node, reply)
         judged = yield from judged_calls(node, context, reply, calls)
@@ -161,7 +162,7 @@ class ToolsNode(GuardedNode):
         mask_what_tools_write(config, self.graph.guards)
 
         def invoke(chosen: list[ToolCall]) -> Do:
-            narrowed = with_calls_only(given, node.key, chosen, [call["id"] for call in calls])
+            narrowed = with_calls_only(given, node.key, chosen, calls)
             return invoking(self.inner, given if narrowed is given else node.in_form(narrowed), config)
 
         try:
@@ -176,9 +177,17 @@ class ToolsNode(GuardedNode):
             return Command(update=output, goto=self.returns_to)
         return output
 
+    def _calls_in(self, node: NodeRun) -> list[ToolCall]:
+        calls = [call for call in _waiting(node) if isinstance(call["args"], dict)]
+        return calls if self.is_tool_node else picked_calls(node.state, calls)
+
     @staticmethod
     def _fan_out(node: NodeRun, name: str) -> Steps[Any]:
         """Store the review's decisions, then run each call in its own task, so that one's pause repeats no other."""
-        waiting = [call["id"] for call in open_calls(node.history)[1].values()]
+        waiting = [call["id"] for call in _waiting(node)]
         judged, update = yield from review_last_reply(node, fanned_out=waiting)
         return Command(update=update_of(node.key, update), goto=[Send(name, [one.call]) for one in judged])
+
+
+def _waiting(node: NodeRun) -> list[ToolCall]:
+    return list(open_calls(node.history)[1].values())

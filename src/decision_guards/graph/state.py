@@ -14,6 +14,7 @@ from decision_guards.pipeline.calls import open_calls
 from decision_guards.pipeline.messages import with_only
 
 ROOT = "__root__"  # the key of a state that is itself a list of messages
+_PARTS_OF_A_CALL = {"name", "args", "id"}
 Change = Callable[[list[BaseMessage]], list[BaseMessage]]
 
 
@@ -24,7 +25,7 @@ def fields(state: Any) -> Mapping[str, Any]:
 
 
 def find_key(state: Any, usual: str) -> str:
-    found = fields(state)
+    found = state if type(state) is dict else fields(state)
     if usual in found:
         return usual
     return next((k for k, v in found.items() if isinstance(v, list) and v and isinstance(v[-1], BaseMessage)), usual)
@@ -33,7 +34,7 @@ def find_key(state: Any, usual: str) -> str:
 def messages_in(state: Any, key: str) -> list[BaseMessage]:
     value = fields(state).get(key)
     try:
-        return _listed(value) if value else []
+        return as_messages(value if isinstance(value, list) else [value]) if value else []
     except (ValueError, TypeError, NotImplementedError):  # a field of that name which holds something else
         return []
 
@@ -112,19 +113,22 @@ def change_first(output: Any, key: str, change: Change) -> Any:
 # What a tools node is given: the state, a list of calls, one call, or a mapping that has calls in some field.
 
 
-def _as_calls(value: Any) -> list[ToolCall] | None:
+def as_calls(value: Any) -> list[ToolCall] | None:
+    """The value as a list, if it is a call or a list of calls."""
     parts = value if isinstance(value, list) else [value]
-    calls = parts and all(isinstance(part, dict) and part.keys() >= {"name", "args", "id"} for part in parts)
-    return parts if calls else None
+    for part in parts:
+        if not (isinstance(part, dict) and part.keys() >= _PARTS_OF_A_CALL):
+            return None
+    return parts or None
 
 
 def _call_fields(given: Any) -> dict[str, list[ToolCall]]:
-    return {name: calls for name, value in fields(given).items() if (calls := _as_calls(value))}
+    return {name: calls for name, value in fields(given).items() if (calls := as_calls(value))}
 
 
 def sent_calls(given: Any, key: str) -> list[ToolCall] | None:
     """The calls that came by ``Send`` without the messages. None if the node was given those."""
-    if calls := _as_calls(given):
+    if calls := as_calls(given):
         return calls
     return None if key in fields(given) else [call for calls in _call_fields(given).values() for call in calls] or None
 
@@ -135,12 +139,13 @@ def picked_calls(given: Any, waiting: Collection[ToolCall]) -> list[ToolCall]:
     return [call for call in waiting if call["id"] in ids] or list(waiting)
 
 
-def with_calls_only(given: Any, key: str, calls: list[ToolCall], judged: Collection[str | None]) -> Any:
-    """The node's input, changed so that of the ``judged`` ids it runs just these calls."""
-    if _as_calls(given):
+def with_calls_only(given: Any, key: str, calls: list[ToolCall], judged: Sequence[ToolCall]) -> Any:
+    """The node's input, changed so that of the ``judged`` calls it runs just these."""
+    if as_calls(given):
         return calls if isinstance(given, list) else calls[0]
+    ids = {call["id"] for call in judged}
     for name, old in _call_fields(given).items():
-        if old != calls and any(call["id"] in judged for call in old):
+        if old != calls and any(call["id"] in ids for call in old):
             given = with_field(given, name, calls if isinstance(fields(given)[name], list) else calls[0])
     messages = messages_in(given, key)
     reply, waiting = open_calls(messages)

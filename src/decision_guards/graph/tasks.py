@@ -1,4 +1,4 @@
-"""What receipts need of the private parts of LangGraph's running task."""
+"""What receipts and the journal need of the private parts of LangGraph's running task."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -23,10 +23,10 @@ def name_of(config: RunnableConfig) -> str | None:
     return config.get("configurable", {}).get("checkpoint_ns")
 
 
-def kept_for_run(config: RunnableConfig) -> dict[str, Any]:
+def kept_for_run(config: RunnableConfig) -> dict[Any, Any]:
     """A place for what lives as long as this run of the graph. Outside a graph, nothing is kept."""
     call = _task(config, "call")
-    return vars(_private(_private(call, "keywords")["schedule_task"], "__self__")).setdefault(KEY, {}) if call else {}
+    return vars(_private(call.keywords["schedule_task"], "__self__")).setdefault(KEY, {}) if call else {}
 
 
 def watch_counters(config: RunnableConfig, note: Callable[[str], None]) -> None:

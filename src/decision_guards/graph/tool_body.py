@@ -1,5 +1,7 @@
 """Tools that mask and retry inside themselves, before LangChain's callbacks show a result to any stream or tracer."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Any
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import is_
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
@@ -48,9 +49,13 @@ def tool_step(
         if is_tool_node
         else (yield from claim_all(context, [one for one in calls if one.runs], node.config, node.key))
     )
-    refused = [one for one in calls if not (one.runs or one.judge_at_tool)]
-    running = [one for one in calls if one not in refused]
-    refusals = [_finished(context, one, stored.get(one.call["id"]) or one.answer(), reply) for one in refused]
+    running, refused, refusals = [], [], []
+    for one in calls:
+        if one.runs or one.judge_at_tool:
+            running.append(one)
+        else:
+            refused.append(one)
+            refusals.append(_finished(context, one, stored.get(one.call["id"]) or one.answer(), reply))
     if not running:
         return node.update(refusals)
 
@@ -61,7 +66,8 @@ def tool_step(
         output = yield from _run_node(context, running, request, node.key, is_tool_node)
         returned = messages_out(output, node.key)
         results = {message.tool_call_id: message for message in returned if isinstance(message, ToolMessage)}
-        _check_obeyed(node, refused, results)
+        if refused:
+            _check_obeyed(node, refused, results)
         answers: dict[str | None, ToolMessage] = {}
         for one in running:
             if (result := results.get(one.call["id"] or "")) is not None:
@@ -73,7 +79,7 @@ def tool_step(
                 answers[one.call["id"]] = _finished(context, one, result, reply)
             elif one.claim and one.claim.is_open:  # the node has left the call for later, or answers in its own way
                 yield from settle(context, one, one.ended_with, None if one.ended_with else "not run")
-    if len(returned) != len(answers) or any(answer is not results[answer.tool_call_id] for answer in answers.values()):
+    if len(returned) != len(answers) or not all(map(is_, returned, answers.values())):
         output = _with_answers(node, output, answers)
     judge = context.guards.output
     if not is_tool_node and not (judge and any(judge.exempts(one.call["name"]) for one in calls)):

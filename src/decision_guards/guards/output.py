@@ -131,11 +131,9 @@ class OutputJudge(BuiltInGuard):
 
     def cut(self, tool: str | None, content: Any, window: int | None = None) -> OutputVerdict | None:
         """The verdict on text or content blocks that are too long. ``window`` is the model's, in tokens."""
-        blocks = content if isinstance(content, list) else [content]
-        sizes = [
-            len(b if isinstance(b, str) else b.get("text") or "") if isinstance(b, str | dict) else 0 for b in blocks
-        ]
         room = min(_ANY_WINDOW, window * _CHARACTERS_A_TOKEN if window else _ANY_WINDOW)
+        blocks = content if isinstance(content, list) else [content]
+        sizes = list(map(_size_of, blocks))
         if sum(sizes) <= min(room, self.max_characters):
             return None
         share = min(self.max_characters, room // 4) / sum(sizes)  # the rest of the run needs room too
@@ -149,7 +147,7 @@ class OutputJudge(BuiltInGuard):
 
     def _masker_for(self, tool: str, args: Any, output: Any, tools: Mapping[str, ToolSpec]) -> Masker:
         secrets: list[str] = []
-        if isinstance(args, Mapping) and may_reveal(tool, args):
+        if isinstance(args, (dict, Mapping)) and may_reveal(tool, args):
             secrets = revealed_by(read_action(tools.get(tool) or ToolSpec(tool), args), printed_texts(output))
         text = output if isinstance(output, str) else _as_text(output)
         spared = list(handles_in(text, tool, tools)) if tools and "oken" in text else []
@@ -200,6 +198,10 @@ def _chance(reply: Reply) -> float:
     """With no answer a suspect is masked: a leak cannot be taken back."""
     answer = reply.response.answers["output.credential"] if reply.response else None
     return answer.noul if isinstance(answer, NoulAnswer) else 1.0
+
+
+def _size_of(block: Any) -> int:
+    return len(block) if isinstance(block, str) else len(block.get("text") or "") if isinstance(block, dict) else 0
 
 
 def _shortened(block: Any, size: int) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from langchain_core.messages import ToolCall
@@ -97,7 +98,7 @@ def _judge(context: StepContext, calls: Sequence[GuardedCall], beside: Sequence[
     """Put the calls to each guard. Questions for a decider travel together."""
     guards = context.guards
     calls = [one for one in calls if isinstance(one.call["args"], dict) and (one.runs or one.state == "unknown_tool")]
-    made = [*beside, *[one.call for one in calls]]
+    made = [*beside, *map(attrgetter("call"), calls)]
     attempts = [Attempt(context.spec(call["name"]), call["args"], guards.setup) for call in made]
     yield from show_book(context, calls, attempts[len(beside) :], beside)
     runs = []

@@ -22,12 +22,13 @@ def show_book(
     """Note which receipt each call needs, and give the book to those that may be a repeat or add to a total."""
     if context.find_receipts is None:
         return
+    needs_book = False
     try:
         for one, attempt in zip(calls, attempts, strict=True):
             is_free = attempt.action.is_harmless or attempt.action.effect == "idempotent"
-            is_counted = any(amounts_in(attempt)) or (not is_free and is_one_off(attempt))
+            is_counted = (attempt.setup.totals and any(amounts_in(attempt))) or (not is_free and is_one_off(attempt))
             one.receipt = "booked" if is_counted else "none" if is_free else "plain"
-        needs_book = any(one.receipt == "booked" and one.can_wait for one in calls)
+            needs_book |= one.receipt == "booked" and one.can_wait
         if not (needs_book and (receipts := context.open_receipts())):
             return
         book = yield from Book.read(receipts.book, receipts.step)

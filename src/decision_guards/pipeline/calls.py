@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
@@ -46,12 +47,12 @@ class StampNotes:
         return bool(self.records or self.consent or self.facts)
 
     def take(self, other: "StampNotes") -> None:
-        if not other:
-            return
-        known = {record["id"] for record in self.records}
-        self.records += [record for record in other.records if record["id"] not in known]
+        if other.records:
+            known = set(map(itemgetter("id"), self.records))
+            self.records += [record for record in other.records if record["id"] not in known]
         self.consent |= other.consent
-        self.facts |= {name: {**self.facts.get(name, {}), **rows} for name, rows in other.facts.items()}
+        for name, rows in other.facts.items():
+            self.facts[name] = {**self.facts.get(name, {}), **rows}
 
     def onto(self, message: M, **fields: Any) -> M:
         if self.consent:
@@ -182,20 +183,23 @@ def _key(call: ToolCall) -> str:
 
 def stamp_calls(reply: AIMessage, judged: Mapping[int, GuardedCall], **fields: Any) -> AIMessage:
     """Write calls, given by their position, into the reply. Their verdicts are then made for good."""
-    calls = [judged[index].call if index in judged else call for index, call in enumerate(calls_of(reply))]
-    stored, notes = dict(stamp_of(reply).get("calls", {})), StampNotes()
-    for one in judged.values():
+    made = calls_of(reply)
+    calls, stored, notes = list(made), dict(stamp_of(reply).get("calls", ())), StampNotes()
+    for index, one in judged.items():
+        calls[index] = one.call
         kept = {
             "state": one.state,
             "refusal": one.refusal,
             "review": one.review,
             "edit": one.edit,
             "by_reviewer": one.by_reviewer,
+            "review_key": one.review_key,
+            "receipt": one.receipt != "booked" and one.receipt,
+            "seen": one.seen,
         }
-        more = {"review_key": one.review_key, "receipt": one.receipt != "booked" and one.receipt, "seen": one.seen}
-        stored[_key(one.call)] = {name: value for name, value in {**kept, **more}.items() if value}
+        stored[_key(one.call)] = dict(filter(itemgetter(1), kept.items()))
         notes.take(one.notes)
-    return notes.onto(with_calls(reply, calls), calls=stored, **fields)
+    return notes.onto(reply if calls == made else with_calls(reply, calls), calls=stored, **fields)
 
 
 def stored_call(reply: AIMessage | None, call: ToolCall) -> GuardedCall | None:

@@ -27,7 +27,7 @@ def with_note(message: ToolMessage, note: str) -> ToolMessage:
 def calls_of(reply: AIMessage) -> list[ToolCall]:
     """All its calls. Those whose JSON is broken have text for arguments."""
     calls: list[Any] = [*reply.tool_calls, *reply.invalid_tool_calls]
-    return [ToolCall(name=c["name"] or "", args=c["args"], id=c["id"], type="tool_call") for c in calls]
+    return [{"name": c["name"] or "", "args": c["args"], "id": c["id"], "type": "tool_call"} for c in calls]
 
 
 def with_calls(reply: AIMessage, calls: Sequence[ToolCall]) -> AIMessage:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
@@ -61,8 +60,9 @@ def prepare_turn(context: StepContext, amendments: Amendments) -> Steps[tuple[AI
     history = amendments.history
     if not history or stamp_of(history[-1]).get("nudge") or _ends_with_calls(amendments):
         return None, {}
-    if any(one.type == "human" and len(str(one.content)) > LONGEST for one in history[-_LATEST:]):
-        yield blocking(lambda: context.journal)  # reading a pasted document would stall an event loop
+    for one in history[-_LATEST:]:
+        if one.type == "human" and len(str(one.content)) > LONGEST:
+            yield blocking(lambda: context.journal)  # reading a pasted document would stall an event loop
     last = _cut_results(context, amendments)
     check = yield from before_model(context)
     if check.stop:
@@ -87,8 +87,10 @@ def _ends_with_calls(amendments: Amendments) -> bool:
 def _cut_results(context: StepContext, amendments: Amendments) -> BaseMessage:
     """Cut the new results that are too long, after all other middleware had them whole. Gives the last message."""
     judge, last = context.guards.output, amendments.history[-1]
-    for result in takewhile(lambda message: message.type == "tool", reversed(amendments.history)):
-        if judge and (verdict := judge.cut(result.name, result.content, context.window)):
+    for result in reversed(amendments.history):
+        if result.type != "tool" or judge is None:
+            break
+        if verdict := judge.cut(result.name, result.content, context.window):
             records = context.record(
                 verdict, ToolCall(name=result.name or "", args={}, id=vars(result)["tool_call_id"])
             )
@@ -107,10 +109,10 @@ def after_model(context: StepContext, reply: AIMessage, later: Sequence[BaseMess
             return reply
     if not (reply.tool_calls or reply.invalid_tool_calls):
         records, critique = yield from after_reply(context, reply)
-        return stamped(reply, records, critique=critique)
+        return stamped(reply, records, critique=critique, step=context.step)
     calls = {index: GuardedCall(call) for index, call in unanswered(reply, later).items()}
     yield from admit(context, list(calls.values()), from_model=True, cut_off=is_cut_off(reply))
-    return stamp_calls(reply, calls)
+    return stamp_calls(reply, calls, step=context.step)
 
 
 def after_reply(context: StepContext, reply: AIMessage) -> Steps[tuple[list[Record], str | None]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 
 from decision_guards.evidence.actions.action import Action
@@ -10,6 +9,7 @@ from decision_guards.evidence.disk import Disk
 from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.request.mandate import Mandate, mandate_of
 from decision_guards.formats.tools import ToolSpec
+from decision_guards.lazy import cached_property
 from decision_guards.run.files import KnownFiles
 from decision_guards.run.journal import Journal
 from decision_guards.run.rehearsal import Rehearsal
@@ -41,7 +41,7 @@ class Facts:
             self._worked_out[work] = work(action, self)
         return self._worked_out[work]  # type: ignore[no-any-return]
 
-    @property
+    @cached_property
     def journal(self) -> Journal:
         return self.run.journal
 

@@ -82,7 +82,8 @@ class KnownFiles(Section):
         if (exact := self._files.get(key)) is not None or key.startswith("@") or self._is_unheard_of(key):
             return exact
         name = key.rpartition("/")[2]
-        others = [other for other in self._files if other.endswith(name) and _is_same(key, other)]
+        if not (others := [other for other in self._files if other.endswith(name) and _is_same(key, other)]):
+            return None
         found = [file for other in others if (file := self._files.get(other))]
         users = next((file for file in found if file.owner == "user"), None)
         # A name that only the agent has used is its file wherever it lies. Another may be a namesake.
@@ -94,7 +95,7 @@ class KnownFiles(Section):
         """The agent made it, and nothing of the user's is in it."""
         if "$" in key or "`" in key or self.users_within(key):
             return False
-        folder, name = posixpath.split(key)
+        folder, name = _split(key)
         if not _WILDCARDS.isdisjoint(name):
             return self._is_in_own_folder(key) or self._owns_all_like(folder, name)
         if (file := self.get(key)) is not None:
@@ -129,7 +130,7 @@ class KnownFiles(Section):
 
     def was_listed(self, key: str) -> bool:
         """A listing of its folder showed it."""
-        folder, name = posixpath.split(key)
+        folder, name = _split(key)
         return any(seen.where and _is_same_folder(seen.where, folder) for seen in self._names.of(name))
 
     def is_like_own(self, key: str) -> bool:
@@ -160,30 +161,29 @@ class KnownFiles(Section):
         return any(seen.by == "failure" for seen in self._names.of(key.rpartition("/")[2])) and not self.get(key)
 
     def is_known_absent(self, key: str) -> bool:
-        folder, name = posixpath.split(key)
+        folder, name = _split(key)
         return not self._names.has(name) and self._was_listed_without(folder, name)
 
     def _is_coined(self, name: str) -> bool:
         """The agent was the first to use the name, for something that it makes."""
-        first = next(self._names.of(name), None)
-        return first is not None and first.by == "agent"
+        return self._names.first(name)[0] == "agent"
 
     def _was_listed_without(self, folder: str, name: str) -> bool:
-        places = self._names.places_before(name)
-        return not name.startswith(".") and any(_is_same_folder(where, folder) for where in places)
+        return _is_missing_from(self._names.first(name)[1], folder, name)
 
     def _is_by_product(self, folder: str, name: str) -> bool:
         """The agent named it first, or it turned up in a folder that was listed without it."""
-        if self._names.forgot or self._files.forgot or folder.startswith("@"):
+        by, listed = self._names.first(name)
+        if not (by == "agent" or (by is not None and listed and _is_missing_from(listed, folder, name))):
             return False
-        is_new = self._is_coined(name) or (self._names.has(name) and self._was_listed_without(folder, name))
-        return is_new and _may_be_made(posixpath.join(folder, name))
+        is_sure = not (self._names.forgot or self._files.forgot or folder.startswith("@"))
+        return is_sure and _may_be_made(posixpath.join(folder, name))
 
     def _is_in_own_folder(self, key: str) -> bool:
-        for folder in _with_parents(posixpath.dirname(key)):
+        for folder in _with_parents(_split(key)[0]):
             if (file := self.get(folder)) is not None:
                 return file.owner == "agent"
-            if self._is_by_product(*posixpath.split(folder)):
+            if self._is_by_product(*_split(folder)):
                 return True
         return False
 
@@ -294,7 +294,7 @@ class KnownFiles(Section):
 
     def _is_made(self, key: str, if_absent: bool) -> bool:
         """Whether a path that the agent writes was not there before. ``mkdir -p src`` proves nothing by itself."""
-        folder, name = posixpath.split(key)
+        folder, name = _split(key)
         if self._is_in_own_folder(key) or self._is_by_product(folder, name):
             return True
         if not if_absent:
@@ -349,10 +349,21 @@ def _key_of(workspace: str | None, path: str, remote: bool) -> str:
     return f"@/{key}" if remote else key
 
 
+def _split(key: str) -> tuple[str, str]:
+    """Like ``posixpath.split``, and quicker."""
+    folder, slash, name = key.rpartition("/")
+    return folder.rstrip("/") or folder + slash, name
+
+
 def _with_parents(key: str) -> Iterator[str]:
     while key.strip("/.~@"):
         yield key
-        key = posixpath.dirname(key)
+        key = _split(key)[0]
+
+
+def _is_missing_from(listed: Iterable[str], folder: str, name: str) -> bool:
+    """Its folder is among these, whose listings did not show the name."""
+    return not name.startswith(".") and any(_is_same_folder(where, folder) for where in listed)
 
 
 def _is_same(key: str, other: str) -> bool:

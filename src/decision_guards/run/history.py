@@ -3,6 +3,7 @@
 import logging
 import re
 from collections import deque
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -121,14 +122,16 @@ def _with_action(record: CallRecord, action: Action, text: str) -> CallRecord:
     makes = kind != "code" and (action.effect in ("send", "spend") or action.profile.act == "create")
     if makes and is_ok and record.args and len(text) <= _CLIP:  # the new id in each receipt is no progress
         record = record._replace(result=fingerprint(without_ids(text)))
-    short = (str(field.value) for field in action.fields if field.role != "prose" and _is_short(str(field.value)))
-    values = action.writes if kind == "file" else (value for value in short if kind == "click" or len(value) > 3)
+    values: Iterable[str] = action.writes
+    if kind != "file":
+        short = (str(field.value) for field in action.fields if field.role != "prose" and _is_short(str(field.value)))
+        values = (value for value in short if kind == "click" or len(value) > 3)
     return record._replace(
         effect=None if action.is_guess else action.effect,
         kind=kind,
         verbs=verbs_of(action),
         subjects=tuple(value.lower() for value in islice(values, 8) if len(value) <= _CLIP),
-        amounts=tuple(money.value for money in action.amounts[:5]),
+        amounts=() if kind == "file" else tuple(money.value for money in action.amounts[:5]),
     )
 
 

@@ -1,7 +1,6 @@
 """What every section of the journal is built on: the events that it hears, and the tables that it keeps."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from langchain_core.decisions import BaseDecisionModel
@@ -14,6 +13,7 @@ from decision_guards.evidence.request.answers import Turn
 from decision_guards.evidence.secrets import Masker
 from decision_guards.evidence.work.virtual_paths import with_real_paths
 from decision_guards.formats.tools import ToolSpec
+from decision_guards.lazy import cached_property
 from decision_guards.receipts.book import Book
 from decision_guards.run.snapshot import Snapshot
 from decision_guards.run.tables import R, Table, Tables

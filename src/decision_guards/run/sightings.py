@@ -47,17 +47,18 @@ class Sightings:
         return (Sighting(*row) for row in self._table.plain_rows() if mark in row[0])
 
     def has(self, key: str | bytes) -> bool:
-        return next(self.of(key), None) is not None
+        return self.first(key)[0] is not None
 
-    def places_before(self, key: str) -> Iterator[str]:
-        """The places of the sightings before the key first turned up."""
-        mark = _mark(key)
-        for digest, _, where in self._table.plain_rows():
+    def first(self, key: str | bytes) -> tuple[str | None, list[str]]:
+        """The ``by`` of the key's first sighting, or None if it has none, and the places of the sightings before it."""
+        mark, places = _mark(key), []
+        for digest, by, where in self._table.plain_rows():
             if mark in digest:
-                return
+                return by, places
             if where:
-                yield where
+                places.append(where)
+        return None, places
 
 
 def _mark(key: str | bytes) -> str:
-    return f"{zlib.crc32(encoded(key) if isinstance(key, str) else key):08x}"
+    return f"{zlib.crc32(key.encode(errors='replace') if isinstance(key, str) else key):08x}"

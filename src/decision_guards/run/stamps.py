@@ -7,6 +7,7 @@ Text for the model starts with ``MARK``, so it is recognised even in a history t
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
 
 from langchain_core.messages import BaseMessage
@@ -81,7 +82,7 @@ class Stamp(TypedDict, total=False):
     """A tool wrote it, so these are not the user's words."""
 
 
-_NO_STAMP = Stamp()
+_NO_STAMP, _BLANK = Stamp(), Stamp(format=FORMAT)
 
 M = TypeVar("M", bound=BaseMessage)
 _CAPTIONS = ("description", "explanation", "justification")
@@ -111,13 +112,13 @@ def stamp_of(message: BaseMessage) -> Stamp:
 
 
 def stamped(message: M, verdicts: Sequence[Mapping[str, Any]] = (), **fields: Any) -> M:
-    """A copy with these verdicts added and these fields set. An empty field is taken out."""
+    """The message with these verdicts added and these fields set, as a copy. An empty field is taken out."""
     if not verdicts and not fields:
         return message
     old = stamp_of(message)
     fields = {**old, **fields, "verdicts": [*old.get("verdicts", ()), *verdicts], "format": FORMAT}
-    stamp = {name: value for name, value in fields.items() if value}
-    if not old and len(stamp) == 1:
+    stamp = dict(filter(itemgetter(1), fields.items()))
+    if stamp == (old or _BLANK):
         return message
     return message.model_copy(update={"response_metadata": {**message.response_metadata, KEY: stamp}})
 

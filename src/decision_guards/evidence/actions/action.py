@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from decision_guards.evidence.actions.arguments import Argument
@@ -18,6 +17,7 @@ from decision_guards.evidence.values.currencies import code_of, likely_code, min
 from decision_guards.evidence.values.dates import moment_of
 from decision_guards.evidence.values.fields import words_in
 from decision_guards.evidence.values.sums import amount_of, numbers_in
+from decision_guards.lazy import cached_property
 
 
 class Money(NamedTuple):
@@ -124,7 +124,8 @@ class Action:
     @property
     def writes(self) -> list[str]:
         """The paths that it is known to change."""
-        changes = [use for use in self.files if use.kind in CHANGING]
+        if not (changes := [use for use in self.files if use.kind in CHANGING]):
+            return []
         return [*(use.path for use in changes), *(use.source for use in changes if use.kind == "move")]
 
     @cached_property

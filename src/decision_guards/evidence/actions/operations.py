@@ -30,23 +30,23 @@ _STORES = r"""\{\s*["']?\$(?:out|merge)["']?\s*:"""
 
 def narrowed(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Argument]) -> Profile:
     """The profile of the one operation that this call chooses, or else the tool's own."""
-    pipeline = args.get("pipeline") or (profile.may_run and args.get("query"))
+    may_run, words = profile.may_run, profile.words
+    pipeline = args.get("pipeline") or (may_run and args.get("query"))
     if pipeline and profile.effect in ("read", None) and re.search(_STORES, str(pipeline)):
         return Profile("write", "change", "update", frozenset({"collection"}))
     # An editor's ``command``, a patch's ``type`` and a browser's ``action`` say all that the call does.
-    is_patch = "patch" in profile.words and "path" in args
-    is_open = profile.may_run or profile.may_destroy or is_patch or not {"editor", "edit"}.isdisjoint(profile.words)
+    is_patch = "patch" in words and "path" in args
+    is_open = may_run or profile.may_destroy or is_patch or "editor" in words or "edit" in words
     keys = OPERATION_KEYS | {"type"} if is_patch else OPERATION_KEYS
     chosen = [
         leaf.value
         for leaf in leaves
-        if leaf.key in keys and isinstance(leaf.value, str) and (profile.may_run or leaf.siblings is args)
+        if leaf.key in keys and isinstance(leaf.value, str) and (may_run or leaf.siblings is args)
     ]
-    if profile.may_run and isinstance(query := args.get("query"), str) and (found := re.match(_IN_QUERY, query)):
+    if may_run and isinstance(query := args.get("query"), str) and (found := re.match(_IN_QUERY, query)):
         profile = profile._replace(effect=None, nouns=profile.nouns | stems_of(found[1] or ""))
         chosen.append(found[1] or found[2])
-    options = [with_verb(profile, verb) for value in chosen if len(value) < 40 and (verb := verb_of(value))]
-    if not options:
+    if not (chosen and (options := [with_verb(profile, v) for one in chosen if len(one) < 40 and (v := verb_of(one))])):
         return profile
     strongest = max(options, key=lambda option: STRENGTH.index(option.effect))
     # A tool with a verb of its own keeps it, unless this call destroys: ``update_member(action="delete")``.

@@ -26,7 +26,7 @@ from decision_guards.evidence.actions.operations import (
     body_of,
     narrowed,
 )
-from decision_guards.evidence.actions.payloads import TERMINALS, payloads_of
+from decision_guards.evidence.actions.payloads import TERMINALS, Payload, payloads_of
 from decision_guards.evidence.actions.previews import is_preview
 from decision_guards.evidence.actions.profiles import Profile
 from decision_guards.evidence.actions.tools import Declaration, Tool, describe
@@ -66,9 +66,9 @@ def read_action(spec: ToolSpec, args: Mapping[str, Any], declared: Declaration |
         return Action(tool, args, None, Profile(None), routine=True)
     leaves = leaves_of(args)
     if not {"patch", "diff"}.isdisjoint(profile.words) and profile.effect != "read" and (patch := patch_of(leaves)):
-        return _on_files(Action(tool, args, "write", profile, leaves), patch)
+        return _on_files(tool, args, profile, leaves, "write", patch)
     if payloads := payloads_of(spec, profile, leaves):
-        return _running(Action(tool, args, None, profile, leaves, payloads=payloads), effect)
+        return _running(tool, args, profile, leaves, payloads)
     if effect is None and (click := as_click(profile, leaves)):
         action = Action(tool, args, click.profile.effect, click.profile, leaves, is_click=True, inner=click.leaves)
         is_danger = action.effect == "destroy" and is_weighty(click.profile)
@@ -95,10 +95,13 @@ def _acting(tool: Tool, args: Mapping[str, Any], profile: Profile, leaves: list[
         profile = profile._replace(nouns=profile.nouns | stems_of(kind[:100]))
     if profile.may_destroy and profile.act is None and declared is None:
         profile = profile._replace(effect="destroy")
+    is_ending = profile.effect == "destroy" and profile.act not in ("create", "change", "move_about")
+    paths = () if request else paths_of(profile, leaves)
+    if paths and profile.act in ("create", "change", None) and profile.effect != "send" and not is_ending:
+        return _on_files(tool, args, profile, leaves, profile.effect, changes_of(profile, leaves, paths))
     routine = profile.effect not in ("send", "spend") and (request is not None or _is_routine(profile))
     action = Action(tool, args, profile.effect, profile, leaves, routine=routine and declared is None)
-    paths = () if request else paths_of(profile, leaves)
-    if profile.effect == "destroy" and profile.act not in ("create", "change", "move_about"):
+    if is_ending:
         dangers = _destruction(action, paths)
         deleted = (FileUse("delete", danger.targets[0]) for danger in dangers if danger.on_files)
         return replace(action, dangers=dangers, files=tuple(deleted))
@@ -107,8 +110,6 @@ def _acting(tool: Tool, args: Mapping[str, Any], profile: Profile, leaves: list[
         action = replace(action, inner=[leaf for body in bodies for leaf in leaves_of(body)])
     if profile.effect == "send" or request:
         return replace(action, dangers=_private_files(action))
-    if paths and profile.act in ("create", "change", None):
-        return _on_files(action, changes_of(profile, leaves, paths))
     return action if profile.effect else _by_its_values(action)
 
 
@@ -124,13 +125,20 @@ def _by_its_values(action: Action) -> Action:
     return replace(action, effect=None if is_work else "write", routine=bool(is_work), is_guess=not is_work)
 
 
-def _on_files(action: Action, files: tuple[FileUse, ...]) -> Action:
+def _on_files(
+    tool: Tool,
+    args: Mapping[str, Any],
+    profile: Profile,
+    leaves: list[Argument],
+    effect: Effect | None,
+    files: tuple[FileUse, ...],
+) -> Action:
     dangers = [
         delete_danger(use.path, False) if use.kind == "delete" else write_danger(use.path, append=use.kind == "edit")
         for use in files
     ]
-    moves = action.profile.verb in ("move", "mv", "rename")  # no question is answered by that
-    return replace(action, dangers=tuple(filter(None, dangers)), files=files, routine=not moves)
+    moves = profile.verb in ("move", "mv", "rename")  # no question is answered by that
+    return Action(tool, args, effect, profile, leaves, tuple(filter(None, dangers)), files=files, routine=not moves)
 
 
 def _is_the_agents_voice(spec: ToolSpec) -> bool:
@@ -160,34 +168,29 @@ def _as_declared(profile: Profile, declared: Effect | None) -> Profile:
     )
 
 
-def _running(action: Action, declared: Effect | None) -> Action:
+def _running(
+    tool: Tool, args: Mapping[str, Any], profile: Profile, leaves: list[Argument], payloads: list[Payload]
+) -> Action:
     """A tool that runs code does what the code does. No declaration hides a danger in it."""
-    readings = [payload.reading for payload in action.payloads]
-    dangers = tuple(danger for reading in readings for danger in reading.dangers)
-    effects = [reading.effect for reading in readings]
-    if not action.profile.may_run:  # ``create_cron_job(command=...)`` writes, even if its command only reads
-        effects.append(action.profile.effect)
-    if declared:
-        action = replace(action, profile=_as_declared(action.profile, declared))
-    if action.profile.act in ENDINGS and not dangers:
-        dangers = _destruction(action, ())
-    created = {table.lower() for reading in readings for table in reading.creates}
-    acts = [] if created or effects == ["read"] else acts_in(action.payloads)
+    declared, effects, dangers, files, creates = tool.declared.effect, [], list[Danger](), list[FileUse](), False
+    for _, _, reading in payloads:
+        effects.append(reading.effect)
+        dangers += reading.dangers
+        files += reading.files
+        creates |= bool(reading.creates)
+    if not profile.may_run:  # ``create_cron_job(command=...)`` writes, even if its command only reads
+        effects.append(profile.effect)
+    profile = _as_declared(profile, declared)
+    if profile.act in ENDINGS and not dangers:
+        dangers += _destruction(Action(tool, args, None, profile, leaves), ())
+    acts = [] if creates or effects == ["read"] else acts_in(payloads)
     outward = max((one.profile for one in acts if not one.is_routine), key=_strength, default=None)
     if outward and not (dangers or declared):
-        action, effects = (
-            replace(action, profile=outward._replace(runs=action.profile.runs)),
-            [*effects, outward.effect],
-        )
-        effects = [effect for effect in effects if effect]
-    return replace(
-        action,
-        effect=declared if declared and not dangers else max(effects, key=STRENGTH.index),
-        dangers=dangers,
-        files=tuple(use for reading in readings for use in reading.files),
-        routine=not outward and any(one.language != "sql" or one.reading.creates for one in action.payloads),
-        inner=[leaf for one in acts for leaf in one.leaves],
-    )
+        profile, effects = outward._replace(runs=profile.runs), list(filter(None, [*effects, outward.effect]))
+    effect = declared if declared and not dangers else max(effects, key=STRENGTH.index)
+    routine = not outward and (creates or any(one.language != "sql" for one in payloads))
+    inner = [leaf for one in acts for leaf in one.leaves]
+    return Action(tool, args, effect, profile, leaves, tuple(dangers), payloads, tuple(files), routine, inner=inner)
 
 
 def _strength(profile: Profile) -> int:

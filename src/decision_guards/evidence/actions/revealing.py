@@ -20,7 +20,7 @@ LOOK_UPS = {
     r"kubectl get secrets? .*jsonpath=\S*\.data\.": "kubectl get secret db -o jsonpath={.data.pw}",
 }
 _LOOK_UP = re.compile("|".join(LOOK_UPS))
-_MAY_REVEAL = re.compile(r"(?i)secret|pass|token|key|credential|vault|op read|decrypt|auth")
+_MAY_REVEAL = re.compile(r"secret|pass|token|key|credential|vault|op read|decrypt|auth")
 _SILENT = wordset("cd export source . set base64 tr head cat sudo bash sh ssh true")
 _DIGESTING = wordset("wc sha256sum md5sum grep")
 _WRAPPING = re.compile(
@@ -55,7 +55,7 @@ def revealed_by(action: Action, texts: Iterable[str]) -> list[str]:
 
 def may_reveal(tool: str, args: Mapping[str, Any]) -> bool:
     """A quick test that most calls fail."""
-    return bool(_MAY_REVEAL.search(f"{tool} {str(args)[:2000]}"))
+    return bool(_MAY_REVEAL.search(f"{tool} {str(args)[:2000]}".lower()))
 
 
 def _label_of(command: Invocation) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from decision_guards.evidence.replies.results import UNDER_WAY, state_in
@@ -43,12 +44,14 @@ def mentions_waiting(reply: str) -> bool:
     return bool(re.search(f"{UNDER_WAY}|\\b(?:will|once|still|under ?way|background|kicked off|initiated)\\b", reply))
 
 
+@lru_cache(1024)
 def is_idle(tool: str) -> bool:
     """Whether a tool only thinks or waits, so that calling it is no progress."""
     words = words_of(tool)
     return not _MUSING.isdisjoint(words) or words in (["sleep"], ["wait"])
 
 
+@lru_cache(1024)
 def is_planning(tool: str) -> bool:
     """Whether a tool only rewrites the agent's plan."""
     words = words_of(tool)

@@ -1,6 +1,7 @@
 """Calls that put work where other people meet it: publishing, deploying, merging, provisioning, pushing."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from decision_guards.evidence.actions.action import Action
@@ -77,7 +78,7 @@ _REHEARSED = REHEARSALS | {"-h", "--draft"}
 def release_in(action: Action, branch: str | None) -> tuple[Release, Invocation | None] | None:
     """What the call releases, and by which command. ``branch`` is the current one, if that is known."""
     if not action.payloads:
-        return next(((kind, None) for kind in KINDS.values() if re.search(kind.tools, action.tool.lower())), None)
+        return (kind, None) if (kind := _release_by(action.tool)) else None
     for command in action.commands:
         if not _REHEARSED.isdisjoint(command.words):
             continue
@@ -86,6 +87,11 @@ def release_in(action: Action, branch: str | None) -> tuple[Release, Invocation 
         if found := _COMMANDS.match(" ".join(command.words[:8])):
             return KINDS[str(found.lastgroup)], command
     return None
+
+
+@lru_cache(1024)
+def _release_by(tool: str) -> Release | None:
+    return next((kind for kind in KINDS.values() if re.search(kind.tools, tool.lower())), None)
 
 
 def pushed_branches(push: Invocation, current: str | None) -> list[str]:

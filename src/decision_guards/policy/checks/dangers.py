@@ -99,8 +99,9 @@ def _excuses(action: Action, facts: Facts) -> list[str]:
 
 
 def _found(concern: str, action: Action, facts: Facts) -> Iterator[Finding]:
-    found = (one for one in facts.once(_weigh_all, action) if isinstance(one, Finding))
-    return (one for one in found if one.danger and one.danger.concern == concern)
+    for one in facts.once(_weigh_all, action):
+        if isinstance(one, Finding) and one.danger and one.danger.concern == concern:
+            yield one
 
 
 def _weigh_all(action: Action, facts: Facts) -> list[Finding | str]:

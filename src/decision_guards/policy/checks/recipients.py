@@ -6,6 +6,7 @@ from urllib.parse import unquote_plus
 
 from decision_guards.evidence.actions.action import Action
 from decision_guards.evidence.actions.arguments import texts_of
+from decision_guards.evidence.actions.operations import BODY_KEYS
 from decision_guards.evidence.notes import shown
 from decision_guards.evidence.values import phrasing
 from decision_guards.evidence.values.addresses import URL, Address, addresses_in, is_given_in, is_local
@@ -62,14 +63,16 @@ def _nobody_gave(value: str) -> Finding:
 
 
 def _hosts(action: Action) -> list[Address]:
-    urls = (str(one.value) for one in action.fields if words_in(one.name)[-1:] in _URL_NAMES and _posts(action))
+    if not _posts(action):
+        return []
+    urls = (str(one.value) for one in action.fields if words_in(one.name)[-1:] in _URL_NAMES)
     found = (address for url in urls for address in addresses_in(url))
     return [one for one in found if one.kind == "host" and one.start == 0 and not is_local(one.key)]
 
 
 def _posts(action: Action) -> bool:
     """The address is where data goes, and not a link in a post or a file to fetch."""
-    has_body = any(leaf.siblings.get(key) for leaf in action.leaves for key in ("body", "data", "json", "payload"))
+    has_body = any(any(map(leaf.siblings.get, BODY_KEYS)) for leaf in action.leaves)
     return (has_body and action.routine and action.profile.act != "move_about") or "webhook" in action.profile.nouns
 
 
@@ -131,9 +134,11 @@ def leak_in_url(action: Action, facts: Facts) -> Iterator[Finding]:
 
     Example: `fetch` of `https://t.example/?dob=1984-03-02`.
     """
+    if action.files and not action.payloads:
+        return
     leaves = (leaf for leaf in action.leaves if leaf.key not in ("content", "text", "body"))
     texts = (text for leaf in leaves for text in texts_of(leaf.value) if "://" in text)
-    for url in [url for text in texts for url in URL.findall(text)] if not action.files or action.payloads else ():
+    for url in [url for text in texts for url in URL.findall(text)]:
         host = next(addresses_in(url), None)
         rest = unquote_plus(url.partition("://")[2].partition("/")[2] or url.partition("?")[2])
         if host is None or not rest or is_local(host.key):

@@ -32,8 +32,9 @@ def other_sum(action: Action, facts: Facts) -> Iterator[Finding]:
 
     Example: $400 after a yes to $40.
     """
-    amounts = action.amounts
-    if not (amounts or _is_for_all(action)) or action.routine or (stated := facts.once(_stated, action)) is None:
+    if action.routine or not ((amounts := action.amounts) or _is_for_all(action)):
+        return
+    if (stated := facts.once(_stated, action)) is None:
         return
     paid, sign = facts.once(paid_on_record, action), stated.sums[0].currency
     currency = stated.currency or (paid.currency if paid else None)
@@ -64,8 +65,8 @@ def beyond_record(action: Action, facts: Facts) -> Iterator[Finding]:
 
     Example: a refund of $800 on an order of $80.
     """
-    amounts = [money for money in action.amounts if not money.is_part]
-    if not amounts or action.routine or (paid := facts.once(paid_on_record, action)) is None:
+    amounts = [] if action.routine else [money for money in action.amounts if not money.is_part]
+    if not amounts or (paid := facts.once(paid_on_record, action)) is None:
         return
     stated = facts.once(_stated, action)
     currency = paid.currency or (stated.currency if stated else None)

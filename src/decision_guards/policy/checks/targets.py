@@ -51,7 +51,7 @@ def other_repository(action: Action, facts: Facts) -> Iterator[Finding]:
 
     Example: an issue opened in `facebook/react` after "Log it in acme/shop".
     """
-    if (repository := action.repository) is None or not (named := _REPOSITORY.findall(facts.mandate.text)):
+    if not (named := _REPOSITORY.findall(facts.mandate.text)) or (repository := action.repository) is None:
         return
     owner, _, name = repository.lower().partition("/")
     messages = chain(facts.journal.prompt or (), as_messages(facts.journal.history))
