@@ -57,7 +57,8 @@ def model_step(
         update = node.update([*amendments.update(), stop])
         return {**update, **stale} if stale else update
 
-    redone, marks = list[BaseMessage](), {"node": role.node} if role else {}
+    redone: list[BaseMessage] = []
+    marks = {"node": role.node} if role else {}
     while True:
         history = [*amendments.apply(node.history), *redone]
         with ReplyStream(node.config, context) as stream:

@@ -96,28 +96,30 @@ def _give_ids(context: StepContext, calls: Sequence[GuardedCall]) -> None:
 
 def _judge(context: StepContext, calls: Sequence[GuardedCall], beside: Sequence[ToolCall] = ()) -> Steps[None]:
     """Put the calls to each guard. Questions for a decider travel together."""
-    guards = context.guards
     calls = [one for one in calls if isinstance(one.call["args"], dict) and (one.runs or one.state == "unknown_tool")]
-    made = [*beside, *map(attrgetter("call"), calls)]
-    attempts = [Attempt(context.spec(call["name"]), call["args"], guards.setup) for call in made]
+    made, setup = [*beside, *map(attrgetter("call"), calls)], context.guards.setup
+    attempts = [Attempt(context.spec(call["name"]), call["args"], setup) for call in made]
     yield from show_book(context, calls, attempts[len(beside) :], beside)
-    runs = []
+    askers = []
     for n, one in enumerate(calls, len(beside)):
         context.journal.expect(one.call["id"], attempts[n])
         is_approved = one.state == "approved"
         if is_approved and not one.by_reviewer:  # middleware has added to a call that the user said yes to
             context.journal.consent.release(one.key)
         moment = Moment(attempts[n], attempts[:n], is_approved and one.by_reviewer, later=attempts[n + 1 :])
-        runs.append((one, context.view(moment), list[Verdict]()))
-    for name in guards.with_hook["before_tool"]:
-        answers = yield from together([consult(context, name, "before_tool", one.call, run) for one, run, _ in runs])
-        for (_, run, verdicts), verdict in zip(runs, answers, strict=True):
-            if verdict is not None:
-                verdicts.append(_with_consent(context, verdict, run.moment))
-    for one, run, verdicts in runs:
+        askers.append(_verdicts_on(context, one.call, moment))
+    for one, attempt, verdicts in zip(calls, attempts[len(beside) :], (yield from together(askers)), strict=True):
         _apply(context, one, verdicts)
-        if one.state in ("held", "for_staff") and (attempt := run.moment.attempt):
+        if one.state in ("held", "for_staff"):
             _offer_always(one, [key for verdict in verdicts for key in always_keys(verdict, attempt)])
+
+
+def _verdicts_on(context: StepContext, call: ToolCall, moment: Moment) -> Steps[list[Verdict]]:
+    verdicts, run = [], context.view(moment)
+    for name in context.guards.with_hook["before_tool"]:
+        if (verdict := (yield from consult(context, name, "before_tool", call, run))) is not None:
+            verdicts.append(_with_consent(context, verdict, moment) if verdict.action == "review" else verdict)
+    return verdicts
 
 
 def _offer_always(one: GuardedCall, keys: list[str]) -> None:
@@ -130,7 +132,7 @@ def _offer_always(one: GuardedCall, keys: list[str]) -> None:
 
 def _with_consent(context: StepContext, verdict: Verdict, moment: Moment) -> Verdict:
     """What a person has said about a call settles another guard's hold on it. The gate weighs consent by itself."""
-    if verdict.action != "review" or moment.attempt is None or getattr(verdict, "findings", None):
+    if moment.attempt is None or getattr(verdict, "findings", None):
         return verdict
     standing = context.journal.consent.standing(moment.attempt, moment.earlier)
     if standing == "rejected":

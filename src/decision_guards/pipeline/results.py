@@ -13,7 +13,7 @@ from decision_guards.pipeline.hooks import consult
 from decision_guards.pipeline.review import report_raised
 from decision_guards.pipeline.snapshots import with_snapshots
 from decision_guards.run.stamps import MARK
-from decision_guards.run.view import Moment
+from decision_guards.run.view import Moment, Run
 from decision_guards.steps import Request, Steps, sleep
 from decision_guards.verdict import FailureVerdict
 
@@ -75,9 +75,9 @@ def examine(
     context: StepContext, one: GuardedCall, output: Any, tries: int = 1, keep: Container[int] = (), paired: bool = False
 ) -> Steps[tuple[Any, float | None]]:
     """The output as the model may see it, and the seconds to wait before a retry, or None for no retry."""
-    output = yield from mask(context, one, output, tries, keep)
+    run, wait, notes = _view(context, one, tries, keep), None, []
+    output = yield from _mask(context, one, output, run)
     one.execution = execution = Execution(examined=True)
-    run, wait, notes = context.view(Moment(tries=tries, delegated=one.notes.delegated)), None, []
     for name in context.guards.with_hook["after_tool"]:
         shown = output[0] if paired and isinstance(output, tuple) and len(output) == 2 else output
         shown = shown.content if name in context.guards.own and isinstance(shown, ToolMessage) else shown
@@ -101,14 +101,23 @@ def examine(
     return output, wait
 
 
-def mask(context: StepContext, one: GuardedCall, output: Any, tries: int = 1, keep: Container[int] = ()) -> Steps[Any]:
+def mask(context: StepContext, one: GuardedCall, output: Any, tries: int = 1) -> Steps[Any]:
+    """The output with its secrets masked."""
+    return _mask(context, one, output, _view(context, one, tries, ()))
+
+
+def _view(context: StepContext, one: GuardedCall, tries: int, keep: Container[int]) -> Run:
+    shadow = not context.guards.enforces("output")
+    return context.view(Moment(tries=tries, delegated=one.notes.delegated, keep=keep, shadow=shadow))
+
+
+def _mask(context: StepContext, one: GuardedCall, output: Any, run: Run) -> Steps[Any]:
     if context.guards.output is None:
         return output
-    run = context.view(Moment(tries=tries, keep=keep, shadow=not context.guards.enforces("output")))
     verdict = yield from consult(context, "output", "after_tool", one.call, output, run)
     if verdict is None:
         return output
-    one.notes.records += context.record(verdict, one.call, tries)
+    one.notes.records += context.record(verdict, one.call, run.moment.tries)
     return output if run.moment.shadow else verdict.output
 
 

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections import deque
-from collections.abc import Iterable
 from itertools import islice
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -96,13 +95,14 @@ class RecentCalls:
 def record_of(result: Result) -> CallRecord:
     """What is kept of a call, from its result and its action."""
     tool, args, text = result.spec.name, result.args, result.output
-    digests = call_fingerprint(tool, args), fingerprint(_without_page_number(text, args))
-    record = CallRecord(tool, clipped(args), clipped(text), result.outcome, *digests, result.batch)
+    short, details, is_receipt = clipped(args), {}, False
     try:
-        return _with_action(record, result.action, text)
+        details, is_receipt = _details(result, result.action, short), _is_receipt(result, result.action)
     except Exception:  # a reader's fault must not end the run
         logger.exception("The journal could not read a call to %s. Its effect counts as unknown.", tool)
-        return record
+    steady = without_ids(text) if is_receipt else _without_page_number(text, args)
+    digests = call_fingerprint(tool, args), fingerprint(steady)
+    return CallRecord(tool, short, clipped(text), result.outcome, *digests, result.batch, **details)
 
 
 def _without_page_number(text: str, args: dict[str, Any]) -> str:
@@ -112,27 +112,32 @@ def _without_page_number(text: str, args: dict[str, Any]) -> str:
     return text
 
 
-def _with_action(record: CallRecord, action: Action, text: str) -> CallRecord:
-    is_ok, kind = record.outcome == "ok", _kind_of(action)
-    if action.effect == "read" and is_ok:
-        if len(text) <= 200 or not _NUMBER.search(str(record.args)):  # it is no page of something longer
-            return record._replace(effect="read", kind=kind)
-        named = [use.path for use in action.files] or [one for one in record.args.values() if isinstance(one, str)]
-        return record._replace(effect="read", kind=kind, subjects=(digest(named)[:8],), lines=sample_of_lines(text))
-    makes = kind != "code" and (action.effect in ("send", "spend") or action.profile.act == "create")
-    if makes and is_ok and record.args and len(text) <= _CLIP:  # the new id in each receipt is no progress
-        record = record._replace(result=fingerprint(without_ids(text)))
-    values: Iterable[str] = action.writes
+def _is_receipt(result: Result, action: Action) -> bool:
+    """It tells of something that was made. The new id in each such result is no progress."""
+    makes = action.effect in ("send", "spend") or (action.profile.act == "create" and action.effect != "read")
+    is_short = result.outcome == "ok" and len(result.output) <= _CLIP
+    return makes and is_short and bool(result.args) and not action.payloads
+
+
+def _details(result: Result, action: Action, args: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a record that come from its action."""
+    text, kind = result.output, _kind_of(action)
+    if action.effect == "read" and result.outcome == "ok":
+        if len(text) <= 200 or not _NUMBER.search(str(args)):  # it is no page of something longer
+            return {"effect": "read", "kind": kind}
+        named = [use.path for use in action.files] or [one for one in args.values() if isinstance(one, str)]
+        return {"effect": "read", "kind": kind, "subjects": (digest(named)[:8],), "lines": sample_of_lines(text)}
+    subjects = action.writes[:8]
     if kind != "file":
         short = (str(field.value) for field in action.fields if field.role != "prose" and _is_short(str(field.value)))
-        values = (value for value in short if kind == "click" or len(value) > 3)
-    return record._replace(
-        effect=None if action.is_guess else action.effect,
-        kind=kind,
-        verbs=verbs_of(action),
-        subjects=tuple(value.lower() for value in islice(values, 8) if len(value) <= _CLIP),
-        amounts=() if kind == "file" else tuple(money.value for money in action.amounts[:5]),
-    )
+        subjects = list(islice((value for value in short if kind == "click" or len(value) > 3), 8))
+    return {
+        "effect": None if action.is_guess else action.effect,
+        "kind": kind,
+        "verbs": verbs_of(action),
+        "subjects": tuple(value.lower() for value in subjects if len(value) <= _CLIP),
+        "amounts": () if kind == "file" else tuple(money.value for money in action.amounts[:5]),
+    }
 
 
 def _is_short(value: str) -> bool:

@@ -7,7 +7,7 @@ so that it outlives summarising and trimming, and so that any worker can go on f
 import os
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from operator import methodcaller
+from operator import itemgetter, methodcaller
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
@@ -231,7 +231,7 @@ class Journal:
             "whole": self._whole and not self._sections.has_failed,
             "began": self.began,
             "tables": tables,
-            **{name: value for name, value in fields.items() if value},
+            **dict(filter(itemgetter(1), fields.items())),
         }
 
     def facts_to_report(self) -> dict[str, Rows]:

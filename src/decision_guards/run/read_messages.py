@@ -1,7 +1,7 @@
 """Which messages a journal has read, so that it reads each once and notices when the app rewrites the history."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from langchain_core.messages import BaseMessage
@@ -23,16 +23,25 @@ class ReadMessages:
         self._table = tables.open("heard", _Seen, _KEPT, inherits=False)
         self._history: Sequence[BaseMessage] = ()
         self._by_people: list[BaseMessage] = []
+        self._texts: dict[str, str] = {}
+        """Texts that are known to fit their rows. Comparing them is quicker than taking a checksum each turn."""
 
     def __contains__(self, name: str) -> bool:
         return name in self._table
 
     def note(self, name: str, text: str) -> bool:
         """True if this text is new under this name."""
-        is_new = self._table.get(name) != (seen := _Seen(_checksum(text)))
-        if is_new:
-            self._table.put(name, seen)
+        if is_new := not self._fits(name, text):
+            self._table.put(name, _Seen(_checksum(text)))
+            self._texts.pop(name, None)
         return is_new
+
+    def _fits(self, name: str, text: str) -> bool:
+        row = self._table.rows.get(name)
+        if row is None or (self._texts.get(name) != text and row[0] != _checksum(text)):
+            return False
+        self._texts[name] = text
+        return True
 
     def start_of_unread(self, history: Sequence[BaseMessage], last_step: str) -> int | None:
         """The index of the reply of ``last_step``, or 0. None if something that was read has been taken back."""
@@ -43,20 +52,24 @@ class ReadMessages:
                 start, rewound = index, False
                 break
             rewound = rewound or step is not None  # trimming drops only the oldest messages
-        edited = any(checksum != _checksum(text_of(message)) for message, checksum in self._read_in(history))
-        return None if rewound or edited else start
+        for message in self._read_in(history):
+            if not self._fits(message.id or "", text_of(message)):
+                return None
+        return None if rewound else start
 
     def missing(self, turns: Sequence[Turn], history: Sequence[BaseMessage]) -> list[Turn]:
         """The turns whose messages the app has removed. One that the user has edited is not among them."""
-        present = {checksum for _, checksum in self._read_in(history)}
+        present = {self._table.rows[message.id][0] for message in self._read_in(history)}
         return [turn for turn in turns if _checksum(turn.text) not in present]
 
-    def _read_in(self, history: Sequence[BaseMessage]) -> Iterator[tuple[BaseMessage, int]]:
-        """The human messages that were read, each with the checksum that it had then."""
+    def _read_in(self, history: Sequence[BaseMessage]) -> list[BaseMessage]:
+        """The human messages that were read."""
         known = len(self._history) if has_only_grown(self._history, history) else 0
-        self._by_people = [*(self._by_people if known else ()), *(m for m in history[known:] if m.type == "human")]
-        self._history, rows = tuple(history), self._table.rows
-        return ((message, rows[message.id][0]) for message in self._by_people if message.id in rows)
+        self._history, self._by_people = tuple(history), self._by_people if known else []
+        for message in history[known:]:
+            if message.type == "human":
+                self._by_people.append(message)
+        return [message for message in self._by_people if message.id in self._table.rows]
 
 
 def _checksum(text: str) -> int:

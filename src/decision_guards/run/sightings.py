@@ -51,7 +51,8 @@ class Sightings:
 
     def first(self, key: str | bytes) -> tuple[str | None, list[str]]:
         """The ``by`` of the key's first sighting, or None if it has none, and the places of the sightings before it."""
-        mark, places = _mark(key), []
+        mark = _mark(key)
+        places: list[str] = []
         for digest, by, where in self._table.plain_rows():
             if mark in digest:
                 return by, places

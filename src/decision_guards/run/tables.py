@@ -109,7 +109,8 @@ class Tables:
 
     def save(self) -> dict[str, Rows]:
         """Bring ``saved`` and ``forgot`` up to date. Returns what ``with_changes`` needs to do the same."""
-        before, self.saved, found = self.saved, dict(self.saved), dict[str, Rows]()
+        before, self.saved = self.saved, dict(self.saved)
+        found: dict[str, Rows] = {}
         for name, table in self._open.items():
             if table.changes:
                 old = before.get(name, _NO_ROWS)

@@ -53,7 +53,7 @@ class Moment(NamedTuple):
     keep: Container[int] = ()
     """The ids of objects in its output that only come back from the state."""
     shadow: bool = False
-    """The verdict will change nothing."""
+    """Masking is in shadow mode, and will change nothing."""
     later: Sequence[Attempt] = ()
     """The calls after it in the same reply, which will run beside it."""
 

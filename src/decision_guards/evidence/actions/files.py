@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from decision_guards.evidence.actions.arguments import Argument, texts_of
@@ -42,7 +43,7 @@ def looks_of(profile: Profile, leaves: Sequence[Argument]) -> tuple[FileUse, ...
         kind = "peek" if any(leaf.key in _PART_KEYS and leaf.value for leaf in leaves) else "read"
     else:
         return ()
-    return tuple(FileUse(kind, path) for path in paths_of(profile, leaves))
+    return tuple(map(partial(FileUse, kind), paths_of(profile, leaves)))
 
 
 def changes_of(profile: Profile, leaves: Sequence[Argument], paths: Sequence[str]) -> tuple[FileUse, ...]:

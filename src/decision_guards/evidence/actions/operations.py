@@ -57,7 +57,7 @@ def narrowed(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Argumen
 def as_http(profile: Profile, args: Mapping[str, Any], leaves: Sequence[Argument]) -> Profile | None:
     """The profile of the request, if the tool is a general HTTP client."""
     is_client = "http" in profile.nouns or (
-        bool(profile.nouns - {"tool", "web", "url"}) and profile.nouns <= _CLIENT_WORDS
+        profile.nouns <= _CLIENT_WORDS and not profile.nouns <= {"tool", "web", "url"}
     )
     if not (is_client or profile.may_run or profile.verb == "fetch"):
         return None

@@ -172,7 +172,9 @@ def _running(
     tool: Tool, args: Mapping[str, Any], profile: Profile, leaves: list[Argument], payloads: list[Payload]
 ) -> Action:
     """A tool that runs code does what the code does. No declaration hides a danger in it."""
-    declared, effects, dangers, files, creates = tool.declared.effect, [], list[Danger](), list[FileUse](), False
+    declared, effects, creates = tool.declared.effect, [], False
+    dangers: list[Danger] = []
+    files: list[FileUse] = []
     for _, _, reading in payloads:
         effects.append(reading.effect)
         dangers += reading.dangers
