@@ -31,7 +31,8 @@ _MADE_UP = rf"{_WRAPPED}(?:[a-z_.+/~*!@#$%^&-]*(?:\d|[A-Z][^\s,()]{{3}})|[a-z]{{
 ASSIGNED = rf"((?i:{PASSWORD_STEMS}){_TAIL}{_SIGN}|KEY=|TOKEN=)|((?i:{TOKEN_STEMS}){_TAIL}{_SIGN}){_MADE_UP}"
 _SETTER = r"\b(?:ENV|set|setx|setenv) (?:-\w+ )?"
 FLAG = rf"""(?:^|[\s"'])--?[\w.-]*?{_NAME_END}(?: +|{QUOTE}, *)|{_SETTER}[\w./:-]*?{_NAME_END} +"""
-ELEMENT = rf"<[\w:.-]*?{_NAME_END}(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?"
+ELEMENT = rf"<[\w:.-]*?{_NAME_END}(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[)?"
+END_OF_ELEMENT = rf"(?m)^([^\s<>]+)</([\w:.-]*{_NAME_END})>"
 # define('DB_PASSWORD', 'x'), setPassword("x"), {"name": "DB_PASSWORD", "value": "x"}, <add key="Password" value="x"/>
 _BETWEEN = rf"(?:{QUOTE})?(?:,|:? \{{)?\s*(?:\s|{QUOTE})"
 _THEN_VALUE = rf"{_BETWEEN}(?:(?:Parameter)?[vV]alue(?:{QUOTE})? *[:=]|content=|default +=)"
@@ -51,7 +52,7 @@ SUFFIXED = r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z_]+="
 COOKIE = r"""(?:(?i:cookie)s?| -b )(?:\\*["'])?[:=,]?[ \[]*(?:\\*["'])?([\w.%-]+=[^\n"']+)"""
 
 FLAG_CUE = rf"""(?:-|{_SETTER})[\w./:-]*{_NAME_END}(?: |{QUOTE},)"""
-ELEMENT_CUE, COOKIE_CUE = rf"</[\w:.-]*{_NAME_END}>", r"(?:(?i:cookies?)\W| -b )\W*[\w.%-]+="
+ELEMENT_CUE, COOKIE_CUE = rf"</?[\w:.-]*{_NAME_END}[\s>]", r"(?:(?i:cookies?)\W| -b )\W*[\w.%-]+="
 
 _LONGEST_NAME = 80
 _NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
@@ -71,7 +72,11 @@ _BARE = re.compile(r"""(?:[^\s"'`\\<]++|\\++(?![\\"'])|<(?!/|br)|["'`](?=[^\s"'`
 _NEXT_FIELD = re.compile(r"&[\w.%\[\]-]{1,40}=|%26|[;,][A-Za-z_][A-Za-z_ .]{1,40}[=:]|;User\b|;Initial\b|;Data\b")
 _NEXT_ITEM = re.compile(r"""\\*["'](?:,| ->)\s*(?=\\*["'])|[\\"']* *\n *- (?![\w-]+:)""")
 _ELEMENT_TEXT = re.compile(r'([^<\n"]{1,4000}?)\s{0,80}(?:</|\]\]>)')
-_OPEN_TEXT = re.compile(r'[^<\n"]{1,4000}')  # output may be cut off before the closing tag
+# Output may be cut off before the closing tag. A usage line has tags too, but goes on with a space or a sign.
+_OPEN_TEXT, _CUT_TEXT = (
+    re.compile(r'[^<\n"]{1,4000}'),
+    re.compile(r'(?<=[>\[])([^\W_][^\s<>"]{0,4000}+) *(?:\n|"|<?\Z)'),
+)
 _VALUE_FIELD = re.compile(r"""(?<![\w-])(?:Parameter)?[vV]alue(?:\\*["'])? ?[:=]""")
 ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
 _SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember|secure|identity")
@@ -131,10 +136,17 @@ def suffixed(text: Text) -> Iterator[Span]:
 
 def elements(text: Text) -> Iterator[Span]:
     for found in text.matches(ELEMENT):
-        tag = text.plain[found.start() + 1 : found.end()].replace(">", " ").partition(" ")[0].rpartition(":")[2]
-        value = _ELEMENT_TEXT.match(text.plain, found.end())
-        if value and (role := secret_role(tag[-_LONGEST_NAME:])) and fits(role, value[1], literal=True):
-            yield Span(*value.span(1), role)
+        tag = re.split(r"[\s>]", text.plain[found.start() + 1 : found.end()], maxsplit=1)[0]
+        value = _ELEMENT_TEXT.match(text.plain, found.end()) or _CUT_TEXT.match(text.plain, found.end())
+        yield from _in_element(tag, value[1], value.start(1)) if value else ()
+    for found in text.matches(END_OF_ELEMENT):  # output may also start in the middle of one
+        value, tag = (text.plain[slice(*found.span(group))] for group in (1, 2))
+        yield from _in_element(tag, value, found.start(1))
+
+
+def _in_element(tag: str, value: str, start: int) -> Iterator[Span]:
+    if (role := secret_role(tag.rpartition(":")[2][-_LONGEST_NAME:])) and fits(role, value, literal=True):
+        yield Span(start, start + len(value), role)
 
 
 def paired(text: Text) -> Iterator[Span]:

@@ -16,6 +16,10 @@ QUOTE = r"""\\*["']"""
 
 # Whatever is replaced keeps its length, and so positions stay.
 _ESCAPE = re.compile(r"\\\\?(?:([nrt/])|u001b\[[\d;]{0,20}[mK]|u(00(?:26|3[cde]))|(u[\da-fA-F]{4}(?:\\u(?!00)\w{4})*))")
+# After a value, dots mean that it is only an example, unless they end the text or a note of a cut follows.
+_CUT = re.compile(
+    r"(?:\.\.\.|…|\\{1,4}u2026)(?:\s*\Z|(?= ?[\[(<][^\n\[(<]{0,40}(?i:trunc|omit|clip|\d \w)| ?(?i:truncated)))"
+)
 _MEANINGS = {"n": "\n", "t": "\t", "0026": "&", "003c": "<", "003d": "=", "003e": ">"}
 _FOREIGN = {"│": "|", "→": "|", "密码": "pw", "密碼": "pw", "пароль": "passwd", "パスワード": " pswd", "\uff1a": ":"}
 _MEANINGS |= {json.dumps(word)[2:-1]: english for word, english in _FOREIGN.items()}
@@ -37,7 +41,7 @@ class Text:
     def __init__(self, raw: str) -> None:
         self.raw = raw
         self.plain = _plain(raw)
-        """Escapes read, and colour and earlier masks blanked, so that one pattern fits a text however it is wrapped."""
+        """Escapes read, and colour, cuts and earlier masks blanked, so that one pattern fits however it is wrapped."""
         self.data = self.plain.encode("latin-1", "replace")
         """One byte a character, for RE2."""
 
@@ -59,6 +63,8 @@ def _unescaped(found: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
+    if "..." in text or "…" in text or ("\\" in text and "u2026" in text):
+        text = _CUT.sub(lambda found: "\n".ljust(len(found[0])), text)
     if "\\" in text:
         if text.count("\\n", 0, 1000) > 4:  # for many escaped lines, this is quicker than the pattern
             text = text.replace("\\\\n", "  \n").replace("\\n", " \n")
