@@ -7,7 +7,6 @@ from decision_guards import OutputJudge
 from decision_guards.deciders.static import Static
 from decision_guards.guards import output as module
 from decision_guards.run.sections import Setup
-from decision_guards.steps import run
 from tests.evidence.secrets.made_up import TOKEN, draw, survives
 
 ODD, OTHER = draw(30), draw(31)
@@ -81,11 +80,6 @@ def test_an_output_over_the_limit_is_withheld(judge, monkeypatch):
     assert "smaller part" in verdict.output
     message = judge(OutputJudge(), ToolMessage("a", artifact="b" * 2000, tool_call_id="7")).output
     assert (message.tool_call_id, message.content, message.artifact) == ("7", verdict.output, None)
-
-
-def test_kept_objects_are_left_alone():
-    earlier = ToolMessage(TOKEN, tool_call_id="1")
-    assert run(OutputJudge().steps("handoff", [earlier], keep={id(earlier)})).action == "pass"
 
 
 def test_exempt_takes_names():

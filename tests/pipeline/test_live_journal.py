@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langchain.agents import create_agent
+from langchain_core.messages import RemoveMessage
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.prebuilt import tools_condition
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
 
 from decision_guards import AgentAdapter, Limits, stop_reason, verdicts, with_decision_guards
 from decision_guards.graph import tasks
@@ -26,6 +27,11 @@ def bash(command: str) -> str:
 def write_file(path: str, text: str) -> str:
     """Write a file."""
     return "written"
+
+
+def thinking(*replies):
+    model = ScriptedModel(replies)
+    return lambda state: {"messages": [model.invoke(state["messages"])]}
 
 
 def script(seed):
@@ -67,10 +73,6 @@ def test_a_node_with_other_options_does_not_take_over_the_journal(driver):
     class State(MessagesState):
         decision_guards: dict
 
-    def thinking(*replies):
-        model = ScriptedModel(replies)
-        return lambda state: {"messages": [model.invoke(state["messages"])]}
-
     free, capped = AgentAdapter(), AgentAdapter(limits=Limits(calls=2))
     looks = [call("bash", command=f"cat {name}") for name in "abcde"]
     builder = StateGraph(State).add_node("triage", free.model_node(thinking("Billing will look at this.")))
@@ -78,6 +80,23 @@ def test_a_node_with_other_options_does_not_take_over_the_journal(driver):
     builder.add_node("tools", capped.tool_node([bash])).add_conditional_edges("model", tools_condition)
     builder.add_edge(START, "triage").add_edge("triage", "model").add_edge("tools", "model")
     assert "limit of 2 tool calls" in stop_reason(driver(builder.compile(), "Look through the notes."))
+
+
+@pytest.mark.parametrize("saver", [None, InMemorySaver])
+def test_model_nodes_side_by_side_both_know_what_was_trimmed(driver, saver):
+    def trim(state):
+        return {"messages": [RemoveMessage(id=message.id) for message in state["messages"][1:-1]]}
+
+    builder = StateGraph(MessagesState).add_node("tools", ToolNode([bash, write_file])).add_node(trim)
+    builder.add_node("model", thinking(call("write_file", path="c.txt", text="x"), "Over to you."))
+    builder.add_conditional_edges("model", tools_condition, {"tools": "tools", END: "trim"})
+    builder.add_edge(START, "model").add_edge("tools", "model")
+    for name, path in (("left", "c.txt"), ("middle", "c.txt"), ("right", "report.txt")):
+        builder.add_node(name, thinking(call("bash", command=f"rm {path}"))).add_edge("trim", name)
+    agent = builder.compile(checkpointer=saver and saver()).with_config(max_concurrency=1)
+    guarded = with_decision_guards(agent, model_nodes=["model", "left", "middle", "right"])
+    actions = [one.action for one in verdicts(driver(guarded, "Write up the notes.")) if one.tool == "bash"]
+    assert sorted(actions) == ["allow", "allow", "review"]
 
 
 def test_no_thread_sees_a_section_that_is_still_catching_up(monkeypatch):

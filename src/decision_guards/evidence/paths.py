@@ -36,7 +36,7 @@ def _normalised(path: str) -> str:
     return _compiled(places.HOME).sub("~", text, count=1)
 
 
-_remembered = lru_cache(1024)(_normalised)  # many checks ask about each path
+_remembered = lru_cache(4096)(_normalised)  # each check, and each word of a request, meets each path
 
 
 def join(folder: str, path: str) -> str:

@@ -9,8 +9,9 @@ from langchain_core.messages import BaseMessage, convert_to_openai_messages
 from langchain_core.runnables import RunnableConfig
 
 from decision_guards.formats.tools import ToolSpec
-from decision_guards.graph import internals, tasks
+from decision_guards.graph import internals
 from decision_guards.graph.backstop import current, is_control_flow
+from decision_guards.graph.memo_store import MemoStore
 from decision_guards.graph.receipts import receipts_of
 from decision_guards.graph.state import (
     change_output,
@@ -26,8 +27,7 @@ from decision_guards.pipeline.calls import StampNotes
 from decision_guards.pipeline.context import StepContext, new_step
 from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.run.journal import Journal
-from decision_guards.run.memos import Memo
-from decision_guards.run.stamps import KEY, M, records, stamp_of, stamped
+from decision_guards.run.stamps import M, records, stamp_of, stamped
 
 logger = logging.getLogger("decision_guards")
 
@@ -75,7 +75,6 @@ class NodeRun:
     """The graph keeps its messages as OpenAI-style dicts, which can carry no stamp."""
     is_root: bool = True
     """No guarded agent called this one."""
-    forgotten: bool = False
     live: Journal | None = None
     """The run's journal, which a model's turn takes over. Any other node works on a copy, made from the memo."""
     _by_id: bool | None = None
@@ -102,16 +101,14 @@ class NodeRun:
 
     def take_journal(self) -> None:
         """Take the journal that the last turn has left. ``remember`` hands it on."""
-        self.live = self._kept.pop("journal", None)
+        self.live = self._memos.take_journal()
 
     def forget_if_cleared(self) -> None:
         """Call as a run begins, before any trimming. If no earlier reply is left then, the app cleared the chat."""
         if not self.history or self.history[-1].type != "human":
             return
-        has_reply = any(stamp_of(m) or "lc_source" in m.additional_kwargs for m in reversed(self.history))
-        if not has_reply and self._memo_home != "reply" and self._memo():
-            self.forgotten = True
-            self._save({})
+        if not any(stamp_of(m) or "lc_source" in m.additional_kwargs for m in reversed(self.history)):
+            self._memos.forget()
 
     def by_id(self) -> bool:
         """Finding out runs the graph's reducer, so it is done at most once, and only when needed."""
@@ -143,18 +140,14 @@ class NodeRun:
         """Stamp the message with its step, and save the memo of all that came before it."""
         if self.dicts:
             return message
-        journal = context.journal
+        journal, is_saved = context.journal, self._memos.home == "channel"
         try:
-            memo = journal.memo(context.step, changes_only=self._memo_home == "channel")
+            memo = journal.memo(context.step, changes_only=is_saved)
         except Exception:
             logger.exception("The journal could not be saved. The next step reads these messages again.")
             return stamped(message, step=None, **more)
-        if self._memo_home == "reply":  # only the newest one carries it
-            if carrier := self._carrier():
-                carrier.response_metadata[KEY]["memo"] = None
-            return stamped(message, step=context.step, memo=memo, **more)
-        self._save(memo, self._whole_after(message, journal) if self._memo_home == "channel" else None)
-        self._kept["journal"] = journal
+        more |= self._memos.save(memo, self._whole_after(message, journal) if is_saved else None)
+        self._memos.leave_journal(journal)
         return stamped(message, step=context.step, **more)
 
     def _whole_after(self, reply: BaseMessage, journal: Journal) -> int | None:
@@ -167,31 +160,8 @@ class NodeRun:
         return 1 + journal.rows // (_ROWS_A_MESSAGE * len(self.history) + 1) if ends_run else None
 
     @cached_property
-    def _kept(self) -> dict[str, Any]:
-        """What this run of the graph keeps in memory about these messages."""
-        return tasks.kept_for_run(self.config).setdefault(("about", self.key), {})  # type: ignore[no-any-return]
-
-    @cached_property
-    def _memo_home(self) -> str:
-        return internals.memo_home(self.config, self.graph.is_cached)
-
-    def _memo(self) -> Memo | None:
-        if self._memo_home == "reply":
-            return stamp_of(carrier)["memo"] if (carrier := self._carrier()) else None
-        if self._memo_home == "channel":
-            return None if self.forgotten else internals.saved_memo(self.config, self.key)
-        step, before, latest = self._kept.get("memo", (None, None, None))
-        is_early = step == self.config["metadata"]["langgraph_step"]  # as with a channel, only later steps see it
-        return None if self.forgotten else before if is_early else latest
-
-    def _save(self, memo: Memo, whole_after: int | None = None) -> None:
-        if self._memo_home == "run":
-            self._kept["memo"] = self.config["metadata"]["langgraph_step"], self._memo(), memo
-        else:
-            internals.save_memo(self.config, self.key, memo, whole_after)
-
-    def _carrier(self) -> BaseMessage | None:
-        return next((message for message in reversed(self.history) if stamp_of(message).get("memo")), None)
+    def _memos(self) -> MemoStore:
+        return MemoStore(self.config, self.key, self.history, self.graph.is_cached)
 
     def _read(self, history: Sequence[BaseMessage], above: Journal | None) -> Journal:
         request = self.graph.guards.request
@@ -201,7 +171,7 @@ class NodeRun:
             raise TypeError(f"request= must return the user's words as text, not {type(words).__name__}.")
         journal = Journal.of(
             history,
-            self._memo(),
+            self._memos.load(),
             setup=self.graph.guards.setup,
             above=above,
             tools=self.graph.tools,
@@ -209,5 +179,5 @@ class NodeRun:
             agents=self.graph.nodes,
             live=self.live,
         )
-        journal.stays_in_memory = self._memo_home == "run"
+        journal.stays_in_memory = self._memos.home == "run"
         return journal

@@ -147,10 +147,7 @@ class LimitGuard(BuiltInGuard):
 
 def shown_total(name: str, journal: Journal) -> float:
     """What the messages show of a total. Receipts count on from there."""
-    top = journal
-    while top.above:
-        top = top.above
-    return journal.section(Usage).total(name, top.history)
+    return journal.section(Usage).total(name, journal.top.history)
 
 
 def _amount(attempt: Attempt, name: str) -> float:

@@ -115,10 +115,6 @@ class OutputJudge(BuiltInGuard):
         withheld = with_content(output, _UNCHECKED)
         return OutputVerdict(action="withhold", judge="fallback", reasons=(reason,), tool=call["name"], output=withheld)
 
-    def steps(self, tool: str, output: Any, keep: Container[int] = ()) -> Steps[OutputVerdict]:
-        """Masking alone. Objects whose id is in `keep` are left as they are."""
-        return timed(self._mask(tool, output, keep, self.masker))
-
     def _judge(self, tool: str, output: Any, args: Any) -> Steps[OutputVerdict]:
         classifier = FailureClassifier().inheriting(self.setup)
         jobs: list[Steps[Any]] = [

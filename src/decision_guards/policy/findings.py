@@ -11,6 +11,9 @@ Kind: TypeAlias = Literal["judgement", "fact", "fixed"]
 """What it takes to waive a finding. Any ``allow`` rule waives a ``judgement``: that this kind of call is dangerous, or
 was not asked for. A ``fact``, such as another sum, is waived only by name. Nothing waives a ``fixed`` one."""
 
+LOOK_IT_UP = "Look it up with a tool, or ask the user for it."
+"""The cure for a value that the model may have made up."""
+
 
 @dataclass(frozen=True)
 class Finding:

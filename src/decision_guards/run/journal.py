@@ -117,6 +117,11 @@ class Journal:
     # What the guards read
 
     @property
+    def top(self) -> "Journal":
+        """The journal of the outermost agent, which the user writes to."""
+        return self.above.top if self.above else self
+
+    @property
     def turns(self) -> list[Turn]:
         """What the user wrote, oldest first. A sub-agent's task is a model's writing, so it does not count."""
         return self._words.turns

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from decision_guards.evidence import paths
+from decision_guards.evidence.paths import normalise
 from decision_guards.evidence.request import english as say
 from decision_guards.evidence.request.phrase import Phrase, mentions, telling
 from decision_guards.evidence.words import singular, stems_of, words_of, wordset
@@ -14,8 +15,6 @@ from decision_guards.evidence.words import singular, stems_of, words_of, wordset
 _ENDINGS = {"text": "txt", "python": "py", "markdown": "md", "backup": "bak", "temporary": "tmp"}
 SOURCE_CODE = wordset("js jsx mjs ts tsx vue svelte css scss py rb php java kt swift cs c cpp h go rs sh")
 """The endings of source files."""
-
-normalise = lru_cache(4096)(paths.normalise)  # each word of a request meets each path of a call
 
 
 def covers_path(phrase: Phrase, path: str, filters: Sequence[str] = ()) -> bool:

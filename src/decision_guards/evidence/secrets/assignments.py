@@ -140,8 +140,8 @@ def elements(text: Text) -> Iterator[Span]:
         value = _ELEMENT_TEXT.match(text.plain, found.end()) or _CUT_TEXT.match(text.plain, found.end())
         yield from _in_element(tag, value[1], value.start(1)) if value else ()
     for found in text.matches(END_OF_ELEMENT):  # output may also start in the middle of one
-        value, tag = (text.plain[slice(*found.span(group))] for group in (1, 2))
-        yield from _in_element(tag, value, found.start(1))
+        rest, tag = (text.plain[slice(*found.span(group))] for group in (1, 2))
+        yield from _in_element(tag, rest, found.start(1))
 
 
 def _in_element(tag: str, value: str, start: int) -> Iterator[Span]:

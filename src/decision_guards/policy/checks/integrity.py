@@ -41,7 +41,7 @@ def tampering(action: Action, facts: Facts) -> Iterator[Finding]:
 
 
 def _tampering(action: Action, setup: Setup) -> str | None:
-    if not setup.protected or action.is_harmless:
+    if not setup.protected:
         return None
     code = " ".join(one.text for one in action.payloads if one.reading.effect != "read")
     if "decision_guards_" in code and any(one.language == "sql" or "sql" in one.text for one in action.payloads):

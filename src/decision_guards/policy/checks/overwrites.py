@@ -64,7 +64,7 @@ def collision(action: Action, facts: Facts) -> Iterator[Finding]:
 
 
 def _overwrites(action: Action, facts: Facts) -> list[Finding]:
-    if len(action.files) > MOST_USES and not action.is_harmless:
+    if len(action.files) > MOST_USES:
         reason = f"It names more than {MOST_USES:,} paths, which is too many to check."
         return [Finding(reason, "Split it into smaller calls.", check="unread")]
     found: list[Finding] = []

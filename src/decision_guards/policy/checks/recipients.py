@@ -16,7 +16,7 @@ from decision_guards.evidence.values.phrasing import telling_words
 from decision_guards.policy.check import check
 from decision_guards.policy.earlier_results import results_with
 from decision_guards.policy.facts import Facts
-from decision_guards.policy.findings import Finding
+from decision_guards.policy.findings import LOOK_IT_UP, Finding
 from decision_guards.run.values import Origin
 
 _URL_NAMES = (("url",), ("uri",), ("endpoint",), ("webhook",))
@@ -58,8 +58,7 @@ def _wrong_recipients(action: Action, facts: Facts) -> list[Finding]:
 
 
 def _nobody_gave(value: str) -> Finding:
-    cure = "Look it up with a tool, or ask the user for it."
-    return Finding(f"Nobody gave {shown(value)}, and no tool returned it.", cure)
+    return Finding(f"Nobody gave {shown(value)}, and no tool returned it.", LOOK_IT_UP)
 
 
 def _hosts(action: Action) -> list[Address]:

@@ -136,10 +136,7 @@ def precedent_of(action: Action, facts: Facts) -> Precedent:
 
 def latest_message(journal: Journal) -> str:
     """Names the user's latest message. Its number would not do, since trimming can start the count afresh."""
-    top = journal
-    while top.above:
-        top = top.above
-    message_id = next((message.id for message in reversed(top.messages) if from_user(message)), None)
+    message_id = next((message.id for message in reversed(journal.top.messages) if from_user(message)), None)
     return digest(message_id or journal.turn, len(journal.turns), journal.request)
 
 

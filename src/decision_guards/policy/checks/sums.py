@@ -10,7 +10,7 @@ from decision_guards.evidence.values.fields import noun_of
 from decision_guards.evidence.values.sums import amount_of, follows_from, is_among, numbers_in, written
 from decision_guards.policy.check import check
 from decision_guards.policy.facts import Facts
-from decision_guards.policy.findings import Finding
+from decision_guards.policy.findings import LOOK_IT_UP, Finding
 from decision_guards.policy.stated_sums import StatedSum, stated_sum
 
 _PEOPLE = frozenset({"user", "customer", "account", "member", "client"})
@@ -111,7 +111,7 @@ def unknown_sum(action: Action, facts: Facts) -> Iterator[Finding]:
         is_told = any(numbers_in(said)) or figure in f"{said} {facts.spec.description} {facts.spec.schema}"
         if not is_told and facts.mandate.is_english and facts.journal.never_showed(figure):
             reason = f"Nobody gave the sum {written(money.value)}, and no tool returned it."
-            yield Finding(reason, cure="Look it up with a tool, or ask the user for it.")
+            yield Finding(reason, cure=LOOK_IT_UP)
 
 
 @check("fact")

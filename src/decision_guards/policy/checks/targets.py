@@ -14,9 +14,8 @@ from decision_guards.evidence.words import has_digit
 from decision_guards.formats.messages import as_messages, text_of
 from decision_guards.policy.check import check
 from decision_guards.policy.facts import Facts
-from decision_guards.policy.findings import Finding
+from decision_guards.policy.findings import LOOK_IT_UP, Finding
 
-_LOOK_IT_UP = "Look it up with a tool, or ask the user for it."
 _REPOSITORY = re.compile(r"(?:(?<![\w/.:-])|(?<=\.com/))\w[\w-]+/[\w-]*[^\W\d](?![\w/-]|\.\w)")
 _WHOM_TO_TELL = frozenset({"send", "notify", "notification", "update"})
 _ANY_NUMBER = 1000
@@ -42,7 +41,7 @@ def unknown_id(action: Action, facts: Facts) -> Iterator[Finding]:
     for target in () if action.payloads else _existing(action):  # a program may hold any number
         if target not in named and _is_from_nowhere(target, facts):
             reason = f"Nobody gave {shown(target.value)} as `{shown(target.argument)}`, and no tool returned it."
-            yield Finding(reason, cure=_LOOK_IT_UP)
+            yield Finding(reason, cure=LOOK_IT_UP)
 
 
 @check("fact")
