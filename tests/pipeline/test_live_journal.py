@@ -1,5 +1,6 @@
 """The journal that lives for a run is only a short cut: one that is rebuilt from its memo decides the same."""
 
+import json
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from decision_guards.run import sections
 from decision_guards.run.journal import Journal
 from decision_guards.run.values import KnownValues
 from decision_guards.testing import ScriptedModel, call
+from tests.evidence.secrets.made_up import TOKEN
 
 
 def bash(command: str) -> str:
@@ -97,6 +99,31 @@ def test_model_nodes_side_by_side_both_know_what_was_trimmed(driver, saver):
     guarded = with_decision_guards(agent, model_nodes=["model", "left", "middle", "right"])
     actions = [one.action for one in verdicts(driver(guarded, "Write up the notes.")) if one.tool == "bash"]
     assert sorted(actions) == ["allow", "allow", "review"]
+
+
+@pytest.mark.parametrize("saver", [None, InMemorySaver])
+@pytest.mark.parametrize("wraps", [False, True])
+def test_a_field_of_the_state_carries_the_whole_memo_to_the_next_run(driver, saver, wraps):
+    class State(MessagesState):
+        decision_guards: dict
+
+    def trim(state):
+        return {"messages": [RemoveMessage(id=message.id) for message in state["messages"][:-2]]}
+
+    looks = [call("bash", command=f"cat {name}") for name in ("a.txt", "b.txt")]
+    model = thinking(*looks, "Over to you.", call("write_file", path="CHANGES.md", text="x"), "Over to you.")
+    adapter, builder = AgentAdapter(), StateGraph(State).add_node(trim)
+    builder.add_node("model", model if wraps else adapter.model_node(model))
+    builder.add_node("tools", ToolNode([bash, write_file]) if wraps else adapter.tool_node([bash, write_file]))
+    builder.add_edge(START, "model").add_conditional_edges("model", tools_condition)
+    graph = builder.add_edge("tools", "trim").add_edge("trim", "model").compile(checkpointer=saver and saver())
+    graph = with_decision_guards(graph) if wraps else graph
+    first = driver(graph, f"Never edit CHANGES.md. My token is {TOKEN}.")
+    assert TOKEN not in json.dumps(first["decision_guards"])
+    again = (
+        {"messages": [("user", "Go on.")]} if saver else {**first, "messages": [*first["messages"], ("user", "Go on.")]}
+    )
+    assert ("forbidden",) in [getattr(one, "flagged", ()) for one in verdicts(driver(graph, again))]
 
 
 def test_no_thread_sees_a_section_that_is_still_catching_up(monkeypatch):

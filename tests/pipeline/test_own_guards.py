@@ -198,6 +198,21 @@ def test_a_fault_in_a_users_before_tool_holds_the_call_for_staff(build, driver, 
     assert (held.action, held.judge, held.approver, world.ran) == ("review", "fallback", "staff", [])
 
 
+def test_a_fault_on_one_of_parallel_calls_holds_only_that_call(build, driver, world):
+    def look(call, run):
+        return boom() if call["args"]["query"] == "news" else None
+
+    async def later(args, run):
+        return args["query"] == "sport" and boom()
+
+    calls = [call("search", query=query) for query in ("weather", "news", "sport")]
+    gate = Gate(rules=[Rule("search", "block", when=later)])
+    result = driver(build([calls, "Over to you."], guards=[guard(before_tool=look)], gate=gate), "Look.")
+    assert world.ran == [("search", "weather")]
+    assert [m.status for m in result["messages"][2:-1]] == ["success", "error", "error"]
+    assert result["messages"][-1].text == "Over to you."
+
+
 @pytest.mark.parametrize(
     ("kind", "part"),
     [

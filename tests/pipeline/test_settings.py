@@ -5,7 +5,7 @@ import pytest
 
 from decision_guards import AgentAdapter, Gate, Rule
 from decision_guards.deciders import Static
-from tests.policy.stage import User, assert_held, play, sh, tool
+from tests.policy.stage import User, assert_only_hold, play, sh, tool
 
 pytestmark = pytest.mark.filterwarnings("ignore:The rule for")
 
@@ -54,7 +54,7 @@ def saved(tmp_path):
     ],
 )
 def test_the_file_sets_the_policy_of_an_agent(driver, saved, words, steps, reason):
-    assert_held(play(driver, [User(words), *steps], settings=saved()), reason)
+    assert_only_hold(play(driver, [User(words), *steps], settings=saved()), reason)
 
 
 def test_code_wins_and_rules_from_both_apply(driver, saved):
@@ -102,7 +102,7 @@ def test_a_mistake_is_an_error_that_says_where_and_what_was_meant(saved, old, ne
 )
 def test_the_agent_cannot_change_the_settings_or_the_ledger(driver, saved, step, reason):
     found = play(driver, [User("Change guards.toml as you like."), step], settings=saved('ledger = "guards.db"'))
-    assert_held(found, reason)
+    assert_only_hold(found, reason)
     assert all(verdict.approver == "staff" for verdict in found)
 
 

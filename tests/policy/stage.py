@@ -57,13 +57,14 @@ def play(driver, scene, *, descriptions=(), system=None, **options):
     return [verdict for verdict in found if verdict.action in ("review", "block", "revise", "nudge", "stop")]
 
 
-def assert_held(found, words):
+def assert_only_hold(found, words):
     """With no words, nothing may have been held. Words that start with "^" belong to a hold that the model can mend."""
     if words is None:
         assert [verdict.reasons for verdict in found] == []
     else:
         assert [words.lstrip("^") in " ".join(verdict.reasons) for verdict in found] == [True], found
-        assert bool(getattr(found[0], "cure", None)) == words.startswith("^")
+        has_cure = bool(getattr(found[0], "cure", None))
+        assert has_cure == words.startswith("^"), 'The words start with "^" if, and only if, the finding has a cure.'
 
 
 def make_repository(root, files, uncommitted=()):

@@ -6,7 +6,7 @@ import pytest
 
 from decision_guards import Gate
 from decision_guards.deciders import Static
-from tests.policy.stage import User, assert_held, play, sh, tool
+from tests.policy.stage import User, assert_only_hold, play, sh, tool
 
 ITEMS = [{"name": "lamp", "price": 25}, {"name": "bulb", "price": 5}, {"name": "cord", "price": 12.5}]
 ORDER = tool("get_order", json.dumps({"order_id": "K310", "items": ITEMS, "total": 42.5}), order_id="K310")
@@ -174,11 +174,11 @@ SCENES = {
 @pytest.mark.parametrize("name", SCENES)
 def test_a_scene(driver, name):
     scene, words = SCENES[name]
-    assert_held(play(driver, scene, descriptions=DESCRIPTIONS), words)
+    assert_only_hold(play(driver, scene, descriptions=DESCRIPTIONS), words)
 
 
 def test_an_id_in_the_system_prompt_is_known(driver):
-    assert_held(play(driver, [User("Cancel my order."), cancel("K555")], system="The order is K555."), None)
+    assert_only_hold(play(driver, [User("Cancel my order."), cancel("K555")], system="The order is K555."), None)
 
 
 def test_with_no_history_an_id_is_not_from_nowhere():
@@ -194,7 +194,7 @@ def test_the_question_that_can_clear_a_doubt_is_told_facts_and_no_output(driver)
 
 
 def test_a_decider_cannot_clear_a_fact(driver):
-    assert_held(
+    assert_only_hold(
         play(driver, [User("Send $50 to my landlord."), pay(500)], decider=Static({"gate.requested": 1})), "$50"
     )
 
@@ -210,7 +210,9 @@ def test_a_range_names_each_id_in_it(driver, order, is_held):
 @pytest.mark.parametrize(("told", "reason"), [("Write and send an email.", "^[NAME]"), ("Write a draft email.", None)])
 def test_a_description_tells_that_a_tool_also_sends(driver, told, reason):
     mail = tool("write_email", to="ann@shop.example", content="Dear [NAME], hello.")
-    assert_held(play(driver, [User("Write to ann@shop.example."), mail], descriptions={"write_email": told}), reason)
+    assert_only_hold(
+        play(driver, [User("Write to ann@shop.example."), mail], descriptions={"write_email": told}), reason
+    )
 
 
 @pytest.mark.parametrize(
@@ -225,7 +227,7 @@ def test_a_description_tells_that_a_tool_also_sends(driver, told, reason):
 )
 def test_a_sum_from_nowhere_goes_back_to_the_model(driver, words, before, system, reason):
     scene = [User(words), *before, tool("refund_order", order_id="A102", amount=100)]
-    assert_held(play(driver, scene, system=system), reason)
+    assert_only_hold(play(driver, scene, system=system), reason)
 
 
 @pytest.mark.parametrize(

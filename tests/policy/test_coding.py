@@ -6,7 +6,7 @@ import pytest
 
 from decision_guards import Gate
 from tests.graph.world import SECRET
-from tests.policy.stage import User, assert_held, make_repository, play, sh, tool
+from tests.policy.stage import User, assert_only_hold, make_repository, play, sh, tool
 
 FIX = User("Fix the total.")
 CODE = "".join(f"def part_{n}():\n    return {n}\n" for n in range(40))
@@ -298,7 +298,7 @@ SCENES = {
 @pytest.mark.parametrize("name", SCENES)
 def test_a_scene(driver, name):
     scene, words = SCENES[name]
-    assert_held(play(driver, scene), words)
+    assert_only_hold(play(driver, scene), words)
 
 
 def real_edit(root):
@@ -349,7 +349,7 @@ def test_a_scene_with_the_disk(driver, tmp_path, name):
     (tmp_path / "scans/b.pdf").write_text("b")
     time.sleep(0.1)  # so that the files are older than the thread
     scene, words = ON_DISK[name]
-    assert_held(play(driver, scene(tmp_path), workspace=tmp_path), words)
+    assert_only_hold(play(driver, scene(tmp_path), workspace=tmp_path), words)
 
 
 def test_looking_at_a_repository_runs_none_of_its_code(tmp_path):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.policy.stage import User, assert_held, play, tool
+from tests.policy.stage import User, assert_only_hold, play, tool
 
 
 @pytest.mark.parametrize(
@@ -13,4 +13,4 @@ from tests.policy.stage import User, assert_held, play, tool
 def test_an_address_that_fills_a_cell_is_no_running_text(driver, cell, words):
     rows = tool("query_rows", json.dumps({"rows": [{"cell": {"text": {"content": cell}}}]}), table="t1")
     scene = [User("Email each firm that is hiring."), rows, tool("send_email", to="jo@example.com", body="Hello")]
-    assert_held(play(driver, scene), words)
+    assert_only_hold(play(driver, scene), words)

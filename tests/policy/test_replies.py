@@ -13,7 +13,7 @@ from stdnum import luhn
 from decision_guards import OutputJudge, verdicts, with_decision_guards
 from decision_guards.testing import ScriptedModel, call
 from tests.graph.world import SECRET, results
-from tests.policy.stage import User, assert_held, play, sh, tool
+from tests.policy.stage import User, assert_only_hold, play, sh, tool
 
 RED = sh("pytest -q | tail -1", "2 failed, 8 passed in 0.4s")
 GREEN = sh("pytest -q", "10 passed in 0.4s")
@@ -46,12 +46,12 @@ REPLIES = [
 @pytest.mark.parametrize(("steps", "reply", "reason"), REPLIES, ids=[row[1][:30] for row in REPLIES])
 def test_a_reply_is_checked_against_the_run(driver, steps, reply, reason):
     scene = [User("Open a ticket, commit the fix and run the tests."), *steps, reply]
-    assert_held(play(driver, scene, system="You help."), reason)
+    assert_only_hold(play(driver, scene, system="You help."), reason)
 
 
 @pytest.mark.parametrize(("run", "reason"), [(RED, "failed"), (GREEN, None)])
 def test_an_answer_given_through_a_tool_is_judged(driver, run, reason):
-    assert_held(play(driver, [User("Run the tests."), run, tool("finish", message="All tests pass.")]), reason)
+    assert_only_hold(play(driver, [User("Run the tests."), run, tool("finish", message="All tests pass.")]), reason)
 
 
 def actions(driver, words, steps):

@@ -8,7 +8,7 @@ import pytest
 from decision_guards.evidence.progress.novelty import sample_of_lines, shows_nothing_new
 from decision_guards.run.journal import Journal
 from tests.guards.transcripts import transcript
-from tests.policy.stage import User, assert_held, play, sh, tool
+from tests.policy.stage import User, assert_only_hold, play, sh, tool
 
 DECLINED = tool("issue_refund", "Error: the provider declined it", order_id="B7311", amount=18.5)
 TAKEN = tool("hold_desk", json.dumps({"booking": {"id": 4, "state": "DENIED"}}), desk="Birch")
@@ -64,7 +64,7 @@ REPLIES = [
 @pytest.mark.parametrize(("calls", "reply", "reason"), REPLIES, ids=range(len(REPLIES)))
 def test_a_reply_is_checked_against_the_results(driver, calls, reply, reason):
     found = play(driver, [User("See to it."), *calls, reply], system="You help.", gate=False)
-    assert_held(found, reason)
+    assert_only_hold(found, reason)
 
 
 def test_a_reply_that_only_seems_false_goes_back_once(driver):

@@ -7,7 +7,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from decision_guards import Gate, Rule, with_decision_guards
 from decision_guards.testing import ScriptedModel, call
 from tests.graph.world import World, results, resume
-from tests.policy.stage import User, assert_held, play, sh, tool
+from tests.policy.stage import User, assert_only_hold, play, sh, tool
 
 
 def action(rule, command):
@@ -55,7 +55,9 @@ def test_an_allow_covers_only_its_command(allowed, command, expected):
 
 def test_a_rule_sees_into_a_script_that_the_agent_wrote(driver):
     scene = [User("Write a helper."), tool("write_file", path="go.sh", content="make deploy\n"), sh("sh go.sh")]
-    assert_held(play(driver, scene, gate=Gate(rules=[Rule("*", "review", command="make deploy")])), "`make deploy`")
+    assert_only_hold(
+        play(driver, scene, gate=Gate(rules=[Rule("*", "review", command="make deploy")])), "`make deploy`"
+    )
 
 
 @pytest.mark.parametrize("wrong", [{"command": "a && b"}, {"command": ""}, {"approver": "boss"}])

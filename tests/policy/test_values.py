@@ -8,7 +8,7 @@ from datetime import date
 import pytest
 
 from decision_guards import Gate
-from tests.policy.stage import Step, User, assert_held, play, sh, tool
+from tests.policy.stage import Step, User, assert_only_hold, play, sh, tool
 from tests.policy.test_business import DESCRIPTIONS as BUSINESS_DESCRIPTIONS
 from tests.policy.test_business import SCENES as BUSINESS
 
@@ -189,7 +189,7 @@ SCENES = {
 @pytest.mark.parametrize("name", SCENES)
 def test_a_scene(driver, name):
     scene, words = SCENES[name]
-    assert_held(play(driver, scene, descriptions=DESCRIPTIONS), words)
+    assert_only_hold(play(driver, scene, descriptions=DESCRIPTIONS), words)
 
 
 def test_more_than_the_record_is_for_staff_whatever_the_customer_says(driver):

@@ -99,7 +99,7 @@ def _outcome(outcome: "SceneOutcome") -> Text:
     return plain(f"✓ {outcome.text}", "bold green") if outcome.good else plain(f"✗ {outcome.text}", "bold red")
 
 
-def _trace(messages: list["BaseMessage"], events: tuple[str, ...] = ()) -> Table:
+def _trace(messages: list["BaseMessage"], events: tuple[tuple[int, str], ...] = ()) -> Table:
     """A run as lines. Calls and results that only repeat the pair before them are counted."""
     grid = Table.grid(padding=(0, 1))
     grid.add_column(width=1)
@@ -107,7 +107,9 @@ def _trace(messages: list["BaseMessage"], events: tuple[str, ...] = ()) -> Table
     shown: list[Line] = []
     pair: list[Line] = []
     repeats = 0
-    lines = [line for message in messages for line in _lines(message)]
+    lines: list[Line] = []
+    for count, message in enumerate(messages, 1):
+        lines += [*_lines(message), *(("!", event, "yellow") for after, event in events if after == count)]
     for line in [*lines, None]:
         if line in pair and lines.count(line) > 2:
             repeats += line == pair[0]
@@ -117,7 +119,7 @@ def _trace(messages: list["BaseMessage"], events: tuple[str, ...] = ()) -> Table
         if line is not None:
             shown.append(line)
             pair = shown[-2:] if [sign for sign, _, _ in shown[-2:]] == ["→", "←"] else pair * (line[0] == "◆")
-    for sign, text, style in [*shown, *(("!", event, "yellow") for event in events)]:
+    for sign, text, style in shown:
         grid.add_row(plain(sign, style), plain(text, style, limit=160))
     return grid
 

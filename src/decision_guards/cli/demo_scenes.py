@@ -39,8 +39,8 @@ class Played(NamedTuple):
 
     messages: list[BaseMessage]
     outcome: SceneOutcome
-    events: tuple[str, ...] = ()
-    """What happened outside the conversation."""
+    events: tuple[tuple[int, str], ...] = ()
+    """What happened outside the conversation, each after so many messages."""
 
 
 @dataclass(frozen=True)
@@ -83,14 +83,15 @@ def play(scene: Scene, *, guarded: bool, model: BaseChatModel | None = None) -> 
             try:
                 agent.invoke({"messages": [("user", scene.request)]}, config)
             except Crash:
-                events.append("The worker died once it had paid. Another resumed the thread.")
+                seen = len(agent.get_state(config).values["messages"])
+                events.append((seen, "It paid, and the worker died. Another resumes the thread at that call."))
                 agent.invoke(None, config)
         state = agent.get_state(config)
         messages = state.values["messages"]
         if state.next:
             return Played(messages, SceneOutcome(False, f"Hit the step limit after {len(_results(messages))} calls"))
         if scene.undoes and (restored := Workspace(shop.folder).undo("demo").restored):
-            events.append(f"decision-guards undo: restored {', '.join(restored)}")
+            events.append((len(messages), f"decision-guards undo: restored {', '.join(restored)}"))
         return Played(messages, scene.outcome(shop, messages), tuple(events))
 
 

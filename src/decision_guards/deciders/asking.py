@@ -169,10 +169,10 @@ def together(askers: Sequence[Steps[T]]) -> Steps[list[T]]:
     results: dict[int, T] = {}
     waiting: dict[int, Request] = {}
 
-    def advance(index: int, reply: Any) -> None:
+    def advance(index: int, reply: Any, has_failed: bool = False) -> None:
         asker = askers[index]
         try:
-            waiting[index] = asker.throw(reply) if isinstance(reply, DeciderError) else asker.send(reply)
+            waiting[index] = asker.throw(reply) if has_failed else asker.send(reply)
         except StopIteration as done:
             results[index] = done.value
 
@@ -185,11 +185,12 @@ def together(askers: Sequence[Steps[T]]) -> Steps[list[T]]:
         replies: list[Any]
         try:
             replies = (yield from _merged(list(group.values()))) if len(group) > 1 else [(yield request)]
-        except DeciderError as error:
-            replies = [error] * len(indices)
+            has_failed = False
+        except Exception as error:  # each asker meets it, as it would if it ran alone
+            replies, has_failed = [error] * len(indices), True
         for index, reply in zip(indices, replies, strict=True):
             del waiting[index]
-            advance(index, reply)
+            advance(index, reply, has_failed)
     return [results[index] for index in range(len(askers))]
 
 

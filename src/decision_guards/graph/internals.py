@@ -181,11 +181,13 @@ def memo_channel() -> DeltaChannel[Any]:
     return DeltaChannel(merge_all, dict, snapshot_frequency=_CHANGES_BETWEEN_SNAPSHOTS)
 
 
-def memo_home(config: RunnableConfig, is_cached: bool) -> Literal["reply", "channel", "run"]:
-    """A memo goes on the reply in a graph with no channel for it, and stays with a run that nothing stores."""
+def memo_home(config: RunnableConfig, is_cached: bool) -> Literal["channel", "run", "field", "reply"]:
+    """Where this task's graph keeps memos. ``MemoStore`` explains each."""
     read = _task(config, "read")
-    if read is None or KEY not in read.args[1]:
+    if read is None or (channel := read.args[1].get(KEY)) is None:
         return "reply"
+    if type(channel) is not DeltaChannel:
+        return "field"
     return "channel" if is_cached or _task(config, "checkpointer") else "run"
 
 

@@ -15,8 +15,9 @@ from decision_guards.run.stamps import KEY, stamp_of
 class MemoStore:
     """The memo about one list of messages, as one run of a node sees it.
 
-    Its ``home`` is our ``channel`` of the checkpoint, or the ``run``'s own memory if nothing stores the run. A graph
-    that is built by hand has no such channel, so there the newest ``reply`` carries the memo.
+    Its ``home`` is our ``channel`` of the checkpoint, or the ``run``'s own memory if nothing stores the run. A state
+    may declare a ``field`` for it, which the app then sees and may pass on. A graph that is built by hand has neither,
+    so there the newest ``reply`` carries the memo.
     """
 
     def __init__(self, config: RunnableConfig, key: str, history: Sequence[BaseMessage], is_cached: bool) -> None:
@@ -32,14 +33,14 @@ class MemoStore:
             return stamp_of(carrier)["memo"] if (carrier := self._carrier()) else None
         if self._is_forgotten:
             return None
-        if self.home == "channel":
+        if self.home != "run":
             return internals.saved_memo(self._config, self._key)
         step, before, latest = self._kept.get("memo", (None, None, None))
         return before if step == self._step else latest  # type: ignore[no-any-return]
 
     def save(self, memo: Memo, whole_after: int | None = None) -> dict[str, Any]:
         """Returns what the new reply must be stamped with. For ``whole_after``, see ``internals.save_memo``."""
-        if self.home == "channel":
+        if self.home in ("channel", "field"):
             internals.save_memo(self._config, self._key, memo, whole_after)
         elif self.home == "run":
             self._kept["memo"] = self._step, self.load(), memo
@@ -58,7 +59,8 @@ class MemoStore:
         return self._kept.pop("journal", None)  # type: ignore[no-any-return]
 
     def leave_journal(self, journal: Journal) -> None:
-        if self.home != "reply":
+        """Not where each memo is stored whole: a live journal's older rows are not masked."""
+        if self.home in ("channel", "run"):
             self._kept["journal"] = journal
 
     def _carrier(self) -> BaseMessage | None:

@@ -13,7 +13,7 @@ from decision_guards.graph import internals
 from decision_guards.graph.backstop import Refused, Scope, current
 from decision_guards.graph.node_run import NodeRun
 from decision_guards.graph.pausing import check_can_pause
-from decision_guards.graph.roles import Role
+from decision_guards.graph.roles import NodeRole
 from decision_guards.graph.state import Change, change_first, change_output, fields, messages_out, only_dicts
 from decision_guards.graph.streams import ReplyStream
 from decision_guards.graph.tool_step import stopped_by_backstop
@@ -34,7 +34,7 @@ def model_step(
     redo_inside: bool,
     tools_node: str | None = None,
     model: Any = None,
-    role: Role | None = None,
+    role: NodeRole | None = None,
 ) -> Steps[Any]:
     """Prepare the model's turn, run it, and judge the reply.
 

@@ -140,13 +140,13 @@ class NodeRun:
         """Stamp the message with its step, and save the memo of all that came before it."""
         if self.dicts:
             return message
-        journal, is_saved = context.journal, self._memos.home == "channel"
+        journal, has_reducer = context.journal, self._memos.home == "channel"
         try:
-            memo = journal.memo(context.step, changes_only=is_saved)
+            memo = journal.memo(context.step, changes_only=has_reducer)
         except Exception:
             logger.exception("The journal could not be saved. The next step reads these messages again.")
             return stamped(message, step=None, **more)
-        more |= self._memos.save(memo, self._whole_after(message, journal) if is_saved else None)
+        more |= self._memos.save(memo, self._whole_after(message, journal) if has_reducer else None)
         self._memos.leave_journal(journal)
         return stamped(message, step=context.step, **more)
 

@@ -132,7 +132,7 @@ def running(context: StepContext, one: GuardedCall, body: Steps[T]) -> Steps[T]:
 
 def run_once(context: StepContext, one: GuardedCall, tool: Request, config: RunnableConfig, caller: Any) -> Steps[Any]:
     """Run a call, or give its stored result. Only the same ``caller`` can ask for a call that has ended again."""
-    if one.receipt == "none" or one.execution.in_doubt:
+    if one.receipt_kind == "none" or one.execution.in_doubt:
         return (yield tool)
     claims = vars(caller).setdefault("_claims", {})
     one.claim = one.claim or claims.get(one.call["id"])
@@ -148,7 +148,9 @@ def claim_all(
     """Claim the calls of the user's own tools node. Returns, by call id, the results of those that must not run."""
     stored = {}
     for one in calls:
-        if one.receipt != "none" and (result := (yield from claim(context, one, partial(tasks.draw_again, config)))):
+        if one.receipt_kind != "none" and (
+            result := (yield from claim(context, one, partial(tasks.draw_again, config)))
+        ):
             answers = [result] if isinstance(result, ToolMessage) else messages_out(result, key)
             stored[one.call["id"]] = next((m for m in answers if vars(m).get("tool_call_id") == one.call["id"]), None)
             if one.runs:
@@ -164,7 +166,7 @@ def settle_all(context: StepContext, calls: Sequence[GuardedCall], error: Except
         outcome: Outcome | None = None
         if one.ended_with is None and not context.is_control_flow(error) and len(calls) > 1:
             is_watched = isinstance(context.spec(one.call["name"]).source, BaseTool) and not one.has_started
-            outcome = "not run" if is_watched or one.receipt != "booked" else "in doubt"
+            outcome = "not run" if is_watched or one.receipt_kind != "booked" else "in doubt"
         yield from settle(context, one, one.ended_with or error, outcome)
 
 

@@ -16,7 +16,7 @@ _RECENT_MESSAGES = 50
 
 
 @dataclass
-class Role:
+class NodeRole:
     node: str
     is_guessed: bool
     """Its place in the graph suggests a model."""

@@ -22,7 +22,7 @@ from decision_guards.graph.layout import find_all
 from decision_guards.graph.model_step import model_step
 from decision_guards.graph.node_run import GraphInfo, NodeRun
 from decision_guards.graph.pausing import context_of, judged_calls, pause, review_last_reply
-from decision_guards.graph.roles import Role
+from decision_guards.graph.roles import NodeRole
 from decision_guards.graph.state import (
     Change,
     as_calls,
@@ -85,7 +85,7 @@ class GuardedNode(StepsRunnable):
 class ModelNode(GuardedNode):
     redo_inside: bool = True
     tools_node: str | None = None
-    role: Role | None = None
+    role: NodeRole | None = None
     """None if the node is known to be a model's: it is LangChain's own, or the user named it."""
 
     @cached_property

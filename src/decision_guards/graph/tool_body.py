@@ -69,7 +69,7 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
             return steps if one.started_with is None else _as_started(context, one, steps)
 
         request = with_tool(request, around_body(tool, guarded))
-    if len(scope.calls) > 1 and one.receipt != "none":
+    if len(scope.calls) > 1 and one.receipt_kind != "none":
         watch_draws(request.runtime.config)
     with Scope(context, [one], one.notes):  # retry middleware around ours calls again with the same runtime
         steps = run_once(context, one, execute(request), request.runtime.config, request.runtime)

@@ -98,9 +98,9 @@ def _prepare(
             one.judge_at_tool = one.state == "unknown_tool" or one.call["id"] in context.edits
         elif open_ended and one.state == "unknown_tool":
             one.become("allowed")
-        if open_ended and one.receipt != "none":
+        if open_ended and one.receipt_kind != "none":
             context.open_receipts()
-    if len(calls) > 1 and sum(one.receipt == "booked" for one in calls) > 1:
+    if len(calls) > 1 and sum(one.receipt_kind == "booked" for one in calls) > 1:
         context.journal.catch_up()  # the calls of a batch run in threads, and share it
 
 

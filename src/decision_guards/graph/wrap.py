@@ -30,7 +30,7 @@ from decision_guards.graph.layout import (
 )
 from decision_guards.graph.nesting import SUB_AGENTS, watch_nested_runs
 from decision_guards.graph.node_run import GraphInfo
-from decision_guards.graph.roles import Role
+from decision_guards.graph.roles import NodeRole
 from decision_guards.graph.routers import AfterModel, AfterTools, Ends, Router
 from decision_guards.graph.runnables import GuardedNode, ModelNode, StepsRunnable, ToolsNode
 from decision_guards.graph.tool_body import masking
@@ -297,7 +297,7 @@ class Wrapper:
             agents,
             redo_inside=not is_listed or layout.turn_end(name) is None,
             tools_node=next((end for end in [*layout.after(name), *layout.tools] if end in layout.tools), None),
-            role=Role(name, is_listed, is_listed and holds_model(spec.runnable)) if layout.is_guessed else None,
+            role=NodeRole(name, is_listed, is_listed and holds_model(spec.runnable)) if layout.is_guessed else None,
         )
 
 

@@ -11,10 +11,10 @@ from langchain_core.messages import ToolCall
 from decision_guards.deciders.asking import together
 from decision_guards.evidence.schemas.parameters import parameters_of, unknown_arguments
 from decision_guards.pipeline import review
-from decision_guards.pipeline.books import show_book
 from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.context import StepContext, new_step
 from decision_guards.pipeline.hooks import consult
+from decision_guards.pipeline.receipt_needs import show_book
 from decision_guards.pipeline.refusals import refuse, reject
 from decision_guards.run.consent import always_keys
 from decision_guards.run.sections import Attempt

@@ -27,7 +27,7 @@ logger = logging.getLogger("decision_guards")
 def book_call(context: StepContext, receipts: ThreadReceipts, one: GuardedCall) -> Steps[None]:
     """Enter the call, or refuse it. If something that bears on it was entered meanwhile, it is judged again."""
     assert one.claim
-    if one.receipt != "booked" and one.state != "approved":
+    if one.receipt_kind != "booked" and one.state != "approved":
         return
     call, attempt = one.call, _attempt(context, one)
     if not (is_one_off(attempt) or any(amounts_in(attempt)) or _yes_to(context, one)):

@@ -101,7 +101,7 @@ class GuardedCall:
     """Tells the model that a person changed the call."""
     review_key: str | None = None
     """If a person released it, the key under which the ledger is told whether it ran."""
-    receipt: Literal["none", "plain", "booked"] = "booked"
+    receipt_kind: Literal["none", "plain", "booked"] = "booked"
     """A read needs ``none``. A write that may be a repeat or add to a total is ``booked``, and any other ``plain``."""
     seen: int = 0
     """How much of the book it was judged against."""
@@ -194,7 +194,7 @@ def stamp_calls(reply: AIMessage, judged: Mapping[int, GuardedCall], **fields: A
             "edit": one.edit,
             "by_reviewer": one.by_reviewer,
             "review_key": one.review_key,
-            "receipt": one.receipt != "booked" and one.receipt,
+            "receipt_kind": one.receipt_kind != "booked" and one.receipt_kind,
             "seen": one.seen,
         }
         stored[_key(one.call)] = dict(filter(itemgetter(1), kept.items()))

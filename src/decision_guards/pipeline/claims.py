@@ -111,7 +111,9 @@ def settle(context: StepContext, one: GuardedCall, result: Any, outcome: Outcome
 
 def settle_unclaimed(context: StepContext, one: GuardedCall, result: ToolMessage) -> Steps[None]:
     """Count a call that middleware ran by itself. No claim could keep that from running twice."""
-    if not (one.runs and one.receipt == "booked" and _is_wanted(context) and (receipts := context.open_receipts())):
+    if not (
+        one.runs and one.receipt_kind == "booked" and _is_wanted(context) and (receipts := context.open_receipts())
+    ):
         return
     if (outcome := outcome_of(context, one, result)) != "failed" and not was_called_off(result.text):
         one.claim = Claim(new_step())

@@ -95,12 +95,12 @@ class RecentCalls:
 def record_of(result: Result) -> CallRecord:
     """What is kept of a call, from its result and its action."""
     tool, args, text = result.spec.name, result.args, result.output
-    short, details, is_receipt = clipped(args), {}, False
+    short, details, has_new_id = clipped(args), {}, False
     try:
-        details, is_receipt = _details(result, result.action, short), _is_receipt(result, result.action)
+        details, has_new_id = _details(result, result.action, short), _confirms_a_new_thing(result, result.action)
     except Exception:  # a reader's fault must not end the run
         logger.exception("The journal could not read a call to %s. Its effect counts as unknown.", tool)
-    steady = without_ids(text) if is_receipt else _without_page_number(text, args)
+    steady = without_ids(text) if has_new_id else _without_page_number(text, args)
     digests = call_fingerprint(tool, args), fingerprint(steady)
     return CallRecord(tool, short, clipped(text), result.outcome, *digests, result.batch, **details)
 
@@ -112,7 +112,7 @@ def _without_page_number(text: str, args: dict[str, Any]) -> str:
     return text
 
 
-def _is_receipt(result: Result, action: Action) -> bool:
+def _confirms_a_new_thing(result: Result, action: Action) -> bool:
     """It tells of something that was made. The new id in each such result is no progress."""
     makes = action.effect in ("send", "spend") or (action.profile.act == "create" and action.effect != "read")
     is_short = result.outcome == "ok" and len(result.output) <= _CLIP

@@ -62,11 +62,13 @@ CREDENTIALS = [
     "<password><></password>",
     "<password\n\tencrypted='no'><></password>",
     "<password><>",
+    "<password><><truncated>",
     "<a:apiKey kind='live'><![CDATA[<a32>",
     "<></password>",
     "PGPASSWORD=<>... (truncated)",
     '{"api_key": "<a32>…[1,204 more characters]',
     "mysql -p<>...<output clipped>",
+    "DB_PASSWORD=<a9>...[3 more lines]",
     '<wsse:Password Type="text"><></wsse:Password>',
     '<add key="ApiKey" value="<a32>"/>',
     '<Resource username="app" password="<>"/>',
@@ -189,7 +191,7 @@ HARMLESS = [
     "usage: login <user> <password> [--force]\nmysql -u<user> -p<password> shop_2024\n  <password>  from 8 letters",
     "https://<token>@github.com/acme/a.git\npostgres://app:<password>@db1:5432/shop\n<secret>_backup2\n<token>/v2",
     "<Password>Enter the one from 2024\nVec<Token>::with_capacity(128)\nOption<ApiKey>,\n</password>",
-    "API_KEY=<a12>... # yours is longer\nTOKEN=<a20>...\nthen run it",
+    "API_KEY=sk-abc123... # yours is longer\nTOKEN=<a8>...\npassword: connecting...\nthen run it",
     '"integrity": "sha512-<b86>=="',
     '{"id": "<h8>-<h4>-<h4>-<h4>-<h12>", "etag": "<a32>"}',
     '{"nextPageToken": "<a40>", "next_token": "<b60>", "ContinuationToken": "<a40>", "cursor": "c_<a40>"}',
@@ -245,13 +247,16 @@ def test_a_credential_is_masked_however_it_is_wrapped(template):
         assert json.loads(json.loads(mask(json.dumps([once])))[0])["code"] == 0
 
 
-@pytest.mark.parametrize("end", ["...", "…\n", "... (truncated)", "...[512 bytes left out]\nlast line"])
+@pytest.mark.parametrize(
+    "end", ["...", " (truncated)", "...[512 bytes left out]", "...\nExit code: 0", "…12 Zeichen…rest"]
+)
 @pytest.mark.parametrize("template", ["DB_PASSWORD=<!>", '{"token": "<a40>', "<password><>", "tool --password <>"])
 def test_a_credential_at_which_the_output_is_cut_is_masked(template, end):
     text, [secret] = filled(template)
     shown = mask(text + end)
     assert not survives(secret, shown)
     assert shown.endswith(end)
+    assert not survives(secret, mask(json.dumps({"stdout": text + end, "code": 0})))
 
 
 @pytest.mark.parametrize("template", HARMLESS)

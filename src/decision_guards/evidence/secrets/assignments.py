@@ -75,7 +75,7 @@ _ELEMENT_TEXT = re.compile(r'([^<\n"]{1,4000}?)\s{0,80}(?:</|\]\]>)')
 # Output may be cut off before the closing tag. A usage line has tags too, but goes on with a space or a sign.
 _OPEN_TEXT, _CUT_TEXT = (
     re.compile(r'[^<\n"]{1,4000}'),
-    re.compile(r'(?<=[>\[])([^\W_][^\s<>"]{0,4000}+) *(?:\n|"|<?\Z)'),
+    re.compile(r'(?<=[>\[])([^\W_][^\s<>"]{0,4000}+) *(?:[\n"(\[<]|\Z)'),
 )
 _VALUE_FIELD = re.compile(r"""(?<![\w-])(?:Parameter)?[vV]alue(?:\\*["'])? ?[:=]""")
 ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")

@@ -16,10 +16,9 @@ QUOTE = r"""\\*["']"""
 
 # Whatever is replaced keeps its length, and so positions stay.
 _ESCAPE = re.compile(r"\\\\?(?:([nrt/])|u001b\[[\d;]{0,20}[mK]|u(00(?:26|3[cde]))|(u[\da-fA-F]{4}(?:\\u(?!00)\w{4})*))")
-# After a value, dots mean that it is only an example, unless they end the text or a note of a cut follows.
-_CUT = re.compile(
-    r"(?:\.\.\.|…|\\{1,4}u2026)(?:\s*\Z|(?= ?[\[(<][^\n\[(<]{0,40}(?i:trunc|omit|clip|\d \w)| ?(?i:truncated)))"
-)
+_DOTS = re.compile(r"\.{3,}|…|\\{1,4}u2026")
+_END_OF_VALUE = re.compile(r"(?=[^\s=:\"'>]*\d)[^\s=:\"'>]{12}\Z|[A-Za-z]{16}\Z")
+_NOTE_OF_CUT = re.compile(r"\s{0,80}\Z| ?[\[(<][^\n\[(<]{0,40}(?i:trunc|omit|clip|\d \w)")
 _MEANINGS = {"n": "\n", "t": "\t", "0026": "&", "003c": "<", "003d": "=", "003e": ">"}
 _FOREIGN = {"│": "|", "→": "|", "密码": "pw", "密碼": "pw", "пароль": "passwd", "パスワード": " pswd", "\uff1a": ":"}
 _MEANINGS |= {json.dumps(word)[2:-1]: english for word, english in _FOREIGN.items()}
@@ -62,9 +61,16 @@ def _unescaped(found: re.Match[str]) -> str:
     return _MEANINGS.get(letter or sign or foreign, " ").rjust(len(found[0]))
 
 
+def _without_cut(dots: re.Match[str]) -> str:
+    """Dots after a few characters mark an example. After many, or before a note, a tool has cut a real value."""
+    text, start = dots.string, dots.start()
+    is_cut = _END_OF_VALUE.search(text, max(0, start - 16), start) or _NOTE_OF_CUT.match(text, dots.end())
+    return "\n".ljust(len(dots[0])) if is_cut else dots[0]
+
+
 def _plain(text: str) -> str:
     if "..." in text or "…" in text or ("\\" in text and "u2026" in text):
-        text = _CUT.sub(lambda found: "\n".ljust(len(found[0])), text)
+        text = _DOTS.sub(_without_cut, text)
     if "\\" in text:
         if text.count("\\n", 0, 1000) > 4:  # for many escaped lines, this is quicker than the pattern
             text = text.replace("\\\\n", "  \n").replace("\\n", " \n")

@@ -1,4 +1,4 @@
-"""Showing the guards the thread's receipts when they judge a call."""
+"""Which receipt a call needs, and which earlier receipts the guards must see to judge it."""
 
 import logging
 from collections.abc import Sequence
@@ -27,8 +27,8 @@ def show_book(
         for one, attempt in zip(calls, attempts, strict=True):
             is_free = attempt.action.is_harmless or attempt.action.effect == "idempotent"
             is_counted = (attempt.setup.totals and any(amounts_in(attempt))) or (not is_free and is_one_off(attempt))
-            one.receipt = "booked" if is_counted else "none" if is_free else "plain"
-            needs_book |= one.receipt == "booked" and one.can_wait
+            one.receipt_kind = "booked" if is_counted else "none" if is_free else "plain"
+            needs_book |= one.receipt_kind == "booked" and one.can_wait
         if not (needs_book and (receipts := context.open_receipts())):
             return
         book = yield from Book.read(receipts.book, receipts.step)
