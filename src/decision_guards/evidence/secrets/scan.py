@@ -61,7 +61,9 @@ def find(raw: str, name: str = "", with_suspects: bool = False) -> list[Span]:
     spans: list[Span] = []
     if len(raw) >= _SHORTEST:
         text = Text(raw)
-        for index in sorted(_triggers().Match(text.data) or ()):
+        if cues := _triggers().Match(text.data):
+            text.blank_cuts()
+        for index in sorted(cues or ()):
             spans += _FINDERS[index][1](text)
         if with_suspects and len(raw) > 20:
             spans += tokens.suspects(text)

@@ -16,7 +16,8 @@ QUOTE = r"""\\*["']"""
 
 # Whatever is replaced keeps its length, and so positions stay.
 _ESCAPE = re.compile(r"\\\\?(?:([nrt/])|u001b\[[\d;]{0,20}[mK]|u(00(?:26|3[cde]))|(u[\da-fA-F]{4}(?:\\u(?!00)\w{4})*))")
-_DOTS = re.compile(r"\.{3,}|…|\\{1,4}u2026")
+# Each is sought by itself, and only if the text has its first character, which is many times quicker.
+_DOTS = {".": re.compile(r"\.\.\.+"), "…": re.compile("…"), "\\": re.compile(r"\\u2026")}
 _END_OF_VALUE = re.compile(r"(?=[^\s=:\"'>]*\d)[^\s=:\"'>]{12}\Z|[A-Za-z]{16}\Z")
 _NOTE_OF_CUT = re.compile(r"\s{0,80}\Z| ?[\[(<][^\n\[(<]{0,40}(?i:trunc|omit|clip|\d \w)")
 _MEANINGS = {"n": "\n", "t": "\t", "0026": "&", "003c": "<", "003d": "=", "003e": ">"}
@@ -40,9 +41,18 @@ class Text:
     def __init__(self, raw: str) -> None:
         self.raw = raw
         self.plain = _plain(raw)
-        """Escapes read, and colour, cuts and earlier masks blanked, so that one pattern fits however it is wrapped."""
+        """Escapes read, and colour and earlier masks blanked, so that one pattern fits a text however it is wrapped."""
         self.data = self.plain.encode("latin-1", "replace")
         """One byte a character, for RE2."""
+
+    def blank_cuts(self) -> None:
+        """Take out of both views the dots with which a tool has cut a value. Few texts are worth the time."""
+        text = self.raw
+        for first, dots in _DOTS.items():
+            text = dots.sub(_without_cut, text) if first in text else text
+        if text != self.raw:
+            views = Text(text)
+            self.plain, self.data = views.plain, views.data
 
     def matches(self, pattern: str) -> Iterator[Any]:
         return compiled(pattern).finditer(self.data)  # type: ignore[no-any-return]
@@ -69,8 +79,6 @@ def _without_cut(dots: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    if "..." in text or "…" in text or ("\\" in text and "u2026" in text):
-        text = _DOTS.sub(_without_cut, text)
     if "\\" in text:
         if text.count("\\n", 0, 1000) > 4:  # for many escaped lines, this is quicker than the pattern
             text = text.replace("\\\\n", "  \n").replace("\\n", " \n")
