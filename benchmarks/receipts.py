@@ -18,11 +18,11 @@ from rich.console import Console
 from rich.table import Table
 
 from decision_guards.graph.receipts import SaverLogs
-from decision_guards.pipeline.books import show_book
 from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.claims import once
 from decision_guards.pipeline.context import StepContext
 from decision_guards.pipeline.guard_set import GuardSet
+from decision_guards.pipeline.receipt_needs import show_book
 from decision_guards.receipts.thread import ThreadReceipts
 from decision_guards.run.sections import Attempt
 from decision_guards.steps import blocking, run
