@@ -14,10 +14,10 @@ else:
     class cached_property:
         """Python 3.11's own has one lock for all instances, so that one run's reading would stall every other run."""
 
-        def __init__(self, work):
+        def __init__(self, work: Callable[[Any], Any]) -> None:
             self._work, self.__doc__ = work, work.__doc__
 
-        def __get__(self, instance, owner=None):
+        def __get__(self, instance: Any, owner: type | None = None) -> Any:
             return self if instance is None else vars(instance).setdefault(self._work.__name__, self._work(instance))
 
 

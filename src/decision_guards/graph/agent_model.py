@@ -41,7 +41,7 @@ def model_to_lend(guards: GuardSet, nodes: Iterable[Any], name: str, *, is_neede
 
 def lending(model: Any, steps: Steps[T]) -> Steps[T]:
     """The same steps, with ``model`` as the agent's model."""
-    return _lending(model, steps) if model and isinstance(model, BaseChatModel) else steps
+    return _lending(model, steps) if isinstance(model, BaseChatModel) else steps
 
 
 def _lending(model: BaseChatModel, steps: Steps[T]) -> Steps[T]:

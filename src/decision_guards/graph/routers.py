@@ -10,10 +10,12 @@ from langgraph.graph import END
 from langgraph.types import Send
 
 from decision_guards.graph.node_run import GraphInfo
+from decision_guards.graph.runnables import StepsRunnable, invoking
 from decision_guards.graph.state import sent_calls
 from decision_guards.pipeline.amendments import is_sent_back
 from decision_guards.pipeline.calls import last_reply, open_calls, stored_call
 from decision_guards.run.stamps import stamp_of
+from decision_guards.steps import Do, Steps
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,7 @@ def wants_another_turn(history: list[BaseMessage]) -> bool:
 
 
 @dataclass(eq=False)
-class Router(Runnable[Any, Any]):
-    """Asks the graph's own router, unless the guards know where the run must go."""
-
+class Router(StepsRunnable):
     graph: GraphInfo
     inner: Runnable[Any, Any]
     mapped: bool
@@ -54,46 +54,37 @@ class Router(Runnable[Any, Any]):
     ends_on_stop: bool
     """A prebuilt agent ends by itself after a reply with no calls. Another graph might go round again."""
 
-    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        route = self.own_route(history := self.graph.history(input))
-        return self.adjusted(self.inner.invoke(input, config), history) if route is None else route
+    def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
+        history = self.graph.history(given)
+        if self.ends_on_stop and history and "stop" in stamp_of(history[-1]):
+            return self._to(END)
+        return (yield from self.route(history, invoking(self.inner, given, config)))
 
-    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        route = self.own_route(history := self.graph.history(input))
-        return self.adjusted(await self.inner.ainvoke(input, config), history) if route is None else route
-
-    def own_route(self, history: list[BaseMessage]) -> Any:
-        """None leaves the choice to the graph."""
-        return self._to(END) if self.ends_on_stop and history and "stop" in stamp_of(history[-1]) else None
-
-    def adjusted(self, route: Any, history: list[BaseMessage]) -> Any:
-        """What becomes of the graph's choice."""
-        return route
+    def route(self, history: list[BaseMessage], usual: Do) -> Steps[Any]:
+        return (yield usual)
 
     def _to(self, node: str) -> Any:
         return Detour(node) if self.mapped else node
 
 
 class AfterModel(Router):
-    def own_route(self, history: list[BaseMessage]) -> Any:
+    def route(self, history: list[BaseMessage], usual: Do) -> Steps[Any]:
         if self.model and history and is_sent_back(history[-1]):
             return self._to(self.model)
-        return super().own_route(history)
-
-    def adjusted(self, route: Any, history: list[BaseMessage]) -> Any:
+        route = yield usual
         merges = self.graph.guards.pauses and isinstance(route, list) and not self.graph.reviewed_per_call
         return _merged(route, last_reply(history)) if merges else route
 
 
 class AfterTools(Router):
-    def own_route(self, history: list[BaseMessage]) -> Any:
-        if end := super().own_route(history):
-            return end
+    def route(self, history: list[BaseMessage], usual: Do) -> Steps[Any]:
         reply = last_reply(history)
         fanned_out = stamp_of(reply).get("fanned_out") if reply else None
         if fanned_out and fanned_out == [call["id"] for call in open_calls(history)[1].values()]:
             return []  # the calls are on their way
-        return self._to(self.model) if self.model and wants_another_turn(history) else None
+        if self.model and wants_another_turn(history):
+            return self._to(self.model)
+        return (yield usual)
 
 
 def _merged(route: list[Any], reply: Any) -> list[Any]:

@@ -25,7 +25,6 @@ from decision_guards.graph.pausing import context_of, judged_calls, pause, revie
 from decision_guards.graph.roles import NodeRole
 from decision_guards.graph.state import (
     Change,
-    as_calls,
     fields,
     find_key,
     picked_calls,
@@ -139,7 +138,7 @@ class ToolsNode(GuardedNode):
         return self.tools if isinstance(self.inner, ToolNode | RunnableWithFallbacks) else {}
 
     def steps(self, given: Any, config: RunnableConfig) -> Steps[Any]:
-        sent = as_calls(given) or sent_calls(given, find_key(given, self.graph.key))
+        sent = sent_calls(given, find_key(given, self.graph.key))
         state = given if sent is None else fields(given).get("state") or internals.graph_state(config)
         node = self.graph.node_run(state, config)
         reply, calls = last_reply(node.history), sent or self._calls_in(node)

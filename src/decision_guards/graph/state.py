@@ -25,7 +25,7 @@ def fields(state: Any) -> Mapping[str, Any]:
 
 
 def find_key(state: Any, usual: str) -> str:
-    found = state if type(state) is dict else fields(state)
+    found = fields(state)
     if usual in found:
         return usual
     return next((k for k, v in found.items() if isinstance(v, list) and v and isinstance(v[-1], BaseMessage)), usual)
@@ -34,7 +34,7 @@ def find_key(state: Any, usual: str) -> str:
 def messages_in(state: Any, key: str) -> list[BaseMessage]:
     value = fields(state).get(key)
     try:
-        return as_messages(value if isinstance(value, list) else [value]) if value else []
+        return _listed(value) if value else []
     except (ValueError, TypeError, NotImplementedError):  # a field of that name which holds something else
         return []
 
@@ -113,7 +113,7 @@ def change_first(output: Any, key: str, change: Change) -> Any:
 # What a tools node is given: the state, a list of calls, one call, or a mapping that has calls in some field.
 
 
-def as_calls(value: Any) -> list[ToolCall] | None:
+def _as_calls(value: Any) -> list[ToolCall] | None:
     """The value as a list, if it is a call or a list of calls."""
     parts = value if isinstance(value, list) else [value]
     for part in parts:
@@ -123,12 +123,12 @@ def as_calls(value: Any) -> list[ToolCall] | None:
 
 
 def _call_fields(given: Any) -> dict[str, list[ToolCall]]:
-    return {name: calls for name, value in fields(given).items() if (calls := as_calls(value))}
+    return {name: calls for name, value in fields(given).items() if (calls := _as_calls(value))}
 
 
 def sent_calls(given: Any, key: str) -> list[ToolCall] | None:
     """The calls that came by ``Send`` without the messages. None if the node was given those."""
-    if calls := as_calls(given):
+    if calls := _as_calls(given):
         return calls
     return None if key in fields(given) else [call for calls in _call_fields(given).values() for call in calls] or None
 
@@ -141,7 +141,7 @@ def picked_calls(given: Any, waiting: Collection[ToolCall]) -> list[ToolCall]:
 
 def with_calls_only(given: Any, key: str, calls: list[ToolCall], judged: Sequence[ToolCall]) -> Any:
     """The node's input, changed so that of the ``judged`` calls it runs just these."""
-    if as_calls(given):
+    if _as_calls(given):
         return calls if isinstance(given, list) else calls[0]
     ids = {call["id"] for call in judged}
     for name, old in _call_fields(given).items():

@@ -26,7 +26,7 @@ def name_of(config: RunnableConfig) -> str | None:
 def kept_for_run(config: RunnableConfig) -> dict[Any, Any]:
     """A place for what lives as long as this run of the graph. Outside a graph, nothing is kept."""
     call = _task(config, "call")
-    return vars(_private(call.keywords["schedule_task"], "__self__")).setdefault(KEY, {}) if call else {}
+    return vars(_private(_private(call, "keywords")["schedule_task"], "__self__")).setdefault(KEY, {}) if call else {}
 
 
 def watch_counters(config: RunnableConfig, note: Callable[[str], None]) -> None:

@@ -66,8 +66,7 @@ def tool_step(
         output = yield from _run_node(context, running, request, node.key, is_tool_node)
         returned = messages_out(output, node.key)
         results = {message.tool_call_id: message for message in returned if isinstance(message, ToolMessage)}
-        if refused:
-            _check_obeyed(node, refused, results)
+        _check_obeyed(node, refused, results)
         answers: dict[str | None, ToolMessage] = {}
         for one in running:
             if (result := results.get(one.call["id"] or "")) is not None:

@@ -143,7 +143,7 @@ class OutputJudge(BuiltInGuard):
 
     def _masker_for(self, tool: str, args: Any, output: Any, tools: Mapping[str, ToolSpec]) -> Masker:
         secrets: list[str] = []
-        if isinstance(args, (dict, Mapping)) and may_reveal(tool, args):
+        if isinstance(args, Mapping) and may_reveal(tool, args):
             secrets = revealed_by(read_action(tools.get(tool) or ToolSpec(tool), args), printed_texts(output))
         text = output if isinstance(output, str) else _as_text(output)
         spared = list(handles_in(text, tool, tools)) if tools and "oken" in text else []

@@ -118,7 +118,7 @@ def _verdicts_on(context: StepContext, call: ToolCall, moment: Moment) -> Steps[
     verdicts, run = [], context.view(moment)
     for name in context.guards.with_hook["before_tool"]:
         if (verdict := (yield from consult(context, name, "before_tool", call, run))) is not None:
-            verdicts.append(_with_consent(context, verdict, moment) if verdict.action == "review" else verdict)
+            verdicts.append(_with_consent(context, verdict, moment))
     return verdicts
 
 
@@ -132,7 +132,7 @@ def _offer_always(one: GuardedCall, keys: list[str]) -> None:
 
 def _with_consent(context: StepContext, verdict: Verdict, moment: Moment) -> Verdict:
     """What a person has said about a call settles another guard's hold on it. The gate weighs consent by itself."""
-    if moment.attempt is None or getattr(verdict, "findings", None):
+    if verdict.action != "review" or moment.attempt is None or getattr(verdict, "findings", None):
         return verdict
     standing = context.journal.consent.standing(moment.attempt, moment.earlier)
     if standing == "rejected":

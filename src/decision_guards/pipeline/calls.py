@@ -183,8 +183,7 @@ def _key(call: ToolCall) -> str:
 
 def stamp_calls(reply: AIMessage, judged: Mapping[int, GuardedCall], **fields: Any) -> AIMessage:
     """Write calls, given by their position, into the reply. Their verdicts are then made for good."""
-    made = calls_of(reply)
-    calls, stored, notes = list(made), dict(stamp_of(reply).get("calls", ())), StampNotes()
+    calls, stored, notes = calls_of(reply), dict(stamp_of(reply).get("calls", ())), StampNotes()
     for index, one in judged.items():
         calls[index] = one.call
         kept = {
@@ -199,7 +198,7 @@ def stamp_calls(reply: AIMessage, judged: Mapping[int, GuardedCall], **fields: A
         }
         stored[_key(one.call)] = dict(filter(itemgetter(1), kept.items()))
         notes.take(one.notes)
-    return notes.onto(reply if calls == made else with_calls(reply, calls), calls=stored, **fields)
+    return notes.onto(with_calls(reply, calls), calls=stored, **fields)
 
 
 def stored_call(reply: AIMessage | None, call: ToolCall) -> GuardedCall | None:

@@ -26,7 +26,7 @@ def show_book(
     try:
         for one, attempt in zip(calls, attempts, strict=True):
             is_free = attempt.action.is_harmless or attempt.action.effect == "idempotent"
-            is_counted = (attempt.setup.totals and any(amounts_in(attempt))) or (not is_free and is_one_off(attempt))
+            is_counted = any(amounts_in(attempt)) or (not is_free and is_one_off(attempt))
             one.receipt_kind = "booked" if is_counted else "none" if is_free else "plain"
             needs_book |= one.receipt_kind == "booked" and one.can_wait
         if not (needs_book and (receipts := context.open_receipts())):

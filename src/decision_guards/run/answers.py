@@ -44,8 +44,7 @@ def read_turn(text: str, words: str | None, proposal: str, ended: Ended, consent
 
 def exchange_in(result: Result, message: ToolMessage, said: str) -> tuple[str, str] | None:
     """The question and the user's answer, if the tool asks the user. ``said`` is the agent's latest text."""
-    globs = result.setup.ask_tools
-    is_declared = globs and any(fnmatchcase(result.spec.name, glob) for glob in globs)
+    is_declared = any(fnmatchcase(result.spec.name, glob) for glob in result.setup.ask_tools)
     if not (is_declared or asks_the_user(result.spec, result.args)):
         return None
     if result.outcome == "refused" or message.status == "error":

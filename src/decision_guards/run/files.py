@@ -95,7 +95,7 @@ class KnownFiles(Section):
         """The agent made it, and nothing of the user's is in it."""
         if "$" in key or "`" in key or self.users_within(key):
             return False
-        folder, name = _split(key)
+        folder, name = posixpath.split(key)
         if not _WILDCARDS.isdisjoint(name):
             return self._is_in_own_folder(key) or self._owns_all_like(folder, name)
         if (file := self.get(key)) is not None:
@@ -130,7 +130,7 @@ class KnownFiles(Section):
 
     def was_listed(self, key: str) -> bool:
         """A listing of its folder showed it."""
-        folder, name = _split(key)
+        folder, name = posixpath.split(key)
         return any(seen.where and _is_same_folder(seen.where, folder) for seen in self._names.of(name))
 
     def is_like_own(self, key: str) -> bool:
@@ -161,7 +161,7 @@ class KnownFiles(Section):
         return any(seen.by == "failure" for seen in self._names.of(key.rpartition("/")[2])) and not self.get(key)
 
     def is_known_absent(self, key: str) -> bool:
-        folder, name = _split(key)
+        folder, name = posixpath.split(key)
         return not self._names.has(name) and self._was_listed_without(folder, name)
 
     def _is_coined(self, name: str) -> bool:
@@ -180,10 +180,10 @@ class KnownFiles(Section):
         return is_sure and _may_be_made(posixpath.join(folder, name))
 
     def _is_in_own_folder(self, key: str) -> bool:
-        for folder in _with_parents(_split(key)[0]):
+        for folder in _with_parents(posixpath.dirname(key)):
             if (file := self.get(folder)) is not None:
                 return file.owner == "agent"
-            if self._is_by_product(*_split(folder)):
+            if self._is_by_product(*posixpath.split(folder)):
                 return True
         return False
 
@@ -294,7 +294,7 @@ class KnownFiles(Section):
 
     def _is_made(self, key: str, if_absent: bool) -> bool:
         """Whether a path that the agent writes was not there before. ``mkdir -p src`` proves nothing by itself."""
-        folder, name = _split(key)
+        folder, name = posixpath.split(key)
         if self._is_in_own_folder(key) or self._is_by_product(folder, name):
             return True
         if not if_absent:
@@ -349,16 +349,10 @@ def _key_of(workspace: str | None, path: str, remote: bool) -> str:
     return f"@/{key}" if remote else key
 
 
-def _split(key: str) -> tuple[str, str]:
-    """Like ``posixpath.split``, and quicker."""
-    folder, slash, name = key.rpartition("/")
-    return folder.rstrip("/") or folder + slash, name
-
-
 def _with_parents(key: str) -> Iterator[str]:
     while key.strip("/.~@"):
         yield key
-        key = _split(key)[0]
+        key = posixpath.dirname(key)
 
 
 def _is_missing_from(listed: Iterable[str], folder: str, name: str) -> bool:

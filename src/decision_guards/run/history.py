@@ -136,7 +136,7 @@ def _details(result: Result, action: Action, args: dict[str, Any]) -> dict[str, 
         "kind": kind,
         "verbs": verbs_of(action),
         "subjects": tuple(value.lower() for value in subjects if len(value) <= _CLIP),
-        "amounts": () if kind == "file" else tuple(money.value for money in action.amounts[:5]),
+        "amounts": tuple(money.value for money in action.amounts[:5]),
     }
 
 

@@ -73,10 +73,8 @@ _NEXT_FIELD = re.compile(r"&[\w.%\[\]-]{1,40}=|%26|[;,][A-Za-z_][A-Za-z_ .]{1,40
 _NEXT_ITEM = re.compile(r"""\\*["'](?:,| ->)\s*(?=\\*["'])|[\\"']* *\n *- (?![\w-]+:)""")
 _ELEMENT_TEXT = re.compile(r'([^<\n"]{1,4000}?)\s{0,80}(?:</|\]\]>)')
 # Output may be cut off before the closing tag. A usage line has tags too, but goes on with a space or a sign.
-_OPEN_TEXT, _CUT_TEXT = (
-    re.compile(r'[^<\n"]{1,4000}'),
-    re.compile(r'(?<=[>\[])([^\W_][^\s<>"]{0,4000}+) *(?:[\n"(\[<]|\Z)'),
-)
+_OPEN_TEXT = re.compile(r'[^<\n"]{1,4000}')
+_CUT_TEXT = re.compile(r'(?<=[>\[])([^\W_][^\s<>"]{0,4000}+) *(?:[\n"(\[<]|\Z)')
 _VALUE_FIELD = re.compile(r"""(?<![\w-])(?:Parameter)?[vV]alue(?:\\*["'])? ?[:=]""")
 ACROSS_STRINGS = re.compile(r"""["'] ?[,:] ?["'\[{]|"[}\]]""")
 _SESSION_COOKIE = re.compile(r"(?i)sess|sid|auth|token|jwt|login|remember|secure|identity")
