@@ -45,9 +45,13 @@ class Desk:
             return f"Done, run {len(self.ran)}."
 
         self.tools = [paying, get_order, bash, *more]
-        self.model = ScriptedModel([lambda messages: self.script.pop(0) if self.script else "Over to you."])
+        self.model = ScriptedModel([self.reply])
         build = SHAPES[shape].build if isinstance(shape, str) else shape.build
         self.agent = build(self.model, self.tools, saver and saver(), loops=False, reflection=False, **options)
+
+    def reply(self, messages):
+        line = self.script.pop(0) if self.script else "Over to you."
+        return line(messages) if callable(line) else line
 
     def say(self, given, *script, **options):
         self.script[:] = script

@@ -99,6 +99,18 @@ def test_a_sibling_that_pauses_repeats_nothing(driver, shape):
     assert desk.paid == [40]
 
 
+def test_a_stored_result_keeps_its_artifact_from_the_model(driver):
+    @tool(response_format="content_and_artifact")
+    def create_report() -> tuple[str, dict]:
+        """Create a report."""
+        return "Created.", {"rows": 3}
+
+    desk = Desk(driver, "own_function", more=[confirm, create_report])
+    desk.say("Create a report.", [call("create_report"), call("confirm", question="Right?")])
+    assert desk.say(Command(resume="Right.")).results == ["Created.", "Right."]
+    assert desk.result["messages"][2].artifact == {"rows": 3}
+
+
 def test_a_stored_result_does_not_hand_its_answer_to_a_sibling(driver):
     desk = Desk(driver, "own_function", more=[confirm])
     desk.say("Confirm both.", [call("confirm", question="First?"), call("confirm", question="Second?")])

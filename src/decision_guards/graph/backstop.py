@@ -7,11 +7,13 @@ has cleared is put to the gate there. A callback cannot change a result, so the 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
+from operator import attrgetter
 from typing import Any, Self
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage, ToolCall
+from langchain_core.runnables import ensure_config
 from langchain_core.tools import ToolException
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphBubbleUp, is_invalid_resume
@@ -56,7 +58,8 @@ class Scope(BaseCallbackHandler):
         self.context, self.calls, self.notes = context, list(calls), StampNotes() if notes is None else notes
         self.prompt: Sequence[BaseMessage] | None = None
         """What the model was last shown in this scope."""
-        self._cleared: set[UUID] = set()
+        self._cleared: dict[UUID, list[GuardedCall]] = {}
+        """For each run of a tool that was let start, the calls that it may be for."""
         self._offered: Any = ()
         self.run_inline = not context.guards.may_block
 
@@ -96,17 +99,38 @@ class Scope(BaseCallbackHandler):
     ) -> None:
         name, call_id = serialized["name"], details.get("tool_call_id")
         args = {"input": input_str} if inputs is None else inputs
-        part_of_cleared_tool = call_id is None and parent_run_id in self._cleared
-        if not part_of_cleared_tool and not any(one.runs and one.is_for(name, args) for one in self.calls):
+        known = [one for one in self.calls if one.runs and one.is_for(name, args)]
+        if call_id is None and parent_run_id in self._cleared:  # it is a part of that tool
+            known = []
+        elif not known:
             if name not in self.context.tools:
                 self.context.tools = {**self.context.tools, name: ToolSpec(name, serialized.get("description") or "")}
             call = ToolCall(name=name, args=args, id=call_id or str(run_id), type="tool_call")
-            same = [one for one in self.calls if one.claim and one.call["name"] == name and not one.has_started]
-            claimed = next((one for one in same if call_id in (None, one.call["id"])), None)
-            self._gate(GuardedCall(call, can_wait=False), is_claimed=claimed is not None)
-            if claimed:
-                claimed.started_with = args
-        self._cleared.add(run_id)
+            original = self._original_of(name, args, call_id)
+            self._gate(GuardedCall(call, can_wait=False), is_claimed=bool(original and original.claim))
+            if original:
+                original.started_with, known = args, [original]
+        same_id = [one for one in known if one.call["id"] == call_id]
+        self._cleared[run_id] = (
+            same_id or known or [GuardedCall(ToolCall(name=name, args=args, id=None), notes=self.notes)]
+        )
+
+    def call_of_running_tool(self) -> GuardedCall | None:
+        """Inside a tool's body, the call that it runs for. A node may run its calls in any order."""
+        known = self._cleared.get(getattr(ensure_config().get("callbacks"), "parent_run_id", None), [])  # type: ignore[arg-type]
+        return min(known, key=attrgetter("has_started"), default=None)
+
+    def _original_of(self, name: str, args: dict[str, Any], call_id: str | None) -> GuardedCall | None:
+        """The call that other code has given these arguments: the most alike of those that have yet to take effect."""
+
+        def is_waiting(one: GuardedCall) -> bool:
+            return not one.claim.may_have_effect if one.claim else not one.has_started or one.started_with == args
+
+        def likeness(one: GuardedCall) -> tuple[int, bool]:
+            return sum(item in args.items() for item in one.call["args"].items()), not one.has_started
+
+        named = [one for one in self.calls if one.call["name"] == name and call_id in (None, one.call["id"])]
+        return max(filter(is_waiting, named), key=likeness, default=None)
 
     def _gate(self, one: GuardedCall, is_claimed: bool) -> None:
         self.context.journal.consent.calls.update(self.notes.consent)

@@ -1,6 +1,7 @@
 """Keeping receipts in the graph's own checkpointer."""
 
 import threading
+import time
 from collections.abc import Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -17,15 +18,18 @@ from langgraph.checkpoint.memory import InMemorySaver
 from decision_guards.graph import tasks
 from decision_guards.graph.state import messages_out
 from decision_guards.pipeline.calls import GuardedCall, last_reply
-from decision_guards.pipeline.claims import Outcome, claim, once, settle
+from decision_guards.pipeline.claims import claim, once, settle
 from decision_guards.pipeline.context import StepContext, new_step
 from decision_guards.pipeline.guard_set import GuardSet
+from decision_guards.receipts.claim import Outcome
 from decision_guards.receipts.logs import Entry, Logs, MemoryLogs, Page
 from decision_guards.receipts.thread import ThreadReceipts
 from decision_guards.run.stamps import KEY, digest, stamp_of
-from decision_guards.steps import Do, Request, Steps, T
+from decision_guards.steps import Do, Request, Steps, T, sleep
 
 _CHANNEL = "receipts"
+_LONGEST_WAIT = 60.0
+"""For so many seconds, a pause waits for the writes that are running beside it."""
 _running: ContextVar[tuple[StepContext, GuardedCall] | None] = ContextVar("decision_guards_call", default=None)
 _lock = threading.Lock()
 
@@ -123,10 +127,11 @@ def where_kept(agent: Any, sets: Sequence[GuardSet]) -> str:
 
 def running(context: StepContext, one: GuardedCall, body: Steps[T]) -> Steps[T]:
     """While a tool runs, say which call it runs for."""
-    token = _running.set((context, one))
+    token, one.is_running = _running.set((context, one)), True
     try:
         return (yield from body)
     finally:
+        one.is_running = False
         _running.reset(token)
 
 
@@ -160,12 +165,24 @@ def claim_all(
     return stored
 
 
+def wait_for_writes(calls: Sequence[GuardedCall]) -> Steps[None]:
+    """Let the writes beside a call that has paused end, so that the resumed run gets their results.
+
+    ``asyncio.gather`` passes the pause on at once, and the event loop may be closed soon after.
+    """
+    end = time.monotonic() + _LONGEST_WAIT
+    while any(one.is_running and one.claim for one in calls) and time.monotonic() < end:
+        yield sleep(0.01)
+
+
 def settle_all(context: StepContext, calls: Sequence[GuardedCall], error: Exception) -> Steps[None]:
     """The user's own tools node has paused or raised. A tool that it runs unseen may have run before that."""
     for one in calls:
         outcome: Outcome | None = None
-        if one.ended_with is None and not context.is_control_flow(error) and len(calls) > 1:
-            is_watched = isinstance(context.spec(one.call["name"]).source, BaseTool) and not one.has_started
+        if one.ended_with is None and one.has_started:
+            outcome = "in doubt"
+        elif one.ended_with is None and not context.is_control_flow(error) and len(calls) > 1:
+            is_watched = isinstance(context.spec(one.call["name"]).source, BaseTool)
             outcome = "not run" if is_watched or one.receipt_kind != "booked" else "in doubt"
         yield from settle(context, one, one.ended_with or error, outcome)
 

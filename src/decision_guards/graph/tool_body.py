@@ -10,17 +10,19 @@ from langchain_core.tools import BaseTool
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command
 
-from decision_guards.graph.backstop import Refused, Scope, current, is_control_flow
+from decision_guards.graph.backstop import OPEN_SCOPES, Refused, Scope, current, is_control_flow
 from decision_guards.graph.internals import Execute, around_body, with_tool
 from decision_guards.graph.receipts import run_once, running, watch_draws
 from decision_guards.graph.state import fields, find_key, messages_out
 from decision_guards.pipeline.admission import admit
 from decision_guards.pipeline.calls import GuardedCall
-from decision_guards.pipeline.claims import amend_claim
+from decision_guards.pipeline.claims import amend_claim, answer_in_doubt, outcome_of
 from decision_guards.pipeline.context import StepContext
 from decision_guards.pipeline.results import mask, run_tool
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import Do, Steps
+
+_TOO_LATE = f"{NOT_RUN}: the code that started it had given up on it."
 
 
 def known_to_state(state: Any) -> set[int]:
@@ -66,21 +68,40 @@ def run_call(request: ToolCallRequest, execute: Execute) -> Steps[Any]:
 
         def guarded(body: Do) -> Steps[Any]:
             steps = run_tool(context, [one], body, keep=keep, paired=paired)
-            return steps if one.started_with is None else _as_started(context, one, steps)
+            if one.claim is None or one.execution.in_doubt:
+                return steps
+            is_another = one.claim.may_have_effect and inner.call_of_running_tool() not in (one, None)
+            return steps if is_another else _under_claim(context, one, steps)
 
         request = with_tool(request, around_body(tool, guarded))
     if len(scope.calls) > 1 and one.receipt_kind != "none":
         watch_draws(request.runtime.config)
-    with Scope(context, [one], one.notes):  # retry middleware around ours calls again with the same runtime
+    with Scope(context, [one], one.notes) as inner:  # retry middleware around ours calls again with the same runtime
         steps = run_once(context, one, execute(request), request.runtime.config, request.runtime)
         return (yield from running(context, one, steps))
 
 
-def _as_started(context: StepContext, one: GuardedCall, body: Steps[Any]) -> Steps[Any]:
-    """Middleware inside ours may have changed the arguments, and it is those that count."""
-    if one.started_with is not None and not (yield from amend_claim(context, one)):
-        raise Refused(one)
-    return (yield from body)
+def _under_claim(context: StepContext, one: GuardedCall, body: Steps[Any]) -> Steps[Any]:
+    """Run a tool's body if its claim allows that, and tell the claim how it ended.
+
+    The code between the claim and the body may change the arguments, give up on the tool, or start it again.
+    """
+    if (claim := one.claim) is None:
+        return (yield from body)
+    if not claim.start_tool():
+        if claim.tool_outcome == "done":
+            return claim.tool_output
+        refusal = answer_in_doubt(context, one).text if claim.may_have_effect else _TOO_LATE
+        raise Refused(GuardedCall(one.call, "blocked", refusal))
+    try:
+        if not (yield from amend_claim(context, one)):
+            raise Refused(one)
+        claim.tool_output = yield from body
+    except Exception as error:
+        claim.tool_outcome = outcome_of(context, one, error)
+        raise
+    claim.tool_outcome = outcome_of(context, one, claim.tool_output)
+    return claim.tool_output
 
 
 def _running(body: Do) -> Steps[Any]:
@@ -97,30 +118,42 @@ def _guarded(scope: Scope, call: ToolCall) -> GuardedCall:
 
 def masking(tool: BaseTool) -> BaseTool:
     """For a tool that the user's own function runs. That node is guarded from outside, too late for a tracer."""
+    paired = tool.response_format == "content_and_artifact"
 
     def steps(body: Do) -> Steps[Any]:
         scope = current.get()
         if scope is None:
+            _note_unseen_start(tool.name)
             return (yield body)
-        named = [one for one in scope.calls if one.call["name"] == tool.name]
-        waiting = [one for one in named if not one.has_started] or named
-        one = waiting[0] if waiting else GuardedCall(ToolCall(name=tool.name, args={}, id=None), notes=scope.notes)
+        one = scope.call_of_running_tool() or GuardedCall(ToolCall(name=tool.name, args={}, id=None), notes=scope.notes)
         one.has_started = True
-        try:
-            output = yield from running(scope.context, one, _as_started(scope.context, one, _running(body)))
-        except Exception as error:
-            one.ended_with = error
-            if is_control_flow(error):
-                raise
-            failure = yield from mask(scope.context, one, error)
-        else:
-            output = yield from mask(scope.context, one, output)
-            one.ended_with = (
-                ToolMessage(str(output), name=tool.name, tool_call_id=one.call["id"]) if one.claim else None
-            )
-            return output
-        if isinstance(failure, BaseException):
-            raise failure
-        return failure
+        return (yield from running(scope.context, one, _masked(scope.context, one, body, paired)))
 
     return around_body(tool, steps)
+
+
+def _masked(context: StepContext, one: GuardedCall, body: Do, paired: bool) -> Steps[Any]:
+    try:
+        output = yield from _under_claim(context, one, _running(body))
+    except Exception as error:
+        one.ended_with = error
+        if is_control_flow(error):
+            raise
+        failure = yield from mask(context, one, error)
+    else:
+        output = yield from mask(context, one, output)
+        if one.claim:
+            content, artifact = output if paired and isinstance(output, tuple) and len(output) == 2 else (output, None)
+            text = content.text if isinstance(content, ToolMessage) else str(content)
+            one.ended_with = ToolMessage(text, artifact=artifact, name=one.call["name"], tool_call_id=one.call["id"])
+        return output
+    if isinstance(failure, BaseException):
+        raise failure
+    return failure
+
+
+def _note_unseen_start(name: str) -> None:
+    """In a thread without its context, a tool may be running for any call of its name that a node has claimed."""
+    for scope in OPEN_SCOPES.copy():
+        for one in scope.calls:
+            one.has_started |= one.claim is not None and one.call["name"] == name

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessag
 
 from decision_guards.graph.backstop import Refused, Scope, current
 from decision_guards.graph.node_run import NodeRun, logger
-from decision_guards.graph.receipts import claim_all, settle_all
+from decision_guards.graph.receipts import claim_all, settle_all, wait_for_writes
 from decision_guards.graph.state import change_first, change_output, messages_out
 from decision_guards.graph.tool_body import known_to_state
 from decision_guards.guards.loops import STOPPED
@@ -136,7 +136,10 @@ def _run_node(
         node = node if is_tool_node else with_snapshots(context, calls, node)
         return (yield from run_tool(context, calls, node, errors_only=True))
     except Exception as error:
-        yield from settle_all(context, calls, error)
+        if context.is_control_flow(error):
+            yield from wait_for_writes(calls)
+        if not is_tool_node:  # there each call settles its own claim, also if it outlasts the node
+            yield from settle_all(context, calls, error)
         if not isinstance(error, Refused):
             raise
         return {key: list(_cut_short([one.call for one in calls], error))}

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessag
 
 from decision_guards.pipeline.context import Record
 from decision_guards.pipeline.messages import calls_of, with_calls, with_note
-from decision_guards.receipts.book import Book
+from decision_guards.receipts.claim import Claim
 from decision_guards.run.consent import Standing
 from decision_guards.run.snapshot import Snapshot
 from decision_guards.run.stamps import REJECTED, M, Refusal, call_key, digest, stamp_of, stamped
@@ -74,21 +74,6 @@ class Execution:
     """The result of a write whose outcome is unknown, and whether it was raised. Running it again gives this."""
 
 
-@dataclass
-class Claim:
-    """This worker's right to run a call, once. ``claims.py`` makes and settles it."""
-
-    token: str
-    log: str = ""
-    slot: int | None = None
-    """Its place in the call's log, if it has one."""
-    book: Book | None = None
-    """The book, if the call is entered in it."""
-    is_open: bool = True
-    draws: list[str] = field(default_factory=list)
-    """The counters of its task that the tool drew from."""
-
-
 @dataclass(eq=False)
 class GuardedCall:
     call: ToolCall
@@ -112,6 +97,7 @@ class GuardedCall:
     started_with: dict[str, Any] | None = None
     """The arguments that reached the tool, if middleware inside ours changed them."""
     has_started: bool = False
+    is_running: bool = False
     ended_with: ToolMessage | Exception | None = None
     """In the user's own tools node, what was seen of the tool. It counts if the node itself never returns."""
     can_wait: bool = True

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from langchain_core.messages import ToolMessage
 from langchain_core.messages.tool import ToolOutputMixin
@@ -13,10 +13,11 @@ from decision_guards.errors import check_version
 from decision_guards.evidence.failures import diagnose
 from decision_guards.evidence.failures.diagnosis import was_called_off
 from decision_guards.pipeline.bookings import book_afterwards, book_call, settle_booking
-from decision_guards.pipeline.calls import Claim, Execution, GuardedCall, StampNotes
+from decision_guards.pipeline.calls import Execution, GuardedCall, StampNotes
 from decision_guards.pipeline.context import StepContext, new_step
 from decision_guards.policy.checks.repeats import look_first
 from decision_guards.receipts.book import Book
+from decision_guards.receipts.claim import Claim, Outcome
 from decision_guards.receipts.logs import FORMAT, Entry, Page
 from decision_guards.receipts.thread import ThreadReceipts
 from decision_guards.run.effects import IN_DOUBT
@@ -26,9 +27,6 @@ from decision_guards.steps import Request, Steps, sleep
 from decision_guards.verdict import FailureVerdict
 
 logger = logging.getLogger("decision_guards")
-
-Outcome: TypeAlias = Literal["done", "failed", "in doubt", "not run"]
-"""A call that was refused or has paused itself is ``not run``."""
 
 PATIENCE = 3.0
 """For so many seconds after a claim, a second worker waits for its outcome."""
@@ -90,10 +88,11 @@ def settle(context: StepContext, one: GuardedCall, result: Any, outcome: Outcome
     """Store what a claimed call returned or raised. If that fails, the call stays in doubt and the run goes on."""
     if not ((held := one.claim) and held.is_open and (receipts := context.open_receipts())):
         return
-    held.is_open, outcome = False, outcome or outcome_of(context, one, result)
+    reported = outcome or outcome_of(context, one, result)
+    outcome = held.close(reported)
     entry: dict[str, Any] = {"format": FORMAT, "outcome": outcome, "token": held.token, "call": one.key}
     entry["is_booked"] = held.book is not None
-    if not (result is _NO_RESULT or isinstance(result, BaseException) or outcome == "not run"):
+    if not (result is _NO_RESULT or isinstance(result, BaseException) or reported == "not run"):
         notes = {name: value for name, value in vars(one.notes).items() if value}
         entry |= {"result": result, "advice": one.execution.advice, "notes": notes, "draws": held.draws}
     try:

@@ -52,11 +52,11 @@ def run_tool(
             return output
         waits: list[float | None] = []
         for one in calls:
-            if errors_only and tries == 1 and one.execution.examined:
-                _note_doubt(one.execution, output)  # asyncio makes a new TimeoutError of one from a thread
-                waits.append(None)
-                continue
-            output, wait = yield from examine(context, one, output, tries, keep(output), paired)
+            output, wait = yield from (
+                _examine_node_error(context, one, output, tries)
+                if errors_only
+                else examine(context, one, output, tries, keep(output), paired)
+            )
             waits.append(wait)
         if None in waits:
             break
@@ -69,6 +69,18 @@ def run_tool(
     if isinstance(output, BaseException) or errors_only:
         raise output if isinstance(output, BaseException) else RuntimeError(output)
     return (output, None) if paired else output  # a guard withheld the exception
+
+
+def _examine_node_error(
+    context: StepContext, one: GuardedCall, error: Any, tries: int
+) -> Steps[tuple[Any, float | None]]:
+    """Like ``examine``, for what a whole node raised. That may come from another call, after this one took effect."""
+    if tries == 1 and one.execution.examined:
+        _note_doubt(one.execution, error)  # asyncio makes a new TimeoutError of one from a thread
+        return error, None
+    if one.is_running or isinstance(one.ended_with, ToolMessage):
+        return (yield from mask(context, one, error, tries)), None
+    return (yield from examine(context, one, error, tries))
 
 
 def examine(
