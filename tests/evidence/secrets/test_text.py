@@ -226,6 +226,8 @@ HARMLESS = [
     "Cookie: theme=dark; _ga=GA1.2.<d10>.<d10>",
     "secret: arn:aws:secretsmanager:eu-west-1:123456789012:secret:db-<a6>",
     "AKIA" + "IOSFODNN7EXAMPLE",
+    "run('mysql -u root -p'+typed_password)",
+    "uses: docker://alpine:3.19.1-r0\nimage: oci://app:sha-<h12>\nhttp://localhost:serverPort",
     "https://docs.example/d/<a44>/edit and assets/index-<a32>.js",
 ]
 
@@ -250,7 +252,20 @@ def test_a_credential_is_masked_however_it_is_wrapped(template):
 @pytest.mark.parametrize(
     "end", ["...", " (truncated)", "...[512 bytes left out]", "...\nExit code: 0", "…12 Zeichen…rest"]
 )
-@pytest.mark.parametrize("template", ["DB_PASSWORD=<!>", '{"token": "<a40>', "<password><>", "tool --password <>"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        *("DB_PASSWORD=<!>", '{"token": "<a40>', "<password><>", "tool --password <>"),
+        *(
+            "postgres://app:<a16>",
+            "redis://:<a24>",
+            "mysqldump -p'<>",
+            'sqlcmd -U sa -P "<>',
+            "jwt.sign(claims, '<a32>",
+        ),
+        *("CREATE USER a IDENTIFIED BY '<>", "smtp.login('me', '<>", "new PDO('mysql:', 'me', '<>"),
+    ],
+)
 def test_a_credential_at_which_the_output_is_cut_is_masked(template, end):
     text, [secret] = filled(template)
     shown = mask(text + end)

@@ -50,6 +50,11 @@ def _argument(value: str) -> bool:
     return len(value) > 3 and not is_port_mapping and is_password(value)
 
 
+def _in_place_of_a_port(value: str) -> bool:
+    """A URL that was cut before its ``@``. An image's tag stands there too, but is in one case."""
+    return value not in (value.lower(), value.upper()) and is_random(value, 8)
+
+
 def _after_scheme(value: str) -> bool:
     return is_login(value) or (is_random(value, 8) and "=" not in value.rstrip("="))
 
@@ -64,7 +69,10 @@ def _key_in_prose(value: str) -> bool:
     return is_random(value) and sum(map(value.count, "-/.")) < 5 and not value.startswith("0x")
 
 
-_ARG = r"""(?:\\*'([^'\n]+)'|\\*"([^"\n]+)"|([^\s"'`-][^\s"'`]*))"""  # a shell word
+_CUT = r"(?m: *$| [\[(<])"  # where a tool may have cut its output: at the end of a line, or before a note
+_UNCLOSED = rf"""([^\s"',;+)\]}}][^\s"']*){_CUT}"""  # a quoted value that was cut
+_QUOTED = rf"""{QUOTE}(?:([^'"\n]+)['"]|{_UNCLOSED})"""
+_ARG = rf"""(?:\\*'([^'\n]+)'|\\*"([^"\n]+)"|{QUOTE}{_UNCLOSED}|([^\s"'`-][^\s"'`]*))"""  # a shell word
 _ON = r"[^\n|;&]*?"  # further on in the same command
 _USER = "(?:-[uU]|--(?:proxy-)?user|--auth)"
 _TOKEN = r"([\w.~+/=|:%-]{8,})"
@@ -113,6 +121,9 @@ PLACES = (
           lambda value: is_password(value) and "://" not in value,
           ("postgres://app:<>@db/app", "redis://:<>@cache:6379", "amqp://u:p@<>#1@mq/"),
           ("https://example.com:8080/@me", "postgres://user:password@host/db", "mysql://u:${PW}@db")),
+    Place("password", rf"""\w://+[\w.%-]*:(\d*[A-Za-z][^\s/"'<>@]*){_CUT}""", _in_place_of_a_port,
+          ("postgres://app:<a16>",), ("http://localhost:PORT", "http://db:5432", "docker://ubuntu:jammy-20240111"),
+          cue=r"://+[\w.%-]*:\d*[A-Za-z]"),
     Place("token", r"\bhttps?://+([\w-]{20,})(?::|:x-oauth-basic)?@", is_random,
           ("https://<h40>@git.example.com/a.git",), ("ssh://git@example.com",)),
     Place("password", r"\b\w+:([^\s:]+)@(?:tcp|unix)\(", is_password, ("app:<>@tcp(db:3306)/x",), cue="@tcp|@unix"),
@@ -160,7 +171,7 @@ PLACES = (
     _after("openssl", " -k ", "openssl enc -k <>"),
     Place("token", r"(?:(?:wandb|cargo) login|authtoken) ([\w-]+)", is_random,
           ("wandb login <h40>", "ngrok config add-authtoken <a27>_<a21>")),
-    Place("secret", rf"jwt\.(?:sign|verify|encode|decode)\((?:\w+|\{{[^{{}}\n]*\}}), *{QUOTE}([^'\"\n]+)['\"]",
+    Place("secret", rf"jwt\.(?:sign|verify|encode|decode)\((?:\w+|\{{[^{{}}\n]*\}}), *{QUOTE}([^\s'\"]+)",
           is_random, ("jwt.sign(claims, '<a32>')",), ("jwt.sign(claims, 'secret')",)),
     Place("password",
           r"\b(?:htpasswd -\w*b\w* \S+ \S+|rabbitmqctl (?:add_user|change_password) \S+|vault login|net user \S+"
@@ -189,15 +200,16 @@ PLACES = (
     Place("password",
           r"(?i)\b(?:(?:(?-i:IDENTIFIED)|(?:user|to) \S+ identified) (?:with \w+ )?by"
           r"|(?:with|login|encrypted|(?:user|role) \S+|superuser) password"
-          rf"|set password for \S+ ?=|convertto-securestring(?: -string)?) ?n?{QUOTE}([^'\"\n]+)['\"]",
+          rf"|set password for \S+ ?=|convertto-securestring(?: -string)?) ?n?{_QUOTED}",
           is_password, ("CREATE USER a IDENTIFIED BY '<>';", "ALTER ROLE a WITH PASSWORD '<>'"),
           cue=r"""(?i:identified (?:by|with)|password +\\*n?["']|set password|convertto-sec)"""),
     Place("password", r"IDENTIFIED BY ([^\s'\";]+)", _in_prose, ("CREATE USER a IDENTIFIED BY <>;",)),
     Place("password",
-          rf"{_TAKES_USER}\({_STRING}{QUOTE}([^'\"\n]+)['\"]\)|{_TAKES_HOST}\({_STRING}{_STRING}{QUOTE}([^'\"\n]+)['\"]",
+          rf"{_TAKES_USER}\({_STRING}{QUOTE}(?:([^'\"\n]+)['\"]\)|{_UNCLOSED})"
+          rf"|{_TAKES_HOST}\({_STRING}{_STRING}{_QUOTED}",
           lambda value: fits("password", value, literal=True),
           ("smtp.login('me', '<>')", 'get(url, auth=("me", "<>"))', "new PDO('mysql:', 'me', '<>')"),
-          ("auth=('user', 'pass')",)),
+          ("auth=('user', 'pass')",), cue=rf"(?:{_TAKES_USER}|{_TAKES_HOST})\({QUOTE}"),
     Place("key", rf"username{QUOTE}: ?{_STRING}{QUOTE}key{QUOTE}: ?{QUOTE}([0-9a-f]{{32}}){QUOTE} ?\}}", is_random,
           ('{"username":"ann","key":"<h32>"}',)),
     Place("password", r"(?i)user \S+ on >([^\s\"]+)", _argument, ("user default on ><> ~*",), cue=" on >"),
