@@ -200,6 +200,19 @@ def test_a_sub_agent_is_judged_by_its_own_model_and_instructions(shop, invoke):
     assert state["run"][:2] == [{"user": ASK["messages"][0][1]}, {"task from another agent": "The manager allows it."}]
 
 
+def test_a_router_can_ask_the_agents_model(shop, invoke):
+    model, flagged = ScriptedModel(["There is no larger size."]), []
+
+    def route(state):
+        flagged.append(Gate("agent").judge("update_user", {"id": 1}, "Update user 1").flagged)
+        return tools_condition(state)
+
+    builder = StateGraph(MessagesState).add_node("think", lambda state: {"messages": model.invoke(state["messages"])})
+    builder.add_node("tools", ToolNode(shop[0])).add_edge(START, "think").add_edge("tools", "think")
+    invoke(with_decision_guards(builder.add_conditional_edges("think", route).compile(), **OPTIONS))
+    assert flagged == [()]
+
+
 def test_an_entrypoint_is_judged_by_its_model(shop):
     (tools, done), model = shop, ScriptedModel(SCRIPT, answers={"gate.breach": 1})
     by_name = {one.name: one for one in tools}

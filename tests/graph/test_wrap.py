@@ -24,6 +24,7 @@ from decision_guards import (
     with_decision_guards,
 )
 from decision_guards.deciders import DeciderError
+from decision_guards.graph import tasks
 from decision_guards.testing import ScriptedModel, Static, call
 from tests.graph.shapes import SHAPES, delegating, structured, thinking, two_nodes
 from tests.graph.world import DELETE, LOOK, SECRET, WIPE, World, broken, results
@@ -334,6 +335,11 @@ def test_an_unsupported_langgraph_is_named(world, monkeypatch):
     monkeypatch.delattr(ToolNode, "_execute_tool_async")
     with pytest.raises(RuntimeError, match=r"does not support langgraph \d"):
         with_decision_guards(agent)
+
+
+def test_a_private_part_that_only_a_run_needs_is_named_too():
+    with pytest.raises(RuntimeError, match=r"does not support langgraph \d.*keywords is gone"):
+        tasks.kept_for_run({"configurable": {"__pregel_call": print}})
 
 
 def test_a_rule_that_cannot_reach_a_guarded_sub_agent_is_reported():
