@@ -1,7 +1,9 @@
 """What receipts and the journal need of the private parts of LangGraph's running task."""
 
+import inspect
 import threading
 from collections.abc import Callable, Iterable
+from types import FunctionType
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -26,6 +28,8 @@ def name_of(config: RunnableConfig) -> str | None:
 def kept_for_run(config: RunnableConfig) -> dict[Any, Any]:
     """A place for what lives as long as this run of the graph. Outside a graph, nothing is kept."""
     call = _task(config, "call")
+    if isinstance(call, FunctionType):  # for a node with a timeout, LangGraph has wrapped it
+        call = inspect.getclosurevars(call).nonlocals.get("call", call)
     return vars(_private(_private(call, "keywords")["schedule_task"], "__self__")).setdefault(KEY, {}) if call else {}
 
 
