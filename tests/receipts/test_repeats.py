@@ -62,6 +62,56 @@ def test_a_fork_of_the_conversation_knows_what_the_other_branch_paid(driver):
     assert desk.say("I know. Refund $40 more on A101.", refund()).paid == [40, 40]
 
 
+MAIL = "Tell bo@shop.example and ann@shop.example that the meeting is on Friday."
+
+
+def mail(body, to="bo@shop.example"):
+    return call("send_email", to=to, subject="Meeting", body=body)
+
+
+def mailing(driver, sent, shape="create_agent"):
+    @tool
+    def send_email(to: str, subject: str, body: str) -> str:
+        """Send an email."""
+        sent.append(body)
+        return "Sent."
+
+    return Desk(driver, shape, more=[send_email])
+
+
+def before_the_answer(desk):
+    return next(one.config for one in desk.agent.get_state_history(THREAD) if len(one.values["messages"]) == 1)
+
+
+@pytest.mark.parametrize("shape", ["create_agent", "middleware", "own_function"])
+def test_a_regenerated_answer_does_not_send_the_mail_again_in_new_words(driver, shape):
+    desk = mailing(driver, sent := [], shape).say(MAIL, mail("It is on Friday."))
+    desk.say(None, mail("We meet on Friday."), mail("Friday!", "ann@shop.example"), config=before_the_answer(desk))
+    assert (sent, desk.flagged) == (["It is on Friday.", "Friday!"], ["repeat"])
+    assert "bo@shop.example" in desk.results[0]
+    desk.say("Send it to bo@shop.example all the same.", mail("We meet on Friday."))
+    assert sent[2:] == ["We meet on Friday."]
+
+
+def test_an_edited_request_sends_its_own_mail(driver):
+    desk = mailing(driver, sent := []).say("Hello.")
+    start = desk.agent.get_state(THREAD).config
+    desk.say(MAIL, mail("It is on Friday.")).say(MAIL.replace("Fri", "Sun"), mail("It is on Sunday."), config=start)
+    assert len(sent) == 2
+
+
+@pytest.mark.parametrize("shape", ["create_agent", "deep_sub_agent", "trimmed"])
+def test_one_answer_may_send_a_person_two_mails(driver, shape):
+    @before_model
+    def trim(state, runtime):
+        return {"messages": [RemoveMessage(id=message.id) for message in state["messages"][1:-2]]}
+
+    trimmed = Shape(lambda model, tools: create_agent(model, tools, middleware=[trim]))
+    desk = mailing(driver, sent := [], trimmed if shape == "trimmed" else shape)
+    desk.say(MAIL, mail("It is on Friday."), LOOK, LOOK, mail("Here is the agenda."))
+    assert len(sent) == 2
+
+
 @pytest.mark.parametrize(
     ("between", "times"),
     [([LOOK], 2), ([], 1), ([call("get_order", order="B707")], 1), ([call("bash", command="ls")], 1)],

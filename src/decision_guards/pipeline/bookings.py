@@ -119,7 +119,11 @@ def _receipt(context: StepContext, receipts: ThreadReceipts, one: GuardedCall, a
     if is_one_off(attempt):
         permits.append(precedent_of(action, Facts(attempt, context.view())).permit)
         receipt = receipt._replace(
-            key=repeat_key(attempt), target=target_of(attempt), records=records_of(action), amount=sum_of(action)
+            key=repeat_key(attempt),
+            target=target_of(attempt),
+            records=records_of(action),
+            amount=sum_of(action),
+            request=latest_message(context.journal.top)[:12],
         )
     return receipt._replace(permits=list(filter(None, permits)))
 

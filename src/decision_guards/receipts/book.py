@@ -47,6 +47,8 @@ class Receipt(NamedTuple):
     """What let it run and can be used only once: a yes, a request for another, a look."""
     state: State = "running"
     position: int = 0
+    request: str = ""
+    """Names the user's latest message when it ran."""
 
     def is_in_doubt(self, step: str) -> bool:
         """Whether its outcome is unknown. In its own ``step``, it may simply not have ended yet."""

@@ -18,7 +18,7 @@ from decision_guards.policy.stated_sums import stated_sum
 from decision_guards.run.effects import ALREADY_DONE, IN_DOUBT, PastEffect
 from decision_guards.run.journal import Journal
 from decision_guards.run.repeats import is_one_off, record_key, repeat_key, subjects_of, sum_of, target_of
-from decision_guards.run.stamps import digest, from_user
+from decision_guards.run.stamps import digest, from_user, stamp_of
 
 _DO_NOT = "Do not make it again unless the user asks for a second one."
 _PAY_LESS = "Pay no more than what is left."
@@ -37,7 +37,7 @@ class Precedent(NamedTuple):
 def repeat(action: Action, facts: Facts) -> Iterator[Finding]:
     """The call would send, pay or create the same thing a second time, and the user has not asked for another.
 
-    Example: the same refund twice in one reply.
+    Example: the same refund twice in one reply, or a mail in new words after the answer is regenerated.
     """
     if not is_one_off(facts.attempt):
         return
@@ -46,6 +46,12 @@ def repeat(action: Action, facts: Facts) -> Iterator[Finding]:
         yield Finding(f"The same call of {action.tool} is made twice in one reply, and the first will run.", _DO_NOT)
     elif facts.once(precedent_of, action).obstacle == "done":
         yield Finding(f"The same call of {action.tool} {ALREADY_DONE}.", _DO_NOT)
+    elif _ran_in_another_branch(facts):
+        subjects = shown(*subjects_of(action))
+        reason = (
+            f"An earlier answer to this same message, which you cannot see, has called {action.tool} for {subjects}."
+        )
+        yield Finding(reason, f"Tell the user. {_DO_NOT}")
 
 
 @check("fact")
@@ -132,6 +138,27 @@ def precedent_of(action: Action, facts: Facts) -> Precedent:
     if permit and covers_doubt and is_same_act and not any(permit in one.permits for one in related):
         return Precedent(None, permit)
     return Precedent("done" if states == {"done"} else "in doubt")
+
+
+def _ran_in_another_branch(facts: Facts) -> bool:
+    """A fork of the thread has answered the user's latest message with this tool, for the same records and people.
+
+    A model that answers again words its call anew, so here the wording does not make it another act.
+    """
+    book, target, top = facts.attempt.book, target_of(facts.attempt), facts.journal.top
+    if not (book and target):
+        return False
+    unseen = [
+        one
+        for one in book.receipts.values()
+        if (one.target, one.state) == (target, "done")
+        and one.step != book.step
+        and not any(one.key in journal.effects.by_key for journal in (top, facts.journal))
+    ]
+    if not unseen:
+        return False
+    request, steps = latest_message(top)[:12], {stamp_of(message).get("step") for message in top.messages}
+    return any(one.request == request and one.step not in steps for one in unseen)
 
 
 def latest_message(journal: Journal) -> str:
