@@ -15,7 +15,7 @@ from langchain_core.tools import StructuredTool, tool
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
 
-from decision_guards import idempotency_key
+from decision_guards import Limits, idempotency_key
 from decision_guards.testing import call
 from tests.graph.shapes import SHAPES, Shape, as_middleware, thinking, two_nodes
 from tests.receipts.desk import Desk, refund
@@ -112,6 +112,16 @@ def all_at_once(tools):
     return act, aact
 
 
+class AllAtOnce:
+    """Wrapping cannot replace the tools of an object."""
+
+    def __init__(self, tools):
+        self.tools = tools
+
+    def __call__(self, state):
+        return all_at_once(self.tools)[0](state)
+
+
 def around_a_tool_node(tools):
     inner = ToolNode(list(tools.values()))
 
@@ -131,6 +141,7 @@ def with_an_apology(model, tools):
 BATCHES = {
     **{name: SHAPES[name] for name in ("custom_names", "react_v1", "adapter_nodes", "create_agent", "middleware")},
     "all_at_once": own_node(all_at_once),
+    "an object": own_node(lambda tools: [AllAtOnce(tools)]),
     "around_a_tool_node": own_node(around_a_tool_node),
 }
 
@@ -395,8 +406,19 @@ def test_middleware_that_fails_after_a_write_does_not_let_it_run_again(driver, p
     assert desk.say(None).paid == [40]
 
 
-@pytest.mark.parametrize(("error", "times"), [(TimeoutError("timed out"), 1), (ConnectionRefusedError("refused"), 2)])
-def test_a_node_may_try_a_write_again_only_if_it_took_no_effect(driver, error, times):
+COUNTED = {"limits": Limits(totals={"pay_invoice.amount": 100})}
+
+
+@pytest.mark.parametrize(
+    ("error", "options", "times"),
+    [
+        (TimeoutError, {}, 1),
+        (ConnectionRefusedError, {}, 2),
+        (TimeoutError, {**COUNTED, "effects": {"pay_invoice": "idempotent"}}, 2),
+        (TimeoutError, {**COUNTED, "mode": "shadow"}, 2),
+    ],
+)
+def test_a_node_may_try_a_write_again_only_if_that_is_safe(driver, error, options, times):
     keys = []
 
     @tool
@@ -407,8 +429,7 @@ def test_a_node_may_try_a_write_again_only_if_it_took_no_effect(driver, error, t
             raise error
         return "Paid."
 
-    with suppress(TimeoutError):
-        Desk(driver, own_node(retrying), more=[pay_invoice]).say(ASK, PAY)
+    Desk(driver, own_node(retrying), more=[pay_invoice], **options).say(ASK, PAY)
     assert keys == keys[:1] * times
 
 

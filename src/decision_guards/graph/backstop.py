@@ -4,10 +4,10 @@ LangChain hands the current scope every tool start as a callback, however deep i
 has cleared is put to the gate there. A callback cannot change a result, so the backstop gates but does not mask.
 """
 
+import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
-from operator import attrgetter
 from typing import Any, Self
 from uuid import UUID
 
@@ -24,6 +24,7 @@ from decision_guards.formats.tools import ToolSpec, spec_of
 from decision_guards.pipeline.admission import admit
 from decision_guards.pipeline.bookings import reserve
 from decision_guards.pipeline.calls import GuardedCall, StampNotes
+from decision_guards.pipeline.claims import may_repeat, note_callbacks, refused_start
 from decision_guards.pipeline.context import StepContext, new_step
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import run
@@ -32,6 +33,7 @@ current: ContextVar["Scope | None"] = ContextVar("decision_guards_scope", defaul
 register_configure_hook(current, inheritable=False)
 OPEN_SCOPES: set["Scope"] = set()
 """Those of all the nodes and tools that are running, for a thread that was started without its context."""
+_starting = threading.Lock()
 
 
 class Refused(ToolInvocationError):
@@ -58,8 +60,8 @@ class Scope(BaseCallbackHandler):
         self.context, self.calls, self.notes = context, list(calls), StampNotes() if notes is None else notes
         self.prompt: Sequence[BaseMessage] | None = None
         """What the model was last shown in this scope."""
-        self._cleared: dict[UUID, list[GuardedCall]] = {}
-        """For each run of a tool that was let start, the calls that it may be for."""
+        self._cleared: dict[UUID, GuardedCall] = {}
+        """For each run of a tool that was let start, the call that it is for."""
         self._offered: Any = ()
         self.run_inline = not context.guards.may_block
 
@@ -110,15 +112,26 @@ class Scope(BaseCallbackHandler):
             self._gate(GuardedCall(call, can_wait=False), is_claimed=bool(original and original.claim))
             if original:
                 original.started_with, known = args, [original]
-        same_id = [one for one in known if one.call["id"] == call_id]
-        self._cleared[run_id] = (
-            same_id or known or [GuardedCall(ToolCall(name=name, args=args, id=None), notes=self.notes)]
-        )
+        known = known or [GuardedCall(ToolCall(name=name, args=args, id=None), notes=self.notes)]
+        with _starting:
+            one = min(known, key=lambda one: (one.call["id"] != call_id, one.has_started))
+            note_callbacks(self.context, one)
+            if one.claim and not (one.claim.is_watched or one.claim.may_start or may_repeat(self.context, one)):
+                raise Refused(refused_start(self.context, one))
+            self._cleared[run_id], one.has_started, one.ended_with = one, True, None
+
+    def on_tool_end(self, output: Any, *, run_id: UUID, **details: Any) -> None:
+        if (one := self._cleared.get(run_id)) and one.claim and one.ended_with is None:
+            one.note_output(output)
+
+    def on_tool_error(self, error: BaseException, *, run_id: UUID, **details: Any) -> None:
+        if (one := self._cleared.get(run_id)) and isinstance(error, Exception):
+            one.ended_with = error
 
     def call_of_running_tool(self) -> GuardedCall | None:
         """Inside a tool's body, the call that it runs for. A node may run its calls in any order."""
-        known = self._cleared.get(getattr(ensure_config().get("callbacks"), "parent_run_id", None), [])  # type: ignore[arg-type]
-        return min(known, key=attrgetter("has_started"), default=None)
+        run_id = getattr(ensure_config().get("callbacks"), "parent_run_id", None)
+        return self._cleared.get(run_id) if run_id else None
 
     def _original_of(self, name: str, args: dict[str, Any], call_id: str | None) -> GuardedCall | None:
         """The call that other code has given these arguments: the most alike of those that have yet to take effect."""

@@ -1,7 +1,6 @@
 """Keeping receipts in the graph's own checkpointer."""
 
 import threading
-import time
 from collections.abc import Sequence
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -9,27 +8,22 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
+from langchain_core.messages import BaseMessage, ToolCall
 from langchain_core.runnables import RunnableConfig
-from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint, CheckpointMetadata
 from langgraph.checkpoint.memory import InMemorySaver
 
 from decision_guards.graph import tasks
-from decision_guards.graph.state import messages_out
 from decision_guards.pipeline.calls import GuardedCall, last_reply
-from decision_guards.pipeline.claims import claim, once, settle
+from decision_guards.pipeline.claims import once
 from decision_guards.pipeline.context import StepContext, new_step
 from decision_guards.pipeline.guard_set import GuardSet
-from decision_guards.receipts.claim import Outcome
 from decision_guards.receipts.logs import Entry, Logs, MemoryLogs, Page
 from decision_guards.receipts.thread import ThreadReceipts
 from decision_guards.run.stamps import KEY, digest, stamp_of
-from decision_guards.steps import Do, Request, Steps, T, sleep
+from decision_guards.steps import Do, Request, Steps, T
 
 _CHANNEL = "receipts"
-_LONGEST_WAIT = 60.0
-"""For so many seconds, a pause waits for the writes that are running beside it."""
 _running: ContextVar[tuple[StepContext, GuardedCall] | None] = ContextVar("decision_guards_call", default=None)
 _lock = threading.Lock()
 
@@ -145,46 +139,6 @@ def run_once(context: StepContext, one: GuardedCall, tool: Request, config: Runn
         return (yield from once(context, one, tool, partial(tasks.draw_again, config)))
     finally:
         claims[one.call["id"]] = one.claim
-
-
-def claim_all(
-    context: StepContext, calls: Sequence[GuardedCall], config: RunnableConfig, key: str
-) -> Steps[dict[Any, Any]]:
-    """Claim the calls of the user's own tools node. Returns, by call id, the results of those that must not run."""
-    stored = {}
-    for one in calls:
-        if one.receipt_kind != "none" and (
-            result := (yield from claim(context, one, partial(tasks.draw_again, config)))
-        ):
-            answers = [result] if isinstance(result, ToolMessage) else messages_out(result, key)
-            stored[one.call["id"]] = next((m for m in answers if vars(m).get("tool_call_id") == one.call["id"]), None)
-            if one.runs:
-                one.become("answered")
-    if len(calls) > 1:
-        watch_draws(config)
-    return stored
-
-
-def wait_for_writes(calls: Sequence[GuardedCall]) -> Steps[None]:
-    """Let the writes beside a call that has paused end, so that the resumed run gets their results.
-
-    ``asyncio.gather`` passes the pause on at once, and the event loop may be closed soon after.
-    """
-    end = time.monotonic() + _LONGEST_WAIT
-    while any(one.is_running and one.claim for one in calls) and time.monotonic() < end:
-        yield sleep(0.01)
-
-
-def settle_all(context: StepContext, calls: Sequence[GuardedCall], error: Exception) -> Steps[None]:
-    """The user's own tools node has paused or raised. A tool that it runs unseen may have run before that."""
-    for one in calls:
-        outcome: Outcome | None = None
-        if one.ended_with is None and one.has_started:
-            outcome = "in doubt"
-        elif one.ended_with is None and not context.is_control_flow(error) and len(calls) > 1:
-            is_watched = isinstance(context.spec(one.call["name"]).source, BaseTool)
-            outcome = "not run" if is_watched or one.receipt_kind != "booked" else "in doubt"
-        yield from settle(context, one, one.ended_with or error, outcome)
 
 
 def watch_draws(config: RunnableConfig) -> None:

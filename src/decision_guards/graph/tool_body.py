@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.messages import ToolCall
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command
@@ -16,13 +16,11 @@ from decision_guards.graph.receipts import run_once, running, watch_draws
 from decision_guards.graph.state import fields, find_key, messages_out
 from decision_guards.pipeline.admission import admit
 from decision_guards.pipeline.calls import GuardedCall
-from decision_guards.pipeline.claims import amend_claim, answer_in_doubt, outcome_of
+from decision_guards.pipeline.claims import amend_claim, may_repeat, outcome_of, refused_start
 from decision_guards.pipeline.context import StepContext
 from decision_guards.pipeline.results import mask, run_tool
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import Do, Steps
-
-_TOO_LATE = f"{NOT_RUN}: the code that started it had given up on it."
 
 
 def known_to_state(state: Any) -> set[int]:
@@ -88,11 +86,10 @@ def _under_claim(context: StepContext, one: GuardedCall, body: Steps[Any]) -> St
     """
     if (claim := one.claim) is None:
         return (yield from body)
-    if not claim.start_tool():
+    if not (claim.start_tool() or may_repeat(context, one)):
         if claim.tool_outcome == "done":
             return claim.tool_output
-        refusal = answer_in_doubt(context, one).text if claim.may_have_effect else _TOO_LATE
-        raise Refused(GuardedCall(one.call, "blocked", refusal))
+        raise Refused(refused_start(context, one))
     try:
         if not (yield from amend_claim(context, one)):
             raise Refused(one)
@@ -126,7 +123,6 @@ def masking(tool: BaseTool) -> BaseTool:
             _note_unseen_start(tool.name)
             return (yield body)
         one = scope.call_of_running_tool() or GuardedCall(ToolCall(name=tool.name, args={}, id=None), notes=scope.notes)
-        one.has_started = True
         return (yield from running(scope.context, one, _masked(scope.context, one, body, paired)))
 
     return around_body(tool, steps)
@@ -143,9 +139,7 @@ def _masked(context: StepContext, one: GuardedCall, body: Do, paired: bool) -> S
     else:
         output = yield from mask(context, one, output)
         if one.claim:
-            content, artifact = output if paired and isinstance(output, tuple) and len(output) == 2 else (output, None)
-            text = content.text if isinstance(content, ToolMessage) else str(content)
-            one.ended_with = ToolMessage(text, artifact=artifact, name=one.call["name"], tool_call_id=one.call["id"])
+            one.note_output(*output if paired and isinstance(output, tuple) and len(output) == 2 else [output])
         return output
     if isinstance(failure, BaseException):
         raise failure
@@ -153,7 +147,7 @@ def _masked(context: StepContext, one: GuardedCall, body: Do, paired: bool) -> S
 
 
 def _note_unseen_start(name: str) -> None:
-    """In a thread without its context, a tool may be running for any call of its name that a node has claimed."""
+    """In a thread without its context, a tool may be running for any call of its name."""
     for scope in OPEN_SCOPES.copy():
         for one in scope.calls:
-            one.has_started |= one.claim is not None and one.call["name"] == name
+            one.may_have_started |= one.call["name"] == name

@@ -1,6 +1,7 @@
 """One run of a node that runs tools, and of any other node."""
 
 import json
+from asyncio import CancelledError
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import is_
 from typing import Any
@@ -8,8 +9,8 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 
 from decision_guards.graph.backstop import Refused, Scope, current
+from decision_guards.graph.node_claims import claim_all, settle_all, settle_as_seen, wait_for_writes
 from decision_guards.graph.node_run import NodeRun, logger
-from decision_guards.graph.receipts import claim_all, settle_all, wait_for_writes
 from decision_guards.graph.state import change_first, change_output, messages_out
 from decision_guards.graph.tool_body import known_to_state
 from decision_guards.guards.loops import STOPPED
@@ -76,8 +77,8 @@ def tool_step(
                 yield from (settle if is_claimed else settle_unclaimed)(context, one, result)
                 yield from report_result(context, one)
                 answers[one.call["id"]] = _finished(context, one, result, reply)
-            elif one.claim and one.claim.is_open:  # the node has left the call for later, or answers in its own way
-                yield from settle(context, one, one.ended_with, None if one.ended_with else "not run")
+            else:  # the node has left the call for later, or answers in its own way
+                yield from settle_as_seen(context, one, "not run")
     if len(returned) != len(answers) or not all(map(is_, returned, answers.values())):
         output = _with_answers(node, output, answers)
     judge = context.guards.output
@@ -135,8 +136,8 @@ def _run_node(
     try:
         node = node if is_tool_node else with_snapshots(context, calls, node)
         return (yield from run_tool(context, calls, node, errors_only=True))
-    except Exception as error:
-        if context.is_control_flow(error):
+    except (Exception, CancelledError) as error:
+        if isinstance(error, Exception) and context.is_control_flow(error):
             yield from wait_for_writes(calls)
         if not is_tool_node:  # there each call settles its own claim, also if it outlasts the node
             yield from settle_all(context, calls, error)

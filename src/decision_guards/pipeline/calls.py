@@ -97,6 +97,8 @@ class GuardedCall:
     started_with: dict[str, Any] | None = None
     """The arguments that reached the tool, if middleware inside ours changed them."""
     has_started: bool = False
+    may_have_started: bool = False
+    """A tool of its name was started in a thread that does not show whose call that is."""
     is_running: bool = False
     ended_with: ToolMessage | Exception | None = None
     """In the user's own tools node, what was seen of the tool. It counts if the node itself never returns."""
@@ -133,6 +135,15 @@ class GuardedCall:
     def detach(self) -> None:
         """Keep a copy of the arguments, so that it shows if other code changes them in place."""
         self.call = {**self.call, "args": _copied(self.call["args"])}
+
+    def note_output(self, content: Any, artifact: Any = None) -> None:
+        """Keep what its tool returned, as a message."""
+        message = (
+            content
+            if isinstance(content, ToolMessage)
+            else ToolMessage(str(content), artifact=artifact, tool_call_id="")
+        )
+        self.ended_with = message.model_copy(update={"name": self.call["name"], "tool_call_id": self.call["id"]})
 
     def is_for(self, name: str | None, args: Any) -> bool:
         return name == self.call["name"] and args == self.call["args"]

@@ -31,7 +31,8 @@ logger = logging.getLogger("decision_guards")
 PATIENCE = 3.0
 """For so many seconds after a claim, a second worker waits for its outcome."""
 
-_NO_RESULT: Any = object()
+NO_RESULT: Any = object()
+_TOO_LATE = f"{NOT_RUN}: the code that started it had given up on it."
 _UNSTORED = f"{NOT_RUN}: its receipt could not be stored, so nothing would keep it from running twice. Tell the user."
 
 
@@ -45,7 +46,7 @@ def once(context: StepContext, one: GuardedCall, tool: Request, draw: Callable[[
         yield from settle(context, one, error)
         raise
     is_message = isinstance(result[-1] if isinstance(result, list) and result else result, ToolOutputMixin)
-    yield from settle(context, one, result if is_message else _NO_RESULT, outcome_of(context, one, result))
+    yield from settle(context, one, result if is_message else NO_RESULT, outcome_of(context, one, result))
     return result
 
 
@@ -55,7 +56,7 @@ def claim(context: StepContext, one: GuardedCall, draw: Callable[[Iterable[str]]
     if not _is_wanted(context) or (one.claim and one.claim.is_open) or not (receipts := context.open_receipts()):
         return None
     try:
-        own, one.claim = one.claim, Claim(new_step())
+        own, one.claim, one.has_started = one.claim, Claim(new_step()), False
         if guards.holds_calls and (entry := (yield from _take_slot(receipts, one, own))):
             one.claim = None
             return (yield from _stored_result(context, receipts, one, entry, draw))
@@ -69,7 +70,7 @@ def claim(context: StepContext, one: GuardedCall, draw: Callable[[Iterable[str]]
             one.become("blocked", _UNSTORED)
     if one.runs:
         return None
-    yield from settle(context, one, _NO_RESULT, "not run")
+    yield from settle(context, one, NO_RESULT, "not run")
     return one.answer()
 
 
@@ -89,10 +90,12 @@ def settle(context: StepContext, one: GuardedCall, result: Any, outcome: Outcome
     if not ((held := one.claim) and held.is_open and (receipts := context.open_receipts())):
         return
     reported = outcome or outcome_of(context, one, result)
+    if reported != "done":
+        note_callbacks(context, one)
     outcome = held.close(reported)
     entry: dict[str, Any] = {"format": FORMAT, "outcome": outcome, "token": held.token, "call": one.key}
     entry["is_booked"] = held.book is not None
-    if not (result is _NO_RESULT or isinstance(result, BaseException) or reported == "not run"):
+    if not (result is NO_RESULT or isinstance(result, BaseException) or reported == "not run"):
         notes = {name: value for name, value in vars(one.notes).items() if value}
         entry |= {"result": result, "advice": one.execution.advice, "notes": notes, "draws": held.draws}
     try:
@@ -121,6 +124,24 @@ def settle_unclaimed(context: StepContext, one: GuardedCall, result: ToolMessage
         except Exception:
             logger.exception("A call of %r could not be entered in the book.", one.call["name"])
         yield from settle(context, one, result, outcome)
+
+
+def note_callbacks(context: StepContext, one: GuardedCall) -> None:
+    """Tell the claim what the callbacks have shown of a tool whose body does not report to it."""
+    if one.claim and one.has_started and not one.claim.is_watched:
+        one.claim.tool_outcome = "in doubt" if one.ended_with is None else outcome_of(context, one, one.ended_with)
+
+
+def refused_start(context: StepContext, one: GuardedCall) -> GuardedCall:
+    """The call with the reason why its claim does not let the tool start."""
+    has_run = one.claim and one.claim.may_have_effect
+    return GuardedCall(one.call, "blocked", answer_in_doubt(context, one).text if has_run else _TOO_LATE)
+
+
+def may_repeat(context: StepContext, one: GuardedCall) -> bool:
+    """It is claimed only to be counted: the guards are in shadow, or the tool is safe to run twice."""
+    action = Attempt(context.spec(one.call["name"]), one.call["args"], context.guards.setup).action
+    return not context.guards.holds_calls or action.is_harmless or action.effect == "idempotent"
 
 
 def _is_wanted(context: StepContext) -> bool:

@@ -28,6 +28,8 @@ class Claim:
     tool_outcome: Outcome = "not run"
     """How the tool's own body ended. From its start until then, and for good if it is cancelled, it is ``in doubt``."""
     tool_output: Any = None
+    is_watched: bool = False
+    """The body itself reports to this claim. Otherwise only the tool's callbacks show what it did."""
     outcome: Outcome | None = None
     """What it was settled as."""
 
@@ -39,17 +41,21 @@ class Claim:
     def may_have_effect(self) -> bool:
         return self.tool_outcome in ("done", "in doubt")
 
-    def start_tool(self) -> bool:
-        """Note that the tool starts. False if that would be a repeat, or the claim has been given back.
+    @property
+    def may_start(self) -> bool:
+        """False if that would be a repeat, or the claim has been given back.
 
         Code that has seen a result may ask for another, as in polling, unless the call is in the book.
         """
+        is_polling = self.tool_outcome == "done" and self.is_open and self.book is None
+        return (is_polling or not self.may_have_effect) and self.outcome not in ("failed", "not run")
+
+    def start_tool(self) -> bool:
+        """Note that the tool's body starts, if it may."""
         with _lock:
-            may_repeat = self.tool_outcome == "done" and self.is_open and self.book is None
-            if (self.may_have_effect and not may_repeat) or self.outcome in ("failed", "not run"):
-                return False
-            self.tool_outcome = "in doubt"
-            return True
+            if may_start := self.may_start:
+                self.tool_outcome, self.is_watched = "in doubt", True
+            return may_start
 
     def close(self, reported: Outcome) -> Outcome:
         """Settle it. Code around a tool may report that it failed or never ran, which does not undo what it did."""
