@@ -16,7 +16,7 @@ from langchain_mcp_adapters.client import MultiServerMCPClient
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
-from decision_guards import verdicts, with_decision_guards
+from decision_guards import DecisionGuardsMiddleware, verdicts, with_decision_guards
 from decision_guards.testing import ScriptedModel, call
 from tests.conftest import Driver
 from tests.graph.shapes import SHAPES
@@ -148,7 +148,8 @@ def test_what_a_command_only_carries_over_is_not_masked(driver):
     assert SECRET not in repr(result["messages"])
 
 
-def test_a_tool_that_middleware_supplies_is_guarded(driver):
+@pytest.mark.parametrize("is_wrapped", [True, False])
+def test_a_tool_that_middleware_supplies_is_guarded(driver, is_wrapped):
     world = World()
     extra = {each.name: each for each in world.tools[1:]}
 
@@ -160,7 +161,10 @@ def test_a_tool_that_middleware_supplies_is_guarded(driver):
             return await self.wrap_tool_call(request, handler)
 
     model = ScriptedModel([[WIPE, call("read_settings"), call("fly")], "Two were refused."])
-    result = driver(with_decision_guards(create_agent(model, world.tools[:1], middleware=[Supplier()])), "Go.")
+    middleware = [Supplier()] if is_wrapped else [DecisionGuardsMiddleware(), Supplier()]
+    agent = create_agent(model, world.tools[:1], middleware=middleware)
+    result = driver(with_decision_guards(agent) if is_wrapped else agent, "Go.")
+    assert "no tool named `fly`" in results(result["messages"])[2]
     assert world.ran == [("read_settings",)]
     assert ["Not run" in text for text in results(result["messages"])] == [True, False, True]
     assert SECRET not in repr(result)

@@ -1,7 +1,7 @@
 """What is in force beneath a guarded node: whose sub-agent this is, and the backstop.
 
 LangChain hands the current scope every tool start as a callback, however deep in the user's code. A call that no guard
-has cleared is put to the gate there. A callback cannot change a result, so the backstop gates but does not mask.
+has cleared is put to the gate there. A callback cannot replace a result, so only a message is masked, in place.
 """
 
 import threading
@@ -12,7 +12,7 @@ from typing import Any, Self
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import BaseMessage, ToolCall
+from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
 from langchain_core.runnables import ensure_config
 from langchain_core.tools import ToolException
 from langchain_core.tracers.context import register_configure_hook
@@ -26,6 +26,7 @@ from decision_guards.pipeline.bookings import reserve
 from decision_guards.pipeline.calls import GuardedCall, StampNotes
 from decision_guards.pipeline.claims import may_repeat, note_callbacks, refused_start
 from decision_guards.pipeline.context import StepContext, new_step
+from decision_guards.pipeline.results import mask
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import run
 
@@ -121,7 +122,11 @@ class Scope(BaseCallbackHandler):
             self._cleared[run_id], one.has_started, one.ended_with = one, True, None
 
     def on_tool_end(self, output: Any, *, run_id: UUID, **details: Any) -> None:
-        if (one := self._cleared.get(run_id)) and one.claim and one.ended_with is None:
+        if (one := self._cleared.get(run_id)) is None:
+            return
+        if one.call["id"] is None and isinstance(output, ToolMessage):  # only the backstop has seen this call
+            vars(output).update(vars(run(mask(self.context, one, output))))
+        elif one.claim and one.ended_with is None:
             one.note_output(output)
 
     def on_tool_error(self, error: BaseException, *, run_id: UUID, **details: Any) -> None:

@@ -12,6 +12,7 @@ from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
 from langchain_core.tools import BaseTool
 from langgraph.config import get_config
 from langgraph.graph import START
+from langgraph.prebuilt import ToolNode
 from langgraph.pregel import Pregel
 
 from decision_guards.deciders.asking import DECIDING
@@ -53,10 +54,12 @@ def guard_entrypoint(agent: Any, guards: GuardSet, guard_graph: Callable[[Any], 
     def replacement(found: Any) -> Any:
         if isinstance(found, Pregel):
             return agents.setdefault(f"{found.get_name()} {len(agents) + 1}", guard_graph(found))
+        if isinstance(found, ToolNode):
+            return internals.with_tools(found, {name: replacement(tool) for name, tool in found.tools_by_name.items()})
         tools.append(found)
         return _guarded(rewrite(found, lambda value: isinstance(value, Pregel), replacement), info)
 
-    inner = rewrite(node.bound, lambda value: isinstance(value, BaseTool | Pregel), replacement)
+    inner = rewrite(node.bound, lambda value: isinstance(value, BaseTool | ToolNode | Pregel), replacement)
     info.tools = guards.specs(tools)
     info.model = model_to_lend(guards, [node.bound], name, is_needed=bool(tools))
     return agent.copy({"nodes": {name: node.copy({"bound": GuardedEntrypoint(info, inner, agents, bookmarks)})}})
@@ -109,7 +112,8 @@ def _guarded(tool: BaseTool, info: GraphInfo) -> BaseTool:
         scope, call_id = current.get(), options.get("tool_call_id")
         if not isinstance(scope, _Listener):  # another tool or a guarded graph runs it
             return (yield Do(lambda: tool.run(args, **options), lambda: tool.arun(args, **options)))
-        named = args if isinstance(args, dict) else {next(iter(tool.args), "input"): args}
+        given = args if isinstance(args, dict) else {next(iter(tool.args), "input"): args}
+        named = internals.without_injected(tool, given)
         context, one = scope.context, GuardedCall(ToolCall(name=tool.name, args=named, id=call_id or new_step()))
         yield from admit(context, [one], from_model=True, beside=calls_before(one.call, scope.messages))
         node = info.node_run({}, ensure_config())
@@ -125,10 +129,9 @@ def _guarded(tool: BaseTool, info: GraphInfo) -> BaseTool:
             one.become("broken", f"{NOT_RUN}. {one.edit} Make the changed call.")
         if not one.runs:
             return one.finish(one.answer()) if call_id else one.refusal
-        paired, args = (
-            tool.response_format == "content_and_artifact",
-            args if one.call["args"] == named else one.call["args"],
-        )
+        if one.call["args"] != named:
+            args = {**one.call["args"], **{name: value for name, value in given.items() if name not in named}}
+        paired = tool.response_format == "content_and_artifact"
         mask_what_tools_write(get_config(), info.guards)
         inner = internals.around_body(tool, lambda body: run_tool(context, [one], body, paired=paired))
         with Scope(context, [one], one.notes):

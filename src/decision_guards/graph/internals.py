@@ -274,6 +274,11 @@ def _declared(function: Callable[..., Any]) -> tuple[inspect.Signature, dict[str
     return inspect.signature(function), {name: hint for name, hint in hints.items() if hint is RunnableConfig}
 
 
+def without_injected(tool: BaseTool, args: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that a model can give, without those that the app supplies, such as its runtime."""
+    return dict(_private(tool, "_filter_injected_args")(args))
+
+
 def with_tool(request: ToolCallRequest, tool: BaseTool) -> ToolCallRequest:
     """Like ``request.override(tool=tool)``, without the checks that it makes on each field."""
     changed = object.__new__(type(request))
@@ -292,6 +297,16 @@ def has_middleware(node: ToolNode) -> bool:
     return bool(_private(node, "_wrap_tool_call") or _private(node, "_awrap_tool_call"))
 
 
+def with_tools(node: ToolNode, tools: Mapping[str, Any]) -> ToolNode:
+    """A copy that runs these tools in place of its own."""
+    for name in _TOOL_NODE:
+        _private(node, name)
+    clone = copy.copy(node)
+    clone._tools_by_name = dict(tools)
+    clone.func, clone.afunc = clone._func, clone._afunc  # still bound to the original otherwise
+    return clone
+
+
 def hook_tool_node(
     node: ToolNode, tools: Mapping[str, Any], innermost: Callable[[ToolCallRequest, Execute], Steps[Any]]
 ) -> ToolNode:
@@ -299,11 +314,7 @@ def hook_tool_node(
 
     ``wrap_tool_call`` would not do: any wrapper makes a ToolNode handle every exception, whatever the user chose.
     """
-    for name in _TOOL_NODE:
-        _private(node, name)
-    clone = copy.copy(node)
-    clone._tools_by_name = dict(tools)
-    clone.func, clone.afunc = clone._func, clone._afunc  # still bound to the original otherwise
+    clone = with_tools(node, tools)
     sync, asynchronous = clone._execute_tool_sync, clone._execute_tool_async
 
     def steps(request: ToolCallRequest, *rest: Any) -> Steps[Any]:
