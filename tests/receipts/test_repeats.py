@@ -5,8 +5,10 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import before_model
 from langchain_core.messages import RemoveMessage
 from langchain_core.tools import StructuredTool, tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.func import entrypoint
 
-from decision_guards import AgentAdapter
+from decision_guards import AgentAdapter, with_decision_guards
 from decision_guards.testing import ScriptedModel, call
 from tests.conftest import Driver
 from tests.graph.shapes import Shape
@@ -98,6 +100,19 @@ def test_an_edited_request_sends_its_own_mail(driver):
     start = desk.agent.get_state(THREAD).config
     desk.say(MAIL, mail("It is on Friday.")).say(MAIL.replace("Fri", "Sun"), mail("It is on Sunday."), config=start)
     assert len(sent) == 2
+
+
+def test_a_daily_job_with_the_same_words_is_a_new_request_each_time():
+    send = mailing(None, sent := []).tools[-1]
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def job(text):
+        return send.invoke({**mail(f"Report {len(sent)}."), "id": f"call_{len(sent)}"})
+
+    guarded = with_decision_guards(job)
+    for _ in range(2):
+        guarded.invoke("Send today's report to bo@shop.example.", THREAD)
+    assert sent == ["Report 0.", "Report 1."]
 
 
 @pytest.mark.parametrize("shape", ["create_agent", "deep_sub_agent", "trimmed"])

@@ -11,7 +11,7 @@ from decision_guards.pipeline.admission import admit
 from decision_guards.pipeline.calls import GuardedCall, last_reply
 from decision_guards.pipeline.context import StepContext
 from decision_guards.pipeline.refusals import refuse
-from decision_guards.policy.checks.repeats import latest_message, precedent_of
+from decision_guards.policy.checks.repeats import latest_message, precedent_of, request_of
 from decision_guards.policy.facts import Facts
 from decision_guards.receipts.book import Book, Receipt, State
 from decision_guards.receipts.thread import ThreadReceipts
@@ -123,7 +123,7 @@ def _receipt(context: StepContext, receipts: ThreadReceipts, one: GuardedCall, a
             target=target_of(attempt),
             records=records_of(action),
             amount=sum_of(action),
-            request=latest_message(context.journal.top)[:12],
+            request=request_of(context.journal),
         )
     return receipt._replace(permits=list(filter(None, permits)))
 

@@ -157,14 +157,22 @@ def _ran_in_another_branch(facts: Facts) -> bool:
     ]
     if not unseen:
         return False
-    request, steps = latest_message(top)[:12], {stamp_of(message).get("step") for message in top.messages}
-    return any(one.request == request and one.step not in steps for one in unseen)
+    request, steps = request_of(top), {stamp_of(message).get("step") for message in top.messages}
+    return any(one.request == request != "" and one.step not in steps for one in unseen)
 
 
 def latest_message(journal: Journal) -> str:
     """Names the user's latest message. Its number would not do, since trimming can start the count afresh."""
-    message_id = next((message.id for message in reversed(journal.top.messages) if from_user(message)), None)
-    return digest(message_id or journal.turn, len(journal.turns), journal.request)
+    return digest(_latest_id(journal) or journal.turn, len(journal.turns), journal.request)
+
+
+def request_of(journal: Journal) -> str:
+    """Like ``latest_message``, but empty if that has no id, since a daily job may send the same words again."""
+    return latest_message(journal.top)[:12] if _latest_id(journal) else ""
+
+
+def _latest_id(journal: Journal) -> str | None:
+    return next((message.id for message in reversed(journal.top.messages) if from_user(message)), None)
 
 
 def _permit(effect: PastEffect, turn: int, is_asked: bool, facts: Facts) -> str:
