@@ -55,7 +55,8 @@ def guard_entrypoint(agent: Any, guards: GuardSet, guard_graph: Callable[[Any], 
         if isinstance(found, Pregel):
             return agents.setdefault(f"{found.get_name()} {len(agents) + 1}", guard_graph(found))
         if isinstance(found, ToolNode):
-            return internals.with_tools(found, {name: replacement(tool) for name, tool in found.tools_by_name.items()})
+            guarded = {name: replacement(tool) for name, tool in found.tools_by_name.items()}
+            return internals.copy_tool_node(found, guarded)
         tools.append(found)
         return _guarded(rewrite(found, lambda value: isinstance(value, Pregel), replacement), info)
 

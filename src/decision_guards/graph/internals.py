@@ -297,7 +297,7 @@ def has_middleware(node: ToolNode) -> bool:
     return bool(_private(node, "_wrap_tool_call") or _private(node, "_awrap_tool_call"))
 
 
-def with_tools(node: ToolNode, tools: Mapping[str, Any]) -> ToolNode:
+def copy_tool_node(node: ToolNode, tools: Mapping[str, Any]) -> ToolNode:
     """A copy that runs these tools in place of its own."""
     for name in _TOOL_NODE:
         _private(node, name)
@@ -314,7 +314,7 @@ def hook_tool_node(
 
     ``wrap_tool_call`` would not do: any wrapper makes a ToolNode handle every exception, whatever the user chose.
     """
-    clone = with_tools(node, tools)
+    clone = copy_tool_node(node, tools)
     sync, asynchronous = clone._execute_tool_sync, clone._execute_tool_async
 
     def steps(request: ToolCallRequest, *rest: Any) -> Steps[Any]:

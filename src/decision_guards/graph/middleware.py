@@ -129,14 +129,15 @@ class DecisionGuardsMiddleware(AgentMiddleware[GuardedState, Any, Any]):
         request.runtime.stream_writer = internals.custom_stream(request.runtime.config) or request.runtime.stream_writer
         # Retry middleware around us calls again with the same runtime.
         one.execution.in_doubt = vars(request.runtime).get("_outcome_unknown")
-        if if_missing := one.state == "unknown_tool" and request.tool is None and one.refusal:
+        no_such_tool = one.refusal if one.state == "unknown_tool" and request.tool is None else None
+        if no_such_tool:
             one.become("allowed")  # middleware that is listed after ours may supply the tool
 
         def invoke(calls: list[ToolCall]) -> Steps[Any]:
             inner = request.override(tool_call=calls[0], tool=self._with_guarded_agents(request))
             result = yield from run_call(inner, lambda final: Do(lambda: handler(final), lambda: handler(final)))
-            if if_missing and not one.has_started and getattr(result, "status", None) == "error":
-                one.become("unknown_tool", if_missing)
+            if no_such_tool and not one.has_started and getattr(result, "status", None) == "error":
+                one.become("unknown_tool", no_such_tool)
             parts = result if isinstance(result, list) else [result]
             return [part if isinstance(part, Command) else _Plain(update={"messages": [part]}) for part in parts]
 

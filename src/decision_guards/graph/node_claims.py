@@ -61,11 +61,11 @@ def settle_all(context: StepContext, calls: Sequence[GuardedCall], error: BaseEx
     """The user's own tools node has paused, raised or been cancelled. A tool may have run unseen by then."""
     seen = {one.call["name"] for one in calls if one.has_started}
     for one in calls:
-        is_watched = one.call["name"] in seen or isinstance(context.spec(one.call["name"]).source, BaseTool)
+        would_be_seen = one.call["name"] in seen or isinstance(context.spec(one.call["name"]).source, BaseTool)
         if not isinstance(error, Exception):
-            outcome: Outcome = "not run" if is_watched and seen else "in doubt"
+            outcome: Outcome = "not run" if would_be_seen and seen else "in doubt"
         elif len(calls) > 1 and not context.is_control_flow(error):
-            outcome = "not run" if is_watched or one.receipt_kind != "booked" else "in doubt"
+            outcome = "not run" if would_be_seen or one.receipt_kind != "booked" else "in doubt"
         else:
             outcome = outcome_of(context, one, error)
         yield from settle_as_seen(context, one, outcome)

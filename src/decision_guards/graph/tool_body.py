@@ -18,7 +18,7 @@ from decision_guards.pipeline.admission import admit
 from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.claims import amend_claim, may_repeat, outcome_of, refused_start
 from decision_guards.pipeline.context import StepContext
-from decision_guards.pipeline.results import mask, run_tool
+from decision_guards.pipeline.results import content_and_artifact, mask, run_tool
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.steps import Do, Steps
 
@@ -139,7 +139,7 @@ def _masked(context: StepContext, one: GuardedCall, body: Do, paired: bool) -> S
     else:
         output = yield from mask(context, one, output)
         if one.claim:
-            one.note_output(*output if paired and isinstance(output, tuple) and len(output) == 2 else [output])
+            one.note_output(*content_and_artifact(output, paired))
         return output
     if isinstance(failure, BaseException):
         raise failure

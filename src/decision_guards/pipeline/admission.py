@@ -17,7 +17,6 @@ from decision_guards.pipeline.hooks import consult
 from decision_guards.pipeline.receipt_needs import show_book
 from decision_guards.pipeline.refusals import refuse, reject
 from decision_guards.run.consent import always_keys
-from decision_guards.run.sections import Attempt
 from decision_guards.run.stamps import NOT_RUN
 from decision_guards.run.view import Moment
 from decision_guards.steps import Steps, calling
@@ -97,8 +96,7 @@ def _give_ids(context: StepContext, calls: Sequence[GuardedCall]) -> None:
 def _judge(context: StepContext, calls: Sequence[GuardedCall], beside: Sequence[ToolCall] = ()) -> Steps[None]:
     """Put the calls to each guard. Questions for a decider travel together."""
     calls = [one for one in calls if isinstance(one.call["args"], dict) and (one.runs or one.state == "unknown_tool")]
-    made, setup = [*beside, *map(attrgetter("call"), calls)], context.guards.setup
-    attempts = [Attempt(context.spec(call["name"]), call["args"], setup) for call in made]
+    attempts = [context.attempt(call) for call in (*beside, *map(attrgetter("call"), calls))]
     yield from show_book(context, calls, attempts[len(beside) :], beside)
     askers = []
     for n, one in enumerate(calls, len(beside)):

@@ -29,7 +29,7 @@ def book_call(context: StepContext, receipts: ThreadReceipts, one: GuardedCall) 
     assert one.claim
     if one.receipt_kind != "booked" and one.state != "approved":
         return
-    call, attempt = one.call, _attempt(context, one)
+    call, attempt = one.call, context.attempt(one.call)
     if not (is_one_off(attempt) or any(amounts_in(attempt)) or _yes_to(context, one)):
         return
     book, is_entered = (yield from Book.read(receipts.book, receipts.step)), False
@@ -57,7 +57,7 @@ def book_call(context: StepContext, receipts: ThreadReceipts, one: GuardedCall) 
 def book_afterwards(context: StepContext, receipts: ThreadReceipts, one: GuardedCall) -> Steps[None]:
     """Enter a call that has run unclaimed, because middleware answered it and never passed it on."""
     assert one.claim
-    attempt, is_entered = _attempt(context, one), False
+    attempt, is_entered = context.attempt(one.call), False
     receipt, book = _receipt(context, receipts, one, attempt), (yield from Book.read(receipts.book, receipts.step))
     while not is_entered:
         is_entered, book = yield from _enter(context, receipts, book, receipt)
@@ -86,7 +86,7 @@ def reserve(
         return
     may_exceed = _may_exceed(one) or not context.guards.enforces("limits")
     try:
-        reasons = yield from limits.reserve(_attempt(context, one), context.view(), call, token, may_exceed, omitted)
+        reasons = yield from limits.reserve(context.attempt(one.call), context.view(), call, token, may_exceed, omitted)
     except OSError as error:
         logger.error("%s", error)
         reasons = ["The ledger cannot be reached, so the call cannot be counted against its total."]
@@ -96,7 +96,7 @@ def reserve(
 def release(context: StepContext, one: GuardedCall, token: str) -> Steps[None]:
     """Take back what ``reserve`` added."""
     if (limits := _limits(context)) and limits.shared:
-        yield from limits.release(_attempt(context, one), context.view(), token)
+        yield from limits.release(context.attempt(one.call), context.view(), token)
 
 
 def settle_booking(
@@ -167,7 +167,3 @@ def _may_exceed(one: GuardedCall) -> bool:
 
 def _limits(context: StepContext) -> LimitGuard | None:
     return limits if isinstance(limits := context.guards.all.get("limits"), LimitGuard) else None
-
-
-def _attempt(context: StepContext, one: GuardedCall) -> Attempt:
-    return Attempt(context.spec(one.call["name"]), one.call["args"], context.guards.setup)

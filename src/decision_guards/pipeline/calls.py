@@ -97,11 +97,13 @@ class GuardedCall:
     started_with: dict[str, Any] | None = None
     """The arguments that reached the tool, if middleware inside ours changed them."""
     has_started: bool = False
+    """LangChain has announced the start of its tool."""
     may_have_started: bool = False
     """A tool of its name was started in a thread that does not show whose call that is."""
     is_running: bool = False
+    """The guards' own code around its tool has begun, and has yet to end or be cancelled."""
     ended_with: ToolMessage | Exception | None = None
-    """In the user's own tools node, what was seen of the tool. It counts if the node itself never returns."""
+    """What its tool was seen to return or raise. It counts if the node never answers the call."""
     can_wait: bool = True
     """It is judged where the checkpointer can be read. A callback may be running on the event loop."""
     notes: StampNotes = field(default_factory=StampNotes)

@@ -21,7 +21,6 @@ from decision_guards.receipts.claim import Claim, Outcome
 from decision_guards.receipts.logs import FORMAT, Entry, Page
 from decision_guards.receipts.thread import ThreadReceipts
 from decision_guards.run.effects import IN_DOUBT
-from decision_guards.run.sections import Attempt
 from decision_guards.run.stamps import MARK, NOT_RUN
 from decision_guards.steps import Request, Steps, sleep
 from decision_guards.verdict import FailureVerdict
@@ -140,8 +139,7 @@ def refused_start(context: StepContext, one: GuardedCall) -> GuardedCall:
 
 def may_repeat(context: StepContext, one: GuardedCall) -> bool:
     """It is claimed only to be counted: the guards are in shadow, or the tool is safe to run twice."""
-    action = Attempt(context.spec(one.call["name"]), one.call["args"], context.guards.setup).action
-    return not context.guards.holds_calls or action.is_harmless or action.effect == "idempotent"
+    return not context.guards.holds_calls or context.attempt(one.call).action.is_safe_to_repeat
 
 
 def _is_wanted(context: StepContext) -> bool:
@@ -217,7 +215,7 @@ def _stored_result(
 def answer_in_doubt(context: StepContext, one: GuardedCall) -> ToolMessage:
     """What the model gets for a call that was started and has no outcome."""
     name, reason = one.call["name"], f"This call was started before and has no result, so it {IN_DOUBT}."
-    advice = look_first(Attempt(context.spec(name), one.call["args"], context.guards.setup).action)
+    advice = look_first(context.attempt(one.call).action)
     verdict = FailureVerdict(
         action="advise", tool=name, failure_class="transient", reasons=(reason,), advice=advice, outcome_unknown=True
     )

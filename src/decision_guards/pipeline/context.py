@@ -15,6 +15,7 @@ from decision_guards.guards.gate import PLAIN_READ
 from decision_guards.pipeline.guard_set import GuardSet
 from decision_guards.receipts.thread import ThreadReceipts
 from decision_guards.run.journal import Journal
+from decision_guards.run.sections import Attempt
 from decision_guards.run.view import Moment, Run
 from decision_guards.verdict import QUIET, Verdict
 
@@ -71,6 +72,9 @@ class StepContext:
 
     def spec(self, name: str) -> ToolSpec:
         return self.tools.get(name) or ToolSpec(name)
+
+    def attempt(self, call: ToolCall) -> Attempt:
+        return Attempt(self.spec(call["name"]), call["args"], self.guards.setup)
 
     def view(self, moment: Moment = _ANY_MOMENT) -> Run:
         return Run(self.thread_id, self.runtime_context, lambda: self.journal, self.tools, moment)

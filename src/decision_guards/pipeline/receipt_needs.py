@@ -25,7 +25,7 @@ def show_book(
     needs_book = False
     try:
         for one, attempt in zip(calls, attempts, strict=True):
-            is_free = attempt.action.is_harmless or attempt.action.effect == "idempotent"
+            is_free = attempt.action.is_safe_to_repeat
             is_counted = any(amounts_in(attempt)) or (not is_free and is_one_off(attempt))
             one.receipt_kind = "booked" if is_counted else "none" if is_free else "plain"
             needs_book |= one.receipt_kind == "booked" and one.can_wait

@@ -27,7 +27,6 @@ from decision_guards.pipeline.turn import after_reply, before_model
 from decision_guards.policy.rules import Rule
 from decision_guards.run.history import outcome_of, output_of
 from decision_guards.run.journal import Journal
-from decision_guards.run.sections import Attempt
 from decision_guards.run.view import Moment, Trial
 from decision_guards.run.view import Run as View
 from decision_guards.steps import Steps, run
@@ -207,9 +206,8 @@ class Replay:
 def _add_to_totals(context: StepContext, one: GuardedCall, key: str) -> Steps[None]:
     """The call ran, so it counts, even if it would have been held."""
     limits = cast(LimitGuard, context.guards.all["limits"])
-    if isinstance(args := one.call["args"], dict):
-        attempt = Attempt(context.spec(one.call["name"]), args, context.guards.setup)
-        yield from limits.reserve(attempt, context.view(), key, key, is_approved=True)
+    if isinstance(one.call["args"], dict):
+        yield from limits.reserve(context.attempt(one.call), context.view(), key, key, is_approved=True)
 
 
 def _cause_of(verdict: Verdict) -> str:

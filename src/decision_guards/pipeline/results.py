@@ -91,7 +91,7 @@ def examine(
     output = yield from _mask(context, one, output, run)
     one.execution = execution = Execution(examined=True)
     for name in context.guards.with_hook["after_tool"]:
-        shown = output[0] if paired and isinstance(output, tuple) and len(output) == 2 else output
+        shown = content_and_artifact(output, paired)[0]
         shown = shown.content if name in context.guards.own and isinstance(shown, ToolMessage) else shown
         verdict = yield from consult(context, name, "after_tool", one.call, shown, run)
         records = context.record(verdict, one.call, tries) if verdict else []
@@ -111,6 +111,11 @@ def examine(
     execution.advice = " ".join(filter(None, notes)) or None
     _note_doubt(execution, output)
     return output, wait
+
+
+def content_and_artifact(output: Any, paired: bool) -> tuple[Any, Any]:
+    """What a tool's body returned, in its two parts. Only a ``paired`` tool has an artifact."""
+    return output if paired and isinstance(output, tuple) and len(output) == 2 else (output, None)
 
 
 def mask(context: StepContext, one: GuardedCall, output: Any, tries: int = 1) -> Steps[Any]:

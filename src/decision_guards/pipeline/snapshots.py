@@ -18,7 +18,6 @@ from decision_guards.evidence.readings import CHANGING
 from decision_guards.pipeline.calls import GuardedCall
 from decision_guards.pipeline.context import StepContext
 from decision_guards.run.changes import is_by_product, may_change_files
-from decision_guards.run.sections import Attempt
 from decision_guards.steps import Do, Request, Steps, arun, blocking, run
 from decision_guards.verdict import Judge, Verdict
 from decision_guards.workspace.losses import lost_work
@@ -35,9 +34,7 @@ def with_snapshots(context: StepContext, calls: Sequence[GuardedCall], tool: Req
     """The run of a tool, or of a node that runs these calls, between two snapshots if it may change files."""
     if not context.guards.takes_snapshots:
         return tool
-    actions = {
-        one: Attempt(context.spec(one.call["name"]), one.call["args"], context.guards.setup).action for one in calls
-    }
+    actions = {one: context.attempt(one.call).action for one in calls}
     watched = {one: action for one, action in actions.items() if _needs_snapshots(action)}
     if not watched:
         return tool

@@ -138,6 +138,11 @@ class Action:
         """It is a plain read, or the agent's own planning, handing over or answering."""
         return self.profile.plumbing or (self.effect == "read" and not self.dangers)
 
+    @property
+    def is_safe_to_repeat(self) -> bool:
+        """Running it twice does no more than running it once."""
+        return self.is_harmless or self.effect == "idempotent"
+
     def _money(self, field: Field, is_guess: bool) -> Money:
         figure, spelt = amount_of(field.value) or 0, numbers_in(field.value) if isinstance(field.value, str) else ()
         written = next((number.currency for number in spelt), "")
